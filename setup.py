@@ -1,0 +1,54 @@
+"""Builds the Cython extensions; everything else is declared in pyproject.toml."""
+
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+SOURCE = Path("src")
+HEADERS = [path.as_posix() for path in SOURCE.rglob("*.h")]
+IS_X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+
+
+def flags(module: str, compiler: str) -> list[str]:
+    """Portable flags, but for modules named `*_avx2`, which load only where the CPU can run them."""
+    wide = IS_X86_64 and module.endswith("_avx2")
+    if compiler == "msvc":
+        return ["/O2", *(["/arch:AVX2"] if wide else [])]
+    return ["-O3", "-g0", *(["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"] if wide else [])]
+
+
+class BuildExtensions(build_ext):
+    def build_extension(self, ext: Extension) -> None:
+        ext.extra_compile_args = flags(ext.name, self.compiler.compiler_type)
+        super().build_extension(ext)
+
+
+def extension(path: Path) -> Extension:
+    return Extension(
+        ".".join(path.relative_to(SOURCE).with_suffix("").parts),
+        [path.as_posix()],
+        include_dirs=[(SOURCE / "backgammon").as_posix(), path.parent.as_posix()],
+        define_macros=[("BG_PLAIN", "1")] if path.stem.endswith("_plain") else [],
+        depends=HEADERS,
+    )
+
+
+setup(
+    cmdclass={"build_ext": BuildExtensions},
+    options={"build_ext": {"parallel": 2}},
+    ext_modules=cythonize(
+        [extension(path) for path in sorted(SOURCE.rglob("*.pyx"))],
+        build_dir="build/cython",
+        include_path=[str(SOURCE)],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+        },
+    ),
+)

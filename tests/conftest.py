@@ -1,0 +1,60 @@
+"""Shared fixtures. Tests that need an outside program skip without it, unless `--no-skips`."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of expected answers."""
+    return Path(__file__).parent / "data"
+
+
+@pytest.fixture(scope="session")
+def real_matches():
+    """A folder of real transcripts with their `expected.json`, named by BACKGAMMON_MATCHES."""
+    folder = os.environ.get("BACKGAMMON_MATCHES")
+    if not folder:
+        pytest.skip("BACKGAMMON_MATCHES does not name a folder of real transcripts")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def gnubg():
+    """The path of the GNU Backgammon program."""
+    path = shutil.which("gnubg") or shutil.which("gnubg", path="/usr/games")
+    if path is None:
+        pytest.skip("GNU Backgammon is not installed")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, driven by Playwright."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        chromium = driver.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
