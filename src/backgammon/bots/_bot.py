@@ -1,0 +1,88 @@
+"""What every bot is."""
+
+from __future__ import annotations
+
+import abc
+from typing import TYPE_CHECKING
+
+from backgammon._errors import BackgammonError
+
+if TYPE_CHECKING:
+    from backgammon._position import Play
+    from backgammon._state import GameState
+
+
+class Bot(abc.ABC):
+    """A program that plays. Subclass it and write :meth:`choose`.
+
+    A bot sees only a :class:`~backgammon.GameState`, never the source of the dice.
+
+    >>> from backgammon import bots
+    >>> class Hitter(bots.Bot):
+    ...     def choose(self, state):
+    ...         return max(state.legal_plays(), key=lambda play: play.after.pips[0])
+    >>> position = bg.Position.from_points({13: 2, 6: 13}, {16: 1, 6: 14})
+    >>> play = Hitter().choose(bg.GameState(position, dice=bg.Dice(4, 2)))
+    >>> any(move.hit for move in play.moves)
+    True
+    """
+
+    @abc.abstractmethod
+    def choose(self, state: GameState) -> Play:
+        """One of ``state.legal_plays()``. The dice have been rolled."""
+
+    def doubles(self, state: GameState) -> bool:
+        """Whether to double before rolling; asked only where that is allowed. By default, never."""
+        return False
+
+    def takes(self, state: GameState) -> bool:
+        """Whether to take a double. By default, always.
+
+        It is still the doubler's turn, so ``state.position`` is the doubler's view;
+        ``state.position_for(state.to_act)`` is this bot's.
+        """
+        return True
+
+    def reset(self, seed: int) -> None:  # noqa: B027
+        """Called before each game. A bot that uses chance seeds itself here.
+
+        The arena's seeds are below ``2**32``, which every common generator accepts.
+        """
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+class BotError(BackgammonError):
+    """A bot raised or played illegally, or the program behind it is missing, died or hangs.
+
+    >>> from backgammon import bots
+    >>> class Broken(bots.Bot):
+    ...     def choose(self, state):
+    ...         return state.legal_plays()[9999]
+    >>> try:
+    ...     bots.duel(Broken(), bots.RandomBot(), games=2)
+    ... except bots.BotError as error:
+    ...     error.bot, error.state.dice is not None
+    ('Broken()', True)
+    """
+
+    bot: str | None
+    """The ``repr`` of the bot, where the arena raised the error."""
+    state: GameState | None
+    """The state that the bot was given, or None if it was given none."""
+    seed: int | None
+    """The seed that the bot's ``reset`` was given for that game, where the arena raised it."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        bot: str | None = None,
+        state: GameState | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.bot = bot
+        self.state = state
+        self.seed = seed
