@@ -1,0 +1,110 @@
+"""How a game ended, and what it scores."""
+
+import enum
+from dataclasses import dataclass, field
+
+from ._cube import Cube
+from ._errors import BackgammonError, quote
+from ._player import Player, as_integer, as_player
+from ._variant import Variant
+from ._win import Win
+
+
+class Ending(enum.Enum):
+    """What brought a game to its end.
+
+    >>> game = bg.Game()
+    >>> game.adjudicate(bg.Player.BLACK, 1)
+    >>> game.result.ending
+    Ending.RULING
+    """
+
+    BEAR_OFF = "bear-off"
+    """The winner bore off the last checker."""
+    DROP = "drop"
+    """The loser dropped a double."""
+    RESIGNATION = "resignation"
+    """The loser resigned and the winner accepted."""
+    RULING = "ruling"
+    """A director named the winner and the points."""
+
+    def __repr__(self) -> str:
+        return f"Ending.{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """Who won a game, for how many points, and why.
+
+    >>> state = bg.GameState(bg.Position.start(), cube=bg.Cube(4, bg.Player.WHITE))
+    >>> game = bg.Game.from_state(state)
+    >>> game.resign(bg.Win.GAMMON)
+    >>> game.accept()
+    >>> game.result
+    Result(winner=Player.BLACK, points=8, win=Win.GAMMON, ending=Ending.RESIGNATION)
+    >>> print(game.result)
+    Black wins 8 points: a gammon by resignation, with the cube at 4
+    """
+
+    winner: Player
+    """The player who gets the points."""
+    points: int
+    """The cube's value times `win`, or what a director ruled."""
+    win: Win | None
+    """What the game counts as: a gammon that the Jacoby rule cancels is single. None for a ruling."""
+    ending: Ending
+    """What ended the game."""
+    explanation: str = field(default="", kw_only=True, compare=False, repr=False)
+    """Why the game has this value, in English. The wording may change between releases."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "winner", as_player(self.winner))
+        object.__setattr__(self, "points", as_integer(self.points, "points"))
+        if self.points < 0:
+            raise BackgammonError(f"a game cannot be won for {quote(self.points)} points")
+        if self.win is not None:
+            object.__setattr__(self, "win", as_win(self.win))
+        if not isinstance(self.ending, Ending):
+            raise TypeError(f"ending must be an Ending, not {type(self.ending).__name__}")
+
+    def __str__(self) -> str:
+        text = f"{self.winner} wins {self.points} point{'' if self.points == 1 else 's'}"
+        return f"{text}: {self.explanation}" if self.explanation else text
+
+
+def as_win(value: int) -> Win:
+    """A kind of win from a `Win`, 1, 2 or 3."""
+    number = as_integer(value, "a win")
+    if number not in (1, 2, 3):
+        raise BackgammonError(
+            f"a win is SINGLE (1), GAMMON (2) or BACKGAMMON (3), not {quote(number)}"
+        )
+    return Win(number)
+
+
+def counted_win(win: Win, cube: Cube, variant: Variant) -> Win:
+    """What a win on the board counts as under these rules."""
+    if variant.jacoby and cube.owner is None:
+        return Win.SINGLE
+    return win if variant.backgammons else min(win, Win.GAMMON)
+
+
+def score_game(winner: Player, win: Win, ending: Ending, cube: Cube, variant: Variant) -> Result:
+    """The result of a game that the players themselves ended."""
+    counted = counted_win(win, cube, variant)
+    gammon = "a gammon" if variant.cube or variant.backgammons else "a mars"
+    why = ("a single game", gammon, "a backgammon" if variant.backgammons else gammon)[win - 1]
+    if ending is Ending.DROP:
+        why = "a dropped double"
+    elif ending is Ending.RESIGNATION:
+        why += " by resignation"
+    if counted is Win.SINGLE and win is not Win.SINGLE:
+        why += ", which the Jacoby rule counts as single because no double was taken"
+    if cube.value > 1:
+        why += f", with the cube at {quote(cube.value)}"
+    return Result(winner, cube.value * counted, counted, ending, explanation=why)
+
+
+def rule_game(winner: Player, points: int) -> Result:
+    """The result that a director gives."""
+    return Result(winner, points, None, Ending.RULING, explanation="a director's ruling")

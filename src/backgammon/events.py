@@ -1,0 +1,128 @@
+"""The entries of a game's history: one frozen class for each thing that can happen.
+
+>>> from backgammon import events
+>>> game = bg.Game(dice=bg.ScriptedDice([5, 2, 3, 1]))
+>>> _ = game.roll(), game.play("8/5 6/5")
+>>> for event in game.history:
+...     match event:
+...         case events.RolledOff(player):
+...             print(player, "starts")
+...         case events.Rolled(player, dice):
+...             print(player, "rolls", dice)
+...         case events.Played(player, play):
+...             print(player, "plays", play)
+White starts
+White rolls 3-1
+White plays 8/5 6/5
+"""
+
+from dataclasses import dataclass
+
+from ._dice import Dice
+from ._player import Player
+from ._position import Play, Position
+from ._win import Win
+
+__all__ = [
+    "Accepted",
+    "Adjudicated",
+    "Beavered",
+    "Doubled",
+    "Dropped",
+    "Event",
+    "Played",
+    "PositionSet",
+    "Rejected",
+    "Resigned",
+    "Rolled",
+    "RolledOff",
+    "Took",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """The base of all events."""
+
+    player: Player
+    """The player who acted, unless the event's class says otherwise."""
+
+
+@dataclass(frozen=True, slots=True)
+class RolledOff(Event):
+    """The roll-off, which `player` won."""
+
+    thrown: tuple[int, ...]
+    """White's die and then Black's, for each tie and for the deciding throw."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rolled(Event):
+    """A player got dice to play."""
+
+    dice: Dice
+    """The roll."""
+    thrown: tuple[int, ...]
+    """The two dice in the order thrown; empty where the roll-off's dice are played."""
+
+
+@dataclass(frozen=True, slots=True)
+class Played(Event):
+    """A player moved, or passed because the roll was blocked."""
+
+    play: Play
+    """The play, which holds the positions before and after it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Doubled(Event):
+    """A player offered a double."""
+
+
+@dataclass(frozen=True, slots=True)
+class Took(Event):
+    """A player took a double."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped(Event):
+    """A player dropped a double, and lost."""
+
+
+@dataclass(frozen=True, slots=True)
+class Beavered(Event):
+    """A player took a double and doubled again at once, keeping the cube."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resigned(Event):
+    """A player offered to resign."""
+
+    win: Win
+    """What the opponent is offered."""
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted(Event):
+    """A player accepted a resignation, and won."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected(Event):
+    """A player rejected a resignation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Adjudicated(Event):
+    """A director gave the game to `player`."""
+
+    points: int
+    """The points awarded."""
+
+
+@dataclass(frozen=True, slots=True)
+class PositionSet(Event):
+    """A director changed the board during `player`'s turn."""
+
+    position: Position
+    """The new board, seen by the side that moves next."""
