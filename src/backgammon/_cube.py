@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ._errors import BackgammonError, quote
-from ._player import Player, as_integer, as_player
+from backgammon._errors import BackgammonError, quote
+from backgammon._player import Player, as_integer, as_player
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-from ._errors import BackgammonError, quote
+from backgammon._errors import BackgammonError, quote
 
 DEFAULT_NAMES = ("White", "Black")
 

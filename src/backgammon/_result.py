@@ -3,11 +3,11 @@
 import enum
 from dataclasses import dataclass, field
 
-from ._cube import Cube
-from ._errors import BackgammonError, quote
-from ._player import Player, as_integer, as_player
-from ._variant import Variant
-from ._win import Win
+from backgammon._cube import Cube
+from backgammon._errors import BackgammonError, quote
+from backgammon._player import Player, as_integer, as_player
+from backgammon._variant import Variant
+from backgammon._win import Win
 
 
 class Ending(enum.Enum):
@@ -51,7 +51,7 @@ class Result:
     points: int
     """The cube's value times `win`, or what a director ruled."""
     win: Win | None
-    """What the game counts as: a gammon that the Jacoby rule cancels is single. None for a ruling."""
+    """What the game counts as (single, for a gammon that Jacoby cancels); None for a ruling."""
     ending: Ending
     """What ended the game."""
     explanation: str = field(default="", kw_only=True, compare=False, repr=False)
@@ -60,7 +60,7 @@ class Result:
     def __post_init__(self) -> None:
         object.__setattr__(self, "winner", as_player(self.winner))
         object.__setattr__(self, "points", as_integer(self.points, "points"))
-        if self.points < 0:
+        if self.points < 1:
             raise BackgammonError(f"a game cannot be won for {quote(self.points)} points")
         if self.win is not None:
             object.__setattr__(self, "win", as_win(self.win))

@@ -1,17 +1,17 @@
 """A moment of a game, as a value."""
 
 import enum
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 
-from ._cube import CENTRED, Cube
-from ._dice import Dice, as_dice
-from ._errors import BackgammonError, IllegalActionError, quote
-from ._player import Player, as_integer, as_player, as_score
-from ._position import Plays, Position
-from ._result import Result, as_win
-from ._variant import BACKGAMMON, Variant
-from ._win import Win
-from .events import Resigned
+from backgammon._cube import CENTRED, Cube
+from backgammon._dice import Dice, as_dice
+from backgammon._errors import BackgammonError, IllegalActionError, quote
+from backgammon._player import Player, as_integer, as_player, as_score
+from backgammon._position import Plays, Position
+from backgammon._result import Result, as_win
+from backgammon._variant import BACKGAMMON, Variant
+from backgammon._win import Win
+from backgammon.events import Resigned
 
 
 class Phase(enum.Enum):
@@ -99,6 +99,14 @@ class GameState:
             raise BackgammonError(f"a double cannot be pending: {why}")
         if self.resignation and (why := why_no_resignation(self.resignation.win, self.variant)):
             raise BackgammonError(why)
+
+    @classmethod
+    def _trusted(cls, *values: object) -> "GameState":
+        """A state from all its fields in order, unchecked: a game's own are right already."""
+        state = object.__new__(cls)
+        for store, value in zip(_STORES, values, strict=True):
+            store(state, value)
+        return state
 
     def _check_types(self) -> None:
         check_type("position", self.position, Position)
@@ -196,14 +204,38 @@ class GameState:
         return f"{self.cube.owner} owns the cube" if self.cube.owner is self.turn.opponent else ""
 
     def _repr_svg_(self) -> str:
-        from . import draw
+        from backgammon import draw
 
         return draw.svg(self)
 
     def __str__(self) -> str:
-        from . import draw
+        from backgammon import draw
 
         return draw.text(self)
+
+
+_STORES = [getattr(GameState, field.name).__set__ for field in fields(GameState)]
+
+
+def opening_state(
+    variant: Variant,
+    first: Player | None,
+    score: tuple[int, int] = (0, 0),
+    match_length: int | None = None,
+    is_crawford: bool = False,
+) -> GameState:
+    """The state before a game's first die. Without a `first` player, a roll-off is due."""
+    check_type("variant", variant, Variant)
+    return GameState(
+        variant.start,
+        Player.WHITE if first is None else first,
+        score=score,
+        match_length=match_length,
+        is_crawford=is_crawford,
+        variant=variant,
+        needs_roll_off=first is None,
+        is_opening=True,
+    )
 
 
 def check_type(name: str, value: object, kind: type) -> None:

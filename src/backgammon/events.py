@@ -18,10 +18,10 @@ White plays 8/5 6/5
 
 from dataclasses import dataclass
 
-from ._dice import Dice
-from ._player import Player
-from ._position import Play, Position
-from ._win import Win
+from backgammon._dice import Dice
+from backgammon._player import Player
+from backgammon._position import Play, Position
+from backgammon._win import Win
 
 __all__ = [
     "Accepted",
@@ -30,19 +30,21 @@ __all__ = [
     "Doubled",
     "Dropped",
     "Event",
+    "GameAbandoned",
     "Played",
     "PositionSet",
     "Rejected",
     "Resigned",
     "Rolled",
     "RolledOff",
+    "ScoreSet",
     "Took",
 ]
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """The base of all events."""
+    """The base of every event in a game's history."""
 
     player: Player
     """The player who acted, unless the event's class says otherwise."""
@@ -126,3 +128,18 @@ class PositionSet(Event):
 
     position: Position
     """The new board, seen by the side that moves next."""
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreSet:
+    """In a match's history: a director changed the score between games."""
+
+    score: tuple[int, int]
+    """White's and Black's points from then on."""
+    is_crawford: bool
+    """Whether the next game is the Crawford game."""
+
+
+@dataclass(frozen=True, slots=True)
+class GameAbandoned:
+    """In a match's history: the game before this entry was left unfinished, and scored nothing."""

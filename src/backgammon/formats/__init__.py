@@ -1,3 +1,5 @@
 """IDs, transcripts and saves. Each module has ``loads`` and ``dumps``, like :mod:`json`."""
 
-__all__: list[str] = []
+from backgammon.formats import json
+
+__all__ = ["json"]

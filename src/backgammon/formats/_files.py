@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from .._errors import FormatError
+from backgammon._errors import FormatError
 
 Source: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Target: TypeAlias = str | os.PathLike[str] | IO[str]

@@ -1,0 +1,76 @@
+"""A rules engine for backgammon and Turkish tavla.
+
+>>> import backgammon as bg
+>>> print(bg.Position.start().parse_play("6/5 8/5", (3, 1)))
+8/5 6/5
+"""
+
+from backgammon import events, features
+from backgammon._cube import Cube
+from backgammon._dice import Dice
+from backgammon._draft import Draft
+from backgammon._errors import (
+    AmbiguousPlayError,
+    BackgammonError,
+    FormatError,
+    IllegalActionError,
+    IllegalPlayError,
+    InvalidDiceError,
+    InvalidPositionError,
+    NotationError,
+    Reason,
+)
+from backgammon._fair_dice import DiceReport, FairDice, verify_dice
+from backgammon._game import Game
+from backgammon._match import Match
+from backgammon._moves import BAR, OFF, Move
+from backgammon._player import Player
+from backgammon._position import Play, Plays, Position
+from backgammon._result import Ending, Result
+from backgammon._sources import DiceSource, RandomDice, ScriptedDice
+from backgammon._state import GameState, Phase
+from backgammon._variant import BACKGAMMON, HYPERGAMMON, NACKGAMMON, TAVLA, TOURNAMENT, Variant
+from backgammon._win import Win
+
+__all__ = [
+    "BACKGAMMON",
+    "BAR",
+    "HYPERGAMMON",
+    "NACKGAMMON",
+    "OFF",
+    "TAVLA",
+    "TOURNAMENT",
+    "AmbiguousPlayError",
+    "BackgammonError",
+    "Cube",
+    "Dice",
+    "DiceReport",
+    "DiceSource",
+    "Draft",
+    "Ending",
+    "FairDice",
+    "FormatError",
+    "Game",
+    "GameState",
+    "IllegalActionError",
+    "IllegalPlayError",
+    "InvalidDiceError",
+    "InvalidPositionError",
+    "Match",
+    "Move",
+    "NotationError",
+    "Phase",
+    "Play",
+    "Player",
+    "Plays",
+    "Position",
+    "RandomDice",
+    "Reason",
+    "Result",
+    "ScriptedDice",
+    "Variant",
+    "Win",
+    "events",
+    "features",
+    "verify_dice",
+]

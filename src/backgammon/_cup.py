@@ -1,0 +1,75 @@
+"""One game's supply of dice."""
+
+from backgammon._dice import check_die
+from backgammon._errors import IllegalActionError, InvalidDiceError
+from backgammon._fair_dice import FairDice
+from backgammon._sources import DiceSource, RandomDice
+
+# Honest dice tie this often in a row once in 10**77 games; a broken source would tie for ever.
+_MOST_TIES = 100
+
+
+class Cup:
+    """Draws checked dice from a source, and keeps a fair game's commitment and seed.
+
+    A die that was drawn for a roll which then failed stays `ahead` for the next try, so that a
+    refusal neither loses a die nor buys a new one.
+    """
+
+    def __init__(self, commitment: str | None = None) -> None:
+        self.source: DiceSource | None = None
+        self.commitment = commitment
+        self.seed: bytes | None = None
+        self.ahead: list[int] = []
+        self.drawn = 0
+
+    def fill(self, source: DiceSource | None, thrown: int = 0) -> None:
+        """Draw from this source from now on, or from random dice."""
+        if source is None:
+            source = RandomDice()
+        elif isinstance(source, FairDice):
+            source._join_game(thrown)
+            self.commitment = source.commitment
+        elif isinstance(source, type) or not callable(getattr(source, "die", None)):
+            raise TypeError(
+                "dice must be a source with a die() method, such as FairDice(), RandomDice(seed) "
+                f"or ScriptedDice([3, 1]), not {type(source).__name__}"
+            )
+        self.source = source
+        self.drawn = thrown
+
+    def look(self, count: int) -> None:
+        """Have at least so many dice ahead."""
+        source, ahead = self.source, self.ahead
+        while len(ahead) < count:
+            if type(source) is FairDice:
+                # By number, so that nothing else done with the source can put the game out of step.
+                ahead.append(source._die_at(self.drawn))
+            elif source is not None:
+                ahead.append(check_die(source.die()))
+            else:
+                raise IllegalActionError(
+                    "cannot roll: this game has fair dice but was loaded without their seed; "
+                    "load it with dice=FairDice(secret)"
+                )
+            self.drawn += 1
+
+    def take(self, count: int) -> tuple[int, ...]:
+        """Use up the next dice."""
+        self.look(count)
+        dice = tuple(self.ahead[:count])
+        del self.ahead[:count]
+        return dice
+
+    def roll_off_length(self) -> int:
+        """How many dice the roll-off takes, ties included."""
+        for count in range(2, 2 * _MOST_TIES + 1, 2):
+            self.look(count)
+            if self.ahead[count - 2] != self.ahead[count - 1]:
+                return count
+        raise InvalidDiceError(f"the source of dice tied the roll-off {_MOST_TIES} times in a row")
+
+    def reveal(self) -> None:
+        """Publish the seed, if there is one to hand."""
+        if isinstance(self.source, FairDice):
+            self.seed = self.source.reveal()

@@ -1,0 +1,99 @@
+"""What a player sees in a position: shots, blots, anchors, primes, and whether it is a race.
+
+Each function looks from the mover's side, in the mover's numbering. For the opponent, pass
+``position.flip()``.
+"""
+
+import itertools
+
+import numpy as np
+
+from backgammon._dice import Dice
+from backgammon._errors import BackgammonError, quote
+from backgammon._moves import BAR
+from backgammon._player import as_integer
+from backgammon._position import Position
+from backgammon._state import check_type
+
+__all__ = ["anchors", "blots", "is_race", "primes", "shots"]
+
+_POINTS = range(1, BAR)
+_OPPONENTS_HOME = range(19, BAR)
+
+
+def _counts(position: Position) -> list[int]:
+    check_type("position", position, Position)
+    counts: list[int] = np.asarray(position).tolist()
+    return counts
+
+
+def shots(position: Position, point: int) -> int:
+    """With how many rolls of the 36 the mover can legally hit the opposing blot on this point.
+
+    Blocked points, checkers on the bar and the duty to play both dice all count. A point with no
+    opposing blot is an error.
+
+    >>> position = bg.Position.from_points({20: 1}, {11: 1})
+    >>> bg.features.shots(position, 14)
+    17
+    """
+    point = as_integer(point, "a point")
+    counts = _counts(position)
+    if point not in _POINTS:
+        raise BackgammonError(f"points are numbered 1 to 24, not {quote(point)}")
+    if counts[point] != -1:
+        raise BackgammonError(f"the opponent has no blot on the mover's {point}-point")
+    # The rows after a play are the opponent's view, in which a blot that stands is still 1.
+    return sum(
+        1 if roll.is_double else 2
+        for roll in Dice.all()
+        if (position.legal_plays(roll).array[:, BAR - point] != 1).any()
+    )
+
+
+def blots(position: Position) -> tuple[int, ...]:
+    """The points, lowest first, on which the mover has a lone checker.
+
+    >>> bg.features.blots(bg.Position.start().parse_play("24/23 13/11", (2, 1)).after.flip())
+    (11, 23, 24)
+    """
+    counts = _counts(position)
+    return tuple(point for point in _POINTS if counts[point] == 1)
+
+
+def anchors(position: Position) -> tuple[int, ...]:
+    """The points, lowest first, that the mover has made in the opponent's home board.
+
+    >>> bg.features.anchors(bg.Position.start())
+    (24,)
+    """
+    counts = _counts(position)
+    return tuple(point for point in _OPPONENTS_HOME if counts[point] >= 2)
+
+
+def primes(position: Position, *, min_length: int = 3) -> tuple[tuple[int, ...], ...]:
+    """The mover's unbroken runs of `min_length` or more made points, lowest first.
+
+    >>> bg.features.primes(bg.Position.start().parse_play("13/7 8/7", (6, 1)).after.flip())
+    ((6, 7, 8),)
+    """
+    counts = _counts(position)
+    min_length = as_integer(min_length, "min_length")
+    if min_length < 1:
+        raise BackgammonError(f"min_length must be 1 or more, not {quote(min_length)}")
+    groups = itertools.groupby(_POINTS, key=lambda point: counts[point] >= 2)
+    runs = (tuple(points) for is_made, points in groups if is_made)
+    return tuple(run for run in runs if len(run) >= min_length)
+
+
+def is_race(position: Position) -> bool:
+    """Whether the two sides have passed each other, so that no checker can be hit or blocked.
+
+    >>> bg.features.is_race(bg.Position.start())
+    False
+    >>> bg.features.is_race(bg.Position.from_points({12: 15}, {12: 15}))
+    True
+    """
+    board = _counts(position)[: BAR + 1]
+    rearmost = max((point for point, count in enumerate(board) if count > 0), default=0)
+    return all(count >= 0 for count in board[:rearmost])

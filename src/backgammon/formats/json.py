@@ -1,0 +1,162 @@
+"""Saves: a game or a match as versioned JSON, from which it resumes.
+
+>>> from backgammon.formats import json
+>>> source = bg.FairDice()
+>>> game = bg.Game(dice=source)
+>>> dice = game.roll()
+>>> text = json.dumps(game)
+>>> source.secret.hex() in text
+False
+>>> json.loads(text, dice=bg.FairDice(source.secret)).state == game.state
+True
+"""
+
+import hashlib
+import json
+from typing import Any
+
+from backgammon._errors import FormatError, quote
+from backgammon._game import Game
+from backgammon._match import Match
+from backgammon._sources import DiceSource
+from backgammon.formats import _files, _save_reader, _save_writer
+from backgammon.formats._save_node import Node
+
+__all__ = ["dump", "dumps", "load", "loads"]
+
+_FORMAT = "backgammon-save"
+_VERSION = 1
+# About 1,500 games. Replaying that much takes seconds, so anything larger is refused unread.
+_SIZE_LIMIT = 16 * 2**20
+
+
+def dumps(game_or_match: Game | Match) -> str:
+    """The save of a game or a match, in ASCII. It never holds an unrevealed seed.
+
+    >>> from backgammon.formats import json
+    >>> print(json.dumps(bg.Match(5)))
+    {
+     "format": "backgammon-save",
+     "version": 1,
+     "match": {
+      "length": 5,
+    ...
+    """
+    save: dict[str, Any] = {"format": _FORMAT, "version": _VERSION}
+    if isinstance(game_or_match, Match):
+        save["match"] = _save_writer.write_match(game_or_match)
+    elif isinstance(game_or_match, Game):
+        save["game"] = _save_writer.write_lone_game(game_or_match)
+    else:
+        raise TypeError(f"a save holds a Game or a Match, not {type(game_or_match).__name__}")
+    try:
+        save["checksum"] = _checksum(save)
+    except ValueError:
+        raise FormatError("cannot save a number with thousands of digits") from None
+    text = _save_writer.lay_out(save) + "\n"
+    # Better to refuse now than to replace a good save with one that will not load.
+    _files.check_size(text, _SIZE_LIMIT, "a save")
+    return text
+
+
+def dump(game_or_match: Game | Match, path: _files.Target) -> None:
+    """Write a save to a path, replacing any file there in one step, or to an open text file.
+
+    >>> import pathlib, tempfile
+    >>> from backgammon.formats import json
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     json.dump(bg.Match(5), pathlib.Path(folder, "match.json"))
+    ...     json.load(pathlib.Path(folder, "match.json"))
+    <Match of backgammon to 5: 'White' 0, 'Black' 0>
+    """
+    _files.write_atomically(path, dumps(game_or_match))
+
+
+# Any, like json.loads: a host knows which of the two it saved, and should need no cast.
+def loads(text: str | bytes, dice: DiceSource | None = None) -> Any:
+    """The `Game` or `Match` in a save, replayed through the rules.
+
+    `dice` goes to the game, or to the match's latest game. For a game with a commitment, pass a
+    fresh ``FairDice(secret)``: it is checked, and goes on from the dice already thrown. Without
+    `dice`, such a game refuses to roll, and any other gets new random dice.
+
+    A save that is damaged, breaks the rules or is of a newer version raises a `FormatError` that
+    says where.
+
+    >>> from backgammon.formats import json
+    >>> json.loads(json.dumps(bg.Game(first=bg.Player.BLACK)))
+    <Game of backgammon: Black is to roll>
+    """
+    if not isinstance(text, str | bytes | bytearray):
+        raise TypeError(f"a save is text or bytes, not {type(text).__name__}; load() takes a path")
+    _files.check_size(text, _SIZE_LIMIT, "a save")
+    save = _parse(text)
+    root = Node(save)
+    version = root["version"].integer()
+    if version != _VERSION:
+        advice = "; upgrade the library to read it" if version > _VERSION else ""
+        raise FormatError(
+            f"version: this library reads saves of version {_VERSION}, not {quote(version)}{advice}"
+        )
+    loaded: Game | Match
+    if "match" in save:
+        root.only("format", "version", "match", "checksum")
+        loaded = _save_reader.read_match(root["match"])
+        games = loaded.games
+    else:
+        root.only("format", "version", "game", "checksum")
+        loaded = _save_reader.read_lone_game(root["game"])
+        games = (loaded,)
+    # Last, because the replay can say more exactly where a save was changed.
+    if "checksum" in save and save.pop("checksum") != _checksum(save):
+        raise FormatError("checksum: the save has been changed since it was written")
+    if games:
+        _save_reader.resume(games[-1], dice)
+    return loaded
+
+
+def load(path: _files.Source, dice: DiceSource | None = None) -> Any:
+    """The `Game` or `Match` saved at a path or in an open file. See `loads`."""
+    try:
+        content = _files.read_bounded(path, _SIZE_LIMIT, "a save")
+    except UnicodeError as error:
+        raise FormatError(f"not a save: {error}") from None
+    return loads(content, dice)
+
+
+def _checksum(save: dict[str, Any]) -> str:
+    """A digest that survives reformatting and the reordering of keys, as databases do."""
+    canonical = json.dumps(save, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def _parse(text: str | bytes) -> dict[str, Any]:
+    try:
+        # Bytes in UTF-8, -16 or -32 are told apart by the standard reader, marked or not.
+        save = json.loads(
+            text.removeprefix("\ufeff") if isinstance(text, str) else text,
+            object_pairs_hook=_without_repeats,
+        )
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"line {error.lineno}, column {error.colno}: "
+            f"not JSON, or cut short ({error.msg.removesuffix(' at')})"
+        ) from None
+    except UnicodeDecodeError as error:
+        raise FormatError(f"byte {error.start}: not text in {error.encoding}") from None
+    except FormatError:
+        raise
+    except (ValueError, RecursionError):
+        raise FormatError("not a save: it has a huge number or is nested too deeply") from None
+    if not isinstance(save, dict) or save.get("format") != _FORMAT:
+        raise FormatError(f'not a save: the top level lacks "format": "{_FORMAT}"')
+    return save
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise FormatError(f"the key {quote(key)} stands twice in one object")
+        fields[key] = value
+    return fields
