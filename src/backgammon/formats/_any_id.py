@@ -1,0 +1,30 @@
+"""An ID of whichever kind, as people type it on a command line."""
+
+import re
+
+from .._errors import FormatError, quote
+from .._position import Position
+from .._state import GameState
+from .._variant import BACKGAMMON, Variant
+from . import gnubg, xgid
+from ._ids import checkers, reading, tidy
+
+_POSITION_ID = re.compile(r"(?:position ?id\s*[:=]?\s*)?([a-z0-9+/]{14})=*", re.I | re.A)
+_XGID = re.compile(r"^-|\bxgid\b", re.I)
+
+
+def read_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
+    """Read an XGID, a ``PositionID:MatchID``, or a Position ID alone with White to roll."""
+    text = tidy(text, "an ID")
+    if alone := _POSITION_ID.fullmatch(text):
+        with reading(text, "a Position ID"):
+            position = Position.from_id(alone[1], checkers=checkers(variant))
+        return GameState(position, variant=variant)
+    if _XGID.search(text) or text.count(":") > 7:
+        return xgid.loads(text, variant=variant)
+    if ":" in text or len(text.split()) > 1:
+        return gnubg.loads(text, variant=variant)
+    raise FormatError(
+        f"{quote(text)} is not an ID: give an XGID, a Position ID of 14 characters,"
+        " or PositionID:MatchID"
+    )
