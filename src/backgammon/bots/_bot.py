@@ -1,15 +1,14 @@
 """What every bot is."""
 
-from __future__ import annotations
-
 import abc
-from typing import TYPE_CHECKING
 
-from backgammon._errors import BackgammonError
+from backgammon._errors import BackgammonError, IllegalActionError
+from backgammon._position import Play, Plays
+from backgammon._state import GameState, check_type
 
-if TYPE_CHECKING:
-    from backgammon._position import Play
-    from backgammon._state import GameState
+# The rules set no limit, but two programs that always double would leave every statistic and reward
+# to one game. GNU Backgammon stops at the same value.
+MAX_CUBE = 4096
 
 
 class Bot(abc.ABC):
@@ -49,6 +48,9 @@ class Bot(abc.ABC):
         The arena's seeds are below ``2**32``, which every common generator accepts.
         """
 
+    def _release(self) -> None:  # noqa: B027
+        """Called when the arena has finished with the bot, which may still be used later."""
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
 
@@ -86,3 +88,11 @@ class BotError(BackgammonError):
         self.bot = bot
         self.state = state
         self.seed = seed
+
+
+def plays_to_choose_from(state: GameState) -> Plays:
+    """At least one play, or an error that says why there is none."""
+    check_type("state", state, GameState)
+    if state.is_over:
+        raise IllegalActionError("there is no play to choose: the game is over")
+    return state.legal_plays()

@@ -1,0 +1,83 @@
+"""One game between two bots, with every fault laid at the right bot's door."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from backgammon._errors import BackgammonError, FormatError, quote
+from backgammon._game import Game
+from backgammon._state import GameState
+from backgammon.bots._bot import MAX_CUBE, Bot, BotError
+from backgammon.formats import gnubg
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A bot in one game."""
+
+    bot: Bot
+    role: str
+    """Which bot and which game, for a message."""
+    seed: int
+
+    def reset(self) -> None:
+        self._ask("reset", None, lambda: self.bot.reset(self.seed))
+
+    def doubles(self, state: GameState) -> bool:
+        return self._ask("doubles", state, lambda: _yes_or_no(self.bot.doubles(state)))
+
+    def takes(self, state: GameState) -> bool:
+        return self._ask("takes", state, lambda: _yes_or_no(self.bot.takes(state)))
+
+    def play(self, game: Game) -> None:
+        state = game.state
+        play = self._ask("choose", state, lambda: self.bot.choose(state))
+        try:
+            game.play(play)
+        except (BackgammonError, TypeError) as error:
+            fault = f"played illegally: choose() returned {quote(play)}: {error}"
+            raise self._error(fault, state) from error
+
+    def _ask(self, method: str, state: GameState | None, call: Callable[[], Answer]) -> Answer:
+        try:
+            return call()
+        except (Exception, SystemExit) as error:
+            fault = f"raised {type(error).__name__} in {method}(): {error}"
+            raise self._error(fault, state) from error
+
+    def _error(self, fault: str, state: GameState | None) -> BotError:
+        message = f"{self.bot!r}, {self.role}, {fault}\nIts seed was {self.seed}"
+        if state is not None:
+            message += f", and the state was {_name(state)}"
+        return BotError(message, bot=repr(self.bot), state=state, seed=self.seed)
+
+
+def _name(state: GameState) -> str:
+    try:
+        return f"{gnubg.dumps(state)} ({state.variant.name})"
+    except FormatError:
+        return repr(state)
+
+
+def _yes_or_no(answer: object) -> bool:
+    # A forgotten `return` would otherwise drop every double in silence.
+    if answer is None:
+        raise TypeError("it returned None, not True or False")
+    return bool(answer)
+
+
+def play_out(game: Game, seats: tuple[Seat, Seat]) -> None:
+    """Plays a new game to its end. White's seat comes first."""
+    for seat in seats:
+        seat.reset()
+    while not game.is_over:
+        if game.can_double and game.cube.value < MAX_CUBE and seats[game.turn].doubles(game.state):
+            game.double()
+            if not seats[game.to_act].takes(game.state):
+                game.drop()
+                return
+            game.take()
+        game.roll()
+        seats[game.turn].play(game)

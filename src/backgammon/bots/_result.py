@@ -1,0 +1,110 @@
+"""What a duel found."""
+
+import collections
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from backgammon._win import Win
+from backgammon.bots._statistics import mean_and_margin
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuelResult:
+    """The figures of a :func:`duel`, all from the first bot's side. ``print`` gives a report.
+
+    >>> from backgammon import bots
+    >>> result = bots.duel(bots.RandomBot(), bots.RandomBot(), games=20)
+    >>> result.points_per_game == sum(result.points) / result.games
+    True
+    """
+
+    names: tuple[str, str]
+    """The ``repr`` of each bot."""
+    seed: int
+    """The seed that repeats the duel."""
+    games: int
+    """How many games were played, in all matches together if it was a duel of matches."""
+    points_per_game: float
+    """The mean of :attr:`points`."""
+    margin: float
+    """Half the width of the 95% confidence interval of :attr:`points_per_game`."""
+    win_rate: float
+    """The share of games won."""
+    gammon_rate: float
+    """The share of games won by a gammon or a backgammon."""
+    backgammon_rate: float
+    """The share of games won by a backgammon."""
+    gammon_loss_rate: float
+    """The share of games lost by a gammon or a backgammon."""
+    backgammon_loss_rate: float
+    """The share of games lost by a backgammon."""
+    matches: int
+    """How many matches were played; 0 in a duel of single games."""
+    match_win_rate: float | None
+    """The share of matches won, or None."""
+    match_margin: float | None
+    """Half the width of the 95% confidence interval of :attr:`match_win_rate`, or None."""
+    points: tuple[int, ...] = field(repr=False)
+    """The points of each game in order, cube included, and negative for a loss."""
+
+    def __str__(self) -> str:
+        played = f"{self.games:,} games" + (f" in {self.matches:,} matches" if self.matches else "")
+        lines = [f"{self.names[0]} against {self.names[1]}: {played}, seed {self.seed}"]
+        if self.matches:
+            lines += [f"matches won      {self.match_win_rate:6.1%} +/- {self.match_margin:.1%}"]
+        lines += [
+            f"points per game  {self.points_per_game:+.3f} +/- {self.margin:.3f} (95% margin)",
+            _rates("won", self.win_rate, self.gammon_rate, self.backgammon_rate),
+            _rates("lost", 1 - self.win_rate, self.gammon_loss_rate, self.backgammon_loss_rate),
+        ]
+        return "\n".join(lines)
+
+
+def _rates(verb: str, games: float, gammons: float, backgammons: float) -> str:
+    return f"games {verb:<11}{games:6.1%}, gammons {gammons:5.1%}, backgammons {backgammons:5.1%}"
+
+
+@dataclass
+class Pair:
+    """Two games, or two matches, with the same dice, from the first bot's side."""
+
+    points: list[int] = field(default_factory=list)
+    wins: list[int] = field(default_factory=list)
+    """Each game's `Win`, negative for a loss."""
+    matches_won: int = 0
+
+
+def summarise(
+    pairs: Iterable[Pair], *, names: tuple[str, str], seed: int, of_matches: bool
+) -> DuelResult:
+    points, totals, sizes, matches_won = array("i"), array("i"), array("i"), array("b")
+    wins: collections.Counter[int] = collections.Counter()
+    for pair in pairs:
+        points.extend(pair.points)
+        totals.append(sum(pair.points))
+        sizes.append(len(pair.points))
+        matches_won.append(pair.matches_won)
+        wins.update(pair.wins)
+
+    def rate(sign: int, least: Win) -> float:
+        return sum(count for win, count in wins.items() if sign * win >= least) / len(points)
+
+    points_per_game, margin = mean_and_margin(totals, sizes)
+    match_win_rate, match_margin = mean_and_margin(matches_won, 2) if of_matches else (None, None)
+    return DuelResult(
+        names=names,
+        seed=seed,
+        games=len(points),
+        points_per_game=points_per_game,
+        margin=margin,
+        win_rate=rate(+1, Win.SINGLE),
+        gammon_rate=rate(+1, Win.GAMMON),
+        backgammon_rate=rate(+1, Win.BACKGAMMON),
+        gammon_loss_rate=rate(-1, Win.GAMMON),
+        backgammon_loss_rate=rate(-1, Win.BACKGAMMON),
+        matches=2 * len(totals) if of_matches else 0,
+        match_win_rate=match_win_rate,
+        match_margin=match_margin,
+        points=tuple(points),
+    )

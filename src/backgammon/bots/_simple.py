@@ -1,0 +1,72 @@
+"""The bots that need nothing but a seed or an evaluator."""
+
+import random
+
+import numpy as np
+
+from backgammon import batch
+from backgammon._player import as_integer
+from backgammon._position import Play
+from backgammon._state import GameState
+from backgammon.bots._bot import Bot, plays_to_choose_from
+from backgammon.bots._evaluator import Evaluator, check_evaluator, cubeless_equity, evaluate
+
+
+class RandomBot(Bot):
+    """Picks any legal play with equal chance. It never doubles and always takes.
+
+    >>> from backgammon import bots
+    >>> state = bg.GameState(bg.Position.start(), dice=bg.Dice(3, 1))
+    >>> bots.RandomBot(seed=1).choose(state) == bots.RandomBot(seed=1).choose(state)
+    True
+    """
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._random = random.Random(None if seed is None else as_integer(seed, "a seed"))
+
+    def choose(self, state: GameState) -> Play:
+        """A legal play at random."""
+        return self._random.choice(plays_to_choose_from(state))
+
+    def reset(self, seed: int) -> None:
+        """Starts the choices afresh from the seed."""
+        self._random.seed(as_integer(seed, "a seed"))
+
+
+class GreedyBot(Bot):
+    """Makes the play whose result an evaluator likes best. It never doubles and always takes.
+
+    The evaluator maps ``int8[N, 28]`` rows to ``[N, 5]`` chances for the side to move: win, win a
+    gammon, win a backgammon, lose a gammon, lose a backgammon. Each gammon figure includes the
+    backgammons. Plays are compared by cubeless points in the state's variant, whatever the score.
+
+    >>> from backgammon import bots
+    >>> def hates_the_bar(boards):
+    ...     chances = np.zeros((len(boards), 5))
+    ...     chances[:, 0] = 0.5 - 0.03 * boards[:, bg.BAR]
+    ...     return chances
+    >>> position = bg.Position.from_points({13: 2, 6: 13}, {18: 1, 6: 14})
+    >>> play = bots.GreedyBot(hates_the_bar).choose(bg.GameState(position, dice=bg.Dice(6, 5)))
+    >>> "13/7*" in str(play)
+    True
+    """
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = check_evaluator(evaluator)
+
+    def choose(self, state: GameState) -> Play:
+        """The best play. The evaluator is not asked about a forced play, or one that wins."""
+        plays = plays_to_choose_from(state)
+        if len(plays) == 1:
+            return plays[0]
+        # The rows are the opponent's view, so the lowest value is the best.
+        points = batch.outcomes(plays.array, variant=state.variant)
+        if points.any():
+            return plays[int(np.argmin(points))]
+        chances = evaluate(self._evaluator, plays.array)
+        equities = cubeless_equity(chances, backgammons=state.variant.backgammons)
+        return plays[int(np.argmin(equities))]
+
+    def __repr__(self) -> str:
+        name = getattr(self._evaluator, "__name__", type(self._evaluator).__name__)
+        return f"{type(self).__name__}({name})"

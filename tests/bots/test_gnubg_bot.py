@@ -1,0 +1,211 @@
+import concurrent.futures as futures
+import dataclasses
+import gc
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+
+import pytest
+from sparring import FailsOnSixes
+
+import backgammon as bg
+from backgammon import bots
+from backgammon.bots import _gnubg_process
+
+OPENING = bg.GameState(bg.Position.start(), dice=(3, 1))
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and shell scripts")
+
+
+@pytest.fixture(scope="module")
+def bot(gnubg):
+    with bots.GnubgBot(plies=0, program=gnubg) as bot:
+        yield bot
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The programs that are started during the test."""
+    processes = []
+
+    class Noted(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            processes.append(self)
+
+    monkeypatch.setattr(_gnubg_process.subprocess, "Popen", Noted)
+    return processes
+
+
+def all_ended(processes):
+    return bool(processes) and all(process.returncode is not None for process in processes)
+
+
+def script(folder, body):
+    path = folder / "not gnubg"
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("turn", bg.Player)
+@pytest.mark.parametrize(
+    ("dice", "notation"),
+    [((3, 1), "8/5 6/5"), ((4, 2), "8/4 6/4"), ((6, 1), "13/7 8/7"), ((6, 5), "24/13")],
+)
+def test_it_makes_the_standard_opening_plays_from_either_seat(bot, turn, dice, notation):
+    state = bg.GameState(bg.Position.start(), turn, dice)
+    assert bot.choose(state) == state.position.parse_play(notation, dice)
+
+
+def test_it_plays_as_the_recorded_gnubg_judged(bot, data):
+    lines = (data / "decisions.jsonl").read_text().splitlines()[:150]
+    losses = []
+    for decision in map(json.loads, lines):
+        position = bg.Position.from_id(decision["position"])
+        play = bot.choose(bg.GameState(position, dice=decision["dice"], variant=bg.TAVLA))
+        losses.append(decision["loss"][play.after.id])
+    assert sum(losses) / len(losses) < 0.005
+
+
+def last_roll(checkers, **options):
+    """The mover has one roll to bear these off, as the opponent needs only one more."""
+    return bg.GameState(bg.Position.from_points(checkers, {1: 1}), **options)
+
+
+@pytest.mark.parametrize("turn", bg.Player)
+@pytest.mark.parametrize(
+    ("checkers", "doubles", "takes"),
+    [({6: 1, 5: 1}, False, True), ({5: 1, 2: 1}, True, True), ({3: 1, 1: 1}, True, False)],
+    ids=["6 of 36", "19 of 36", "34 of 36"],
+)
+def test_it_handles_the_cube_by_the_odds_of_a_last_roll(bot, turn, checkers, doubles, takes):
+    for cube in bg.Cube(), bg.Cube(2, turn), bg.Cube(2**20, turn):
+        state = last_roll(checkers, turn=turn, cube=cube)
+        assert bot.doubles(state) is doubles
+        assert bot.takes(dataclasses.replace(state, double_pending=True)) is takes
+
+
+@pytest.mark.parametrize("length", [5, 200])
+def test_it_knows_the_score(bot, length):
+    trailing = bg.GameState(
+        bg.Position.start(), score=(length - 5, length - 1), match_length=length
+    )
+    assert bot.doubles(trailing)
+    assert not bot.doubles(dataclasses.replace(trailing, score=(0, 0)))
+    assert not bot.doubles(dataclasses.replace(trailing, is_crawford=True))
+
+
+def test_it_never_turns_a_dead_cube_and_always_takes_one(bot):
+    state = last_roll({3: 1, 1: 1}, score=(4, 2), match_length=5)
+    assert not bot.doubles(state)
+    assert bot.takes(dataclasses.replace(state, double_pending=True))
+
+
+def test_there_is_nothing_to_take_where_nobody_may_double(bot):
+    with pytest.raises(bg.IllegalActionError):
+        bot.takes(OPENING)
+
+
+@pytest.mark.parametrize(
+    ("variant", "length"), [(bg.TOURNAMENT, 3), (bg.TAVLA, None), (bg.NACKGAMMON, None)]
+)
+def test_it_beats_a_random_bot_and_leaves_no_process(gnubg, started, variant, length):
+    bot = bots.GnubgBot(plies=0)
+    result = bots.duel(bot, bots.RandomBot(), games=2, variant=variant, match_length=length)
+    assert result.win_rate == 1
+    assert all_ended(started)
+
+
+def test_it_plays_hypergammon_and_gives_the_same_result_on_threads(gnubg, started):
+    players, options = (bots.GnubgBot(plies=1), bots.RandomBot()), {"variant": bg.HYPERGAMMON}
+    with futures.ThreadPoolExecutor(2) as pool:
+        there = bots.duel(*players, games=4, executor=pool, **options)
+    assert all_ended(started)
+    assert there == bots.duel(*players, games=4, **options)
+
+
+def test_a_duel_that_fails_leaves_no_process(gnubg, started):
+    with pytest.raises(bots.BotError, match="FailsOnSixes"):
+        bots.duel(bots.GnubgBot(plies=0), FailsOnSixes(), games=20)
+    assert all_ended(started)
+
+
+def test_the_program_ends_with_the_bot_and_a_copy_has_its_own(gnubg, started):
+    with bots.GnubgBot(plies=0) as original:
+        assert not started
+        play = original.choose(OPENING)
+        copy = pickle.loads(pickle.dumps(original))
+        assert copy.choose(OPENING) == play
+    assert [process.returncode is None for process in started] == [False, True]
+    del copy
+    gc.collect()
+    assert all_ended(started)
+
+
+@posix
+def test_the_program_ends_with_python(gnubg):
+    code = (
+        "import backgammon as bg; from backgammon import bots; bot = bots.GnubgBot(plies=0);"
+        "bot.choose(bg.GameState(bg.Position.start(), dice=(3, 1)));"
+        "print(bot._process._process.pid)"
+    )
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(subprocess.check_output([sys.executable, "-c", code])), 0)
+
+
+@posix
+@pytest.mark.parametrize(("signal_name", "cause"), [("SIGKILL", "died.*9"), ("SIGSTOP", "hangs")])
+def test_death_and_hanging_are_reported_and_the_bot_recovers(gnubg, started, signal_name, cause):
+    with bots.GnubgBot(plies=0) as bot:
+        play = bot.choose(OPENING)
+        bot._process._timeout = 1
+        started[0].send_signal(getattr(signal, signal_name))
+        with pytest.raises(bots.BotError, match=cause) as caught:
+            bot.choose(OPENING)
+        assert caught.value.state == OPENING
+        assert all_ended(started)
+        assert bot.choose(OPENING) == play
+
+
+@posix
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("echo no weights; exit 3", r"died \(exit status 3\).*no weights"),
+        ("sleep 100; true", "hangs: no answer in 0.5 seconds"),
+        ("yes", "hangs"),
+        ("cat", "gave no hint for 4HPwATDgc/ABMA"),
+        (
+            "while read -r line; do echo '1. Cubeful 0-ply 24/1 Eq.: +1'; echo $line; done",
+            "advised '24/1', which cannot be played",
+        ),
+    ],
+    ids=["exits", "sleeps", "floods", "echoes", "cheats"],
+)
+def test_a_program_that_misbehaves_is_reported(tmp_path, started, body, cause):
+    timeout = 0.5 if "hangs" in cause else 60
+    with (
+        bots.GnubgBot(program=script(tmp_path, body), timeout=timeout) as bot,
+        pytest.raises(bots.BotError, match=cause),
+    ):
+        bot.choose(OPENING)
+    assert all_ended(started)
+
+
+def test_a_missing_program_is_reported_at_once(tmp_path, monkeypatch):
+    with pytest.raises(bots.BotError, match=r"not found.*absent"):
+        bots.GnubgBot(program=tmp_path / "absent")
+    monkeypatch.setattr(_gnubg_process.shutil, "which", lambda name: None)
+    with pytest.raises(bots.BotError, match=r"not on PATH.*Install"):
+        bots.GnubgBot()
+
+
+@pytest.mark.parametrize(
+    "options", [{"plies": -1}, {"plies": 8}, {"timeout": 0}, {"timeout": float("nan")}], ids=str
+)
+def test_settings_out_of_range_are_refused(options):
+    with pytest.raises(bg.BackgammonError, match=next(iter(options))):
+        bots.GnubgBot(**options)

@@ -1,0 +1,49 @@
+"""Bots for the arena's tests, in a module that other processes can import."""
+
+import os
+from pathlib import Path
+
+from backgammon import bots
+
+
+class Racer(bots.Bot):
+    """Uses no chance: hits where it can, bears off where it can."""
+
+    def choose(self, state):
+        plays = state.legal_plays()
+        after = plays.array.astype(int)
+        return plays[int((after[:, 25] - after[:, 27]).argmax())]
+
+
+class Gambler(bots.RandomBot):
+    """Doubles and drops now and then, by the generator that `reset` seeds."""
+
+    def doubles(self, state):
+        return self._random.random() < 0.03
+
+    def takes(self, state):
+        return self._random.random() < 0.7
+
+
+class FailsOnSixes(Racer):
+    def choose(self, state):
+        if tuple(state.dice) == (6, 6):
+            raise KeyError("no plan for sixes")
+        return super().choose(state)
+
+
+class KillsItsWorker(Gambler):
+    """Plays like a gambler, and in one game ends the process that it is in. Only once."""
+
+    def __init__(self, fatal_seed, folder):
+        super().__init__()
+        self.fatal_seed, self.folder = fatal_seed, folder
+
+    def reset(self, seed):
+        super().reset(seed)
+        with open(Path(self.folder, f"{os.getpid()}.log"), "a") as log:
+            log.write(f"{seed}\n")
+        killed = Path(self.folder, "killed")
+        if seed == self.fatal_seed and not killed.exists():
+            killed.write_text(str(os.getpid()))
+            os.kill(os.getpid(), 9)
