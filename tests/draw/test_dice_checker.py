@@ -1,0 +1,205 @@
+"""The "Fair dice" page, in a real browser."""
+
+import hashlib
+import http.server
+import json
+import threading
+from importlib import resources
+from urllib.parse import urlencode
+
+import pytest
+
+import backgammon as bg
+from backgammon import draw
+
+
+@pytest.fixture(scope="module")
+def vectors(data):
+    return json.loads((data / "fair_dice.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def blank(tmp_path_factory):
+    path = tmp_path_factory.mktemp("checker") / "fair-dice.html"
+    path.write_text(draw.dice_checker(), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(viewport={"width": 320, "height": 700})
+
+
+@pytest.fixture
+def page(tab, blank):
+    errors = []
+    tab.on("pageerror", lambda error: errors.append(error))
+    tab.goto(blank.as_uri())
+    yield tab
+    assert not errors
+
+
+def badge(page):
+    return page.get_attribute("#badge", "data-verdict"), page.text_content("#badge")
+
+
+def paste(page, commitment, seed, dice):
+    page.fill("#commitment", commitment)
+    page.fill("#seed", seed)
+    page.fill("#dice", dice if isinstance(dice, str) else " ".join(map(str, dice)))
+    return badge(page)
+
+
+def open_filled(page, game, folder):
+    path = folder / "filled.html"
+    path.write_text(draw.dice_checker(game), encoding="utf-8")
+    page.goto(path.as_uri())
+
+
+def finished_game(seed):
+    game = bg.Game(dice=bg.FairDice(seed))
+    while not game.is_over:
+        game.roll()
+        game.play(game.legal_plays()[0])
+    return game
+
+
+def test_blank_page_is_the_file_in_the_package_and_claims_nothing(page):
+    shipped = resources.files("backgammon.draw") / "fair_dice.html"
+    assert draw.dice_checker() == shipped.read_text(encoding="utf-8")
+    assert badge(page)[0] == "waiting"
+
+
+def test_page_recomputes_every_published_die(page, vectors):
+    for vector in vectors:
+        verdict, words = paste(page, vector["commitment"], vector["seed_hex"], vector["dice"])
+        assert verdict == "fair"
+        assert "all 200 dice" in words
+        assert page.locator("#faces b").all_text_contents() == list(map(str, vector["dice"]))
+
+
+@pytest.mark.parametrize("index", [0, 185, 199])
+def test_first_die_that_differs_is_named(page, vectors, index):
+    vector = vectors[0]
+    dice = list(vector["dice"])
+    for changed in {index, 199}:
+        dice[changed] = dice[changed] % 6 + 1
+    verdict, words = paste(page, vector["commitment"], vector["seed_hex"], dice)
+    assert verdict == "failed"
+    assert f"Die {index} " in words
+    assert f"was {dice[index]}, but the seed gives {vector['dice'][index]}" in words
+
+
+def test_seed_of_another_commitment_fails_although_it_gives_the_dice(page, vectors):
+    verdict, words = paste(
+        page, vectors[1]["commitment"], vectors[0]["seed_hex"], vectors[0]["dice"]
+    )
+    assert verdict == "failed"
+    assert "Wrong seed" in words
+
+
+@pytest.mark.parametrize("seed", ["correct horse", "düşeş", "cafe", " padded ", "🎲"])
+def test_commitment_decides_that_a_seed_is_text(page, seed):
+    source = bg.FairDice(seed)
+    commitment = hashlib.sha256(seed.encode()).hexdigest()
+    assert paste(page, commitment, seed, [source.die() for _ in range(20)])[0] == "fair"
+
+
+@pytest.mark.parametrize("length", [1, 55, 56, 63, 64, 65, 119, 120, 1000])
+def test_hash_is_right_on_both_sides_of_each_block_boundary(page, length):
+    seed = bytes((251 + 7 * i) % 256 for i in range(length))
+    source = bg.FairDice(seed)
+    dice = [source.die() for _ in range(20)]
+    assert paste(page, hashlib.sha256(seed).hexdigest(), seed.hex(), dice)[0] == "fair"
+
+
+@pytest.mark.parametrize("dice", ["244345", "24 43\n45\n", "2-4, 4-3; 4-5", "[2, 4, 4, 3, 4, 5]"])
+def test_input_is_read_as_people_paste_it(page, vectors, dice):
+    commitment, seed = vectors[0]["commitment"].upper(), vectors[0]["seed_hex"].upper()
+    verdict, words = paste(page, f" {commitment}\n", f"{seed[:30]}\n{seed[30:]} ", dice)
+    assert (verdict, "all 6 dice" in words) == ("fair", True)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"dice": ""}, "No dice yet"),
+        ({"dice": "2 4 7"}, "“7” is not a die"),
+        ({"dice": "2 <b>4"}, "“<” is not a die"),
+        ({"dice": "1" * 20001}, "at most 20000"),
+        ({"seed": ""}, "No seed yet"),
+        ({"commitment": "630dcd"}, "64 hexadecimal digits"),
+    ],
+)
+def test_incomplete_input_earns_no_badge_and_names_the_cause(page, vectors, change, cause):
+    game = {"commitment": vectors[0]["commitment"], "seed": vectors[0]["seed_hex"], "dice": "24"}
+    verdict, words = paste(page, **game | change)
+    assert verdict == "waiting"
+    assert cause in words
+
+
+def test_link_fills_the_page_in(page, blank, vectors):
+    game = {"commitment": vectors[1]["commitment"], "seed": "correct horse", "dice": "62 45"}
+    page.goto("about:blank")
+    page.goto(f"{blank.as_uri()}#{urlencode(game)}")
+    assert badge(page)[0] == "fair"
+
+
+def test_filled_page_checks_a_whole_game_and_fits_a_phone(page, tmp_path):
+    game = finished_game("a whole game")
+    open_filled(page, game, tmp_path)
+    assert badge(page)[0] == "fair"
+    assert page.input_value("#commitment") == game.commitment
+    assert page.locator("#faces .same").count() > 50
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+    dice = page.input_value("#dice")
+    page.fill("#dice", str(int(dice[0]) % 6 + 1) + dice[1:])
+    assert badge(page)[0] == "failed"
+
+
+def test_page_of_an_unfinished_game_holds_no_seed(page, tmp_path):
+    game = bg.Game(dice=bg.FairDice("still a secret"))
+    game.roll()
+    html = draw.dice_checker(game)
+    assert "still a secret" not in html
+    assert b"still a secret".hex() not in html
+    open_filled(page, game, tmp_path)
+    assert "No seed yet" in badge(page)[1]
+
+
+def test_only_a_game_with_fair_dice_fills_the_page():
+    with pytest.raises(bg.InvalidDiceError, match="fair dice"):
+        draw.dice_checker(bg.Game(dice=bg.RandomDice(1)))
+    with pytest.raises(TypeError, match="Match"):
+        draw.dice_checker(bg.Match(3))
+
+
+def test_page_works_over_plain_http_without_web_crypto_or_further_requests(browser):
+    html = draw.dice_checker(finished_game("served")).encode()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(html)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        page = browser.new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        # Browsers trust the loopback address, so Web Crypto has to be taken away by hand.
+        page.add_init_script("delete Crypto.prototype.subtle")
+        try:
+            page.goto(url)
+        finally:
+            server.shutdown()
+    assert page.evaluate("crypto.subtle") is None
+    assert badge(page)[0] == "fair"
+    assert requests == [url]
