@@ -16,8 +16,8 @@ cdef enum:
     # without order: C(18, 4) = 3,060. A mixed roll has at most 2 * 15 * 15. The most seen is 2,226.
     MAX_PLAYS = 3060
 
-    # Rows are stored 32 bytes at a time, and the slot after the last play is used as scratch.
-    BUFFER_BYTES = MAX_PLAYS * ROW + 64
+    # The generator scribbles on a few rows after the last play.
+    BUFFER_BYTES = (MAX_PLAYS + 8) * ROW
 
 
 # Writes each distinct result, turned round, to `out`, and returns how many: 1 for a blocked roll

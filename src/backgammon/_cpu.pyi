@@ -1,0 +1,2 @@
+AVAILABLE: tuple[str, ...]
+INSTRUCTION_SET: str

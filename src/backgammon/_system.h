@@ -1,0 +1,54 @@
+/* What the kernel needs from the processor and the operating system. */
+#ifndef BG_SYSTEM_H
+#define BG_SYSTEM_H
+
+#include <stdint.h>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+/* Whether the modules named *_avx2 can run: AVX2, FMA, BMI1 and BMI2, with the system's support. */
+static inline int bg_has_avx2(void) {
+#if defined(_MSC_VER) && defined(_M_X64)
+    const int fma_xsave_avx = 1 << 12 | 1 << 27 | 1 << 28, bmi_avx2 = 1 << 3 | 1 << 5 | 1 << 8;
+    int info[4];
+    __cpuid(info, 0);
+    if (info[0] < 7) return 0;
+    __cpuid(info, 1);
+    if ((info[2] & fma_xsave_avx) != fma_xsave_avx || (_xgetbv(0) & 6) != 6) return 0;
+    __cpuidex(info, 7, 0);
+    return (info[1] & bmi_avx2) == bmi_avx2;
+#elif defined(__x86_64__)
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
+        && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+#else
+    return 0;
+#endif
+}
+
+/* A counter that threads share. bg_increment returns the value before. */
+#if defined(_MSC_VER)
+static inline int64_t bg_increment(int64_t *counter) { return _InterlockedExchangeAdd64(counter, 1); }
+static inline int64_t bg_peek(int64_t *counter) { return _InterlockedExchangeAdd64(counter, 0); }
+#else
+static inline int64_t bg_increment(int64_t *counter) {
+    return __atomic_fetch_add(counter, 1, __ATOMIC_ACQ_REL);
+}
+static inline int64_t bg_peek(int64_t *counter) { return __atomic_load_n(counter, __ATOMIC_ACQUIRE); }
+#endif
+
+#if defined(_WIN32)
+__declspec(dllimport) int __stdcall SwitchToThread(void);
+#define bg_yield SwitchToThread
+#else
+#include <sched.h>
+#define bg_yield sched_yield
+#endif
+
+/* Waits are a few microseconds, less than it takes to sleep and be woken. */
+static inline void bg_await(int64_t *counter, int64_t value) {
+    while (bg_peek(counter) != value) bg_yield();
+}
+
+#endif

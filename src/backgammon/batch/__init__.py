@@ -1,0 +1,10 @@
+"""Many positions at once, as numpy arrays of rows.
+
+Any integer dtype and memory layout is accepted. An error names the first row that is wrong.
+"""
+
+from backgammon.batch._games import Games, random_games
+from backgammon.batch._plays import legal_plays, perft
+from backgammon.batch._values import argmax, encode, outcomes
+
+__all__ = ["Games", "argmax", "encode", "legal_plays", "outcomes", "perft", "random_games"]

@@ -1,0 +1,82 @@
+"""From rows to numbers, and from numbers to choices."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from backgammon import _batch
+from backgammon._errors import BackgammonError
+from backgammon._variant import BACKGAMMON, Variant
+from backgammon.batch._checks import integers, most_points, valid_rows
+
+
+def argmax(values: ArrayLike, offsets: ArrayLike) -> NDArray[np.int64]:
+    """For each position, the index in `values` of its highest value, or -1 if it has no plays.
+
+    The first of equal values wins, and NaN is refused. `after` is the opponent's view, so negate
+    an evaluation of it.
+
+    >>> from backgammon import batch
+    >>> batch.argmax([0.1, 0.7, 0.4, 0.2], [0, 2, 2, 4]).tolist()
+    [1, -1, 2]
+    """
+    numbers = np.asarray(values)
+    if numbers.ndim != 1 or numbers.dtype.kind not in "biuf":
+        raise BackgammonError(
+            f"values must be one number per play, not {numbers.dtype}{list(numbers.shape)}"
+        )
+    bounds = integers(offsets, "offsets", (), BackgammonError).astype(np.int64)
+    if not len(bounds) or bounds[0] != 0 or (bounds[1:] < bounds[:-1]).any():
+        raise BackgammonError("offsets must start at 0 and never decrease")
+    if bounds[-1] != len(numbers):
+        raise BackgammonError(f"offsets describe {bounds[-1]} plays, but {len(numbers)} have values")
+    wide = {"f": np.float64, "u": np.uint64}.get(numbers.dtype.kind, np.int64)
+    numbers = np.require(numbers, np.float32 if numbers.dtype == np.float32 else wide, "CA")
+    best = np.empty(len(bounds) - 1, np.int64)
+    nan = _batch.argmax(numbers, bounds, best)
+    if nan >= 0:
+        raise BackgammonError(f"row {nan} of values is NaN")
+    return best
+
+
+def outcomes(boards: ArrayLike, *, variant: Variant = BACKGAMMON) -> NDArray[np.int8]:
+    """The points to the side to move, with no cube: 0 while the game goes on, then negative.
+
+    They are positive only for a finished position that was turned round. Under the Jacoby rule
+    every win is single, since nobody has doubled.
+
+    >>> from backgammon import batch
+    >>> boards = [bg.Position.start(), bg.Position.from_points({24: 15}, {})]
+    >>> batch.outcomes(boards).tolist(), batch.outcomes(boards, variant=bg.TAVLA).tolist()
+    ([0, -3], [0, -2])
+    """
+    rows = valid_rows(boards)
+    points = np.empty(len(rows), np.int8)
+    _batch.outcomes(rows, most_points(variant), points)
+    return points
+
+
+def encode(boards: ArrayLike) -> NDArray[np.float32]:
+    """The inputs of TD-Gammon, less its two for the turn, as ``float32[N, 196]``.
+
+    Columns 0 to 97 describe the mover, and 98 to 195 the opponent in the same way, each side in its
+    own numbering. With ``n`` checkers on the side's point ``p``, and ``c = 4 * (p - 1)``:
+
+    ========= ==========================================
+    column    value
+    ========= ==========================================
+    ``c``     1 if ``n >= 1``
+    ``c + 1`` 1 if ``n >= 2``
+    ``c + 2`` 1 if ``n >= 3``
+    ``c + 3`` ``(n - 3) / 2`` if ``n > 3``
+    96        checkers on the bar, divided by 2
+    97        checkers off, divided by 15
+    ========= ==========================================
+
+    >>> from backgammon import batch
+    >>> batch.encode([bg.Position.start()])[0, 20:24].tolist()  # five on the mover's 6-point
+    [1.0, 1.0, 1.0, 1.0]
+    """
+    rows = valid_rows(boards)
+    inputs = np.empty((len(rows), 196), np.float32)
+    _batch.encode(rows, inputs)
+    return inputs
