@@ -13,7 +13,7 @@ IS_X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 
 
 def flags(module: str, compiler: str) -> list[str]:
-    """Portable flags, but for modules named `*_avx2`, which load only where the CPU can run them."""
+    """Portable flags, but for modules named `*_avx2`, which load only on a CPU that runs them."""
     wide = IS_X86_64 and module.endswith("_avx2")
     if compiler == "msvc":
         return ["/O2", *(["/arch:AVX2"] if wide else [])]

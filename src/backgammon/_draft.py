@@ -2,7 +2,7 @@
 
 import operator
 
-from backgammon._dice import Dice, DiceLike, as_dice
+from backgammon._dice import Dice, DiceLike, as_dice, check_die
 from backgammon._errors import IllegalActionError, IllegalPlayError, Reason, quote
 from backgammon._moves import Move, dice_to_play, game_over, options, playable, unfinished, without
 from backgammon._position import Play, Position
@@ -66,10 +66,11 @@ class Draft:
             if self._can_finish(Route((move,), row))
         )
 
-    def move(self, source: int, target: int) -> tuple[Move, ...]:
+    def move(self, source: int, target: int, *, die: int | None = None) -> tuple[Move, ...]:
         """Moves one checker by one die or several, and returns one :class:`Move` per die used.
 
         Of several routes the one that hits nothing on the way is taken, or else the only one.
+        Where either die would bear a checker off, the smaller is used, unless `die` names one.
 
         :raises IllegalPlayError: with the :class:`Reason`; the draft stays as it was.
         :raises AmbiguousPlayError: if the routes hit different checkers.
@@ -78,7 +79,12 @@ class Draft:
         for point, reason in zip(leg, (Reason.NO_CHECKER, Reason.WRONG_DISTANCE), strict=True):
             if not OFF <= point <= BAR:
                 raise IllegalPlayError(f"there is no point {quote(point)}", reason)
-        found = routes(self._row, [leg], self.dice_left)
+        dice = self.dice_left
+        if die is not None:
+            if check_die(die) not in dice:
+                raise IllegalPlayError(f"no {die} is left to play", Reason.WRONG_DISTANCE)
+            dice = (check_die(die),)
+        found = routes(self._row, [leg], dice)
         onward = [route for route in found if self._can_finish(route)]
         if not onward:
             raise unfinished(bytes(self._start), self._dice, self._reach(found[0]))

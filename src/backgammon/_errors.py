@@ -76,6 +76,11 @@ class FormatError(BackgammonError):
     """An ID, a transcript or a save cannot be read or written."""
 
 
+# Tracebacks and pickles then give the names that users import.
+for _error in (BackgammonError, *BackgammonError.__subclasses__()):
+    _error.__module__ = "backgammon"
+
+
 def quote(value: object, limit: int = 60) -> str:
     """The repr of a user's value for a message, cut short where it is long."""
     if isinstance(value, int) and value.bit_length() > 200:

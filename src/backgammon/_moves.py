@@ -1,4 +1,4 @@
-"""Single moves. The kernel decides what is allowed; this module names moves and explains refusals."""
+"""Single moves. The kernel decides what is allowed; this names moves and explains refusals."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -44,7 +44,7 @@ def write(moves: Sequence[Move]) -> str:
 
 
 def read_paths(text: str) -> list[tuple[int, ...]]:
-    """The stops of each checker in `text`, with repeats written out. Nothing is checked for play."""
+    """The stops of each checker in `text`, with repeats written out. Legality is not checked."""
     if not isinstance(text, str):
         raise TypeError(f"notation is text, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:

@@ -43,7 +43,7 @@ def _follow(row: bytes, steps: Sequence[_Step]) -> Route:
 
 
 def routes(row: bytes, legs: Sequence[Leg], dice: tuple[int, ...]) -> list[Route]:
-    """The ways to play all the legs, those with the fewest and smallest dice first; at least one."""
+    """The ways to play all the legs, with the fewest and smallest dice first; at least one."""
     for source, target in legs:
         if target >= source:
             raise IllegalPlayError(

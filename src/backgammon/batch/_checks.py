@@ -32,7 +32,7 @@ def integers(
 
 
 def _narrowed(array: NDArray[Any]) -> Rows:
-    """A contiguous int8 copy, in which a value too large for int8 is still too large to be valid."""
+    """As contiguous int8, in which a value too large for int8 is still too large to be valid."""
     if array.dtype != np.int8 and (array.max() > 127 or array.min() < -127):
         array = np.where((array > 127) | (array < -127), 127, array)
     return np.ascontiguousarray(array, np.int8)

@@ -28,9 +28,11 @@ def argmax(values: ArrayLike, offsets: ArrayLike) -> NDArray[np.int64]:
     if not len(bounds) or bounds[0] != 0 or (bounds[1:] < bounds[:-1]).any():
         raise BackgammonError("offsets must start at 0 and never decrease")
     if bounds[-1] != len(numbers):
-        raise BackgammonError(f"offsets describe {bounds[-1]} plays, but {len(numbers)} have values")
+        raise BackgammonError(
+            f"offsets describe {bounds[-1]} plays, but {len(numbers)} have values"
+        )
     wide = {"f": np.float64, "u": np.uint64}.get(numbers.dtype.kind, np.int64)
-    numbers = np.require(numbers, np.float32 if numbers.dtype == np.float32 else wide, "CA")
+    numbers = np.require(numbers, np.float32 if numbers.dtype == np.float32 else wide, ["C", "A"])
     best = np.empty(len(bounds) - 1, np.int64)
     nan = _batch.argmax(numbers, bounds, best)
     if nan >= 0:

@@ -1,0 +1,42 @@
+"""Sphinx configuration. The manual is built from the installed package."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent / "_ext"))
+
+project = "backgammon"
+author = copyright = "The backgammon-tavla authors"
+
+extensions = [
+    "myst_parser",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.doctest",
+    "pictures",
+]
+exclude_patterns = ["_build"]
+default_role = "code"
+
+myst_enable_extensions = ["deflist"]
+myst_heading_anchors = 3
+
+autodoc_default_options = {"members": True}
+autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
+python_use_unqualified_type_names = True
+maximum_signature_line_length = 88
+
+doctest_global_setup = """
+import os, tempfile
+import numpy as np
+import backgammon as bg
+_folder, _origin = tempfile.TemporaryDirectory(), os.getcwd()
+os.chdir(_folder.name)
+"""
+doctest_global_cleanup = "os.chdir(_origin); _folder.cleanup()"
+
+html_theme = "furo"
+html_title = "backgammon"
+html_static_path = ["_static"]
+html_css_files = ["manual.css"]
+html_show_copyright = False

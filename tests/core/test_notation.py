@@ -1,0 +1,121 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import backgammon as bg
+import naive
+from backgammon import Reason
+from strategies import cells, positions, rolls
+
+START = bg.Position.start()
+board = bg.Position.from_points
+
+
+@settings(max_examples=250)
+@given(positions(), rolls, st.randoms(use_true_random=False))
+def test_moves_replay_to_the_result_and_text_reads_back(position, dice, rng):
+    legal = naive.sequences(cells(position), tuple(dice))
+    plays = position.legal_plays(dice)
+    for play in rng.sample(plays, min(len(plays), 12)):
+        assert naive.flip(legal[tuple((m.source, m.die) for m in play.moves)]) == cells(play.after)
+        assert sum(m.hit for m in play.moves) == cells(play.after)[25] + cells(position)[0]
+        assert str(play).count("*") == sum(m.hit for m in play.moves)
+        assert play.is_pass == (not play.moves)
+        assert position.parse_play(str(play), dice) == play
+        shuffled = rng.sample(play.moves, len(play.moves))
+        assert (
+            position.parse_play(",".join(f"{m.source}-{m.target}" for m in shuffled), dice) == play
+        )
+
+
+@pytest.mark.parametrize(
+    ("position", "dice", "typed", "written"),
+    [
+        (START, (6, 5), "24/18/13", "24/13"),
+        (START, (3, 1), "6 / 5,  8–5", "8/5 6/5"),
+        (START, (4, 4), "24/20 20/16 24/16", "24/16(2)"),
+        (START, (2, 2), "6/4 (2) 13/11(2)", "13/11(2) 6/4(2)"),
+        (board({25: 1, 13: 2}, {3: 1}), (3, 3), "B/22 13/10(2) 22/19", "bar/22*/19 13/10(2)"),
+        (board({25: 1, 13: 3}, {3: 1}), (3, 3), "25/22 13/10(3)", "bar/22* 13/10(3)"),
+        (board({7: 1, 3: 2}, {20: 1}), (6, 2), "7/5 5/O", "7/5*/off"),
+        (board({6: 4}, {21: 1}), (2, 2), "6/4(4)*", "6/4*(4)"),
+        (board({5: 1}, {1: 1}), (6, 3), "5/0", "5/off"),
+        (board({5: 1}, {23: 1}), (6, 3), "5/off", "5/2*/off"),
+        (board({25: 1}, {6: 2}), (6, 6), "Pass", "pass"),
+        # Stops left out: the quiet route, else the only one.
+        (board({13: 1}, {17: 1}), (5, 3), "13/5", "13/5"),
+        (board({13: 1}, {17: 1, 15: 2}), (5, 3), "13/5", "13/8*/5"),
+        (board({13: 1}, {17: 1, 15: 1}), (5, 3), "13/10/5", "13/10*/5"),
+    ],
+)
+def test_forgiving_input_is_written_the_usual_way(position, dice, typed, written):
+    assert str(position.parse_play(typed, dice)) == written
+
+
+def test_routes_that_hit_different_checkers_are_listed():
+    position = board({13: 1}, {17: 1, 15: 1})
+    with pytest.raises(bg.AmbiguousPlayError, match=r"13/10\* 10/5 or 13/8\* 8/5") as caught:
+        position.parse_play("13/5", (5, 3))
+    choices = {position.parse_play(choice, (5, 3)) for choice in caught.value.choices}
+    assert choices == set(position.legal_plays((5, 3)))
+
+
+@pytest.mark.parametrize(
+    ("position", "dice", "text", "reason"),
+    [
+        (START, (3, 1), "10/7 6/5", Reason.NO_CHECKER),
+        (START, (3, 1), "bar/22 6/5", Reason.NO_CHECKER),
+        (START, (2, 2), "24/22(3) 6/4", Reason.NO_CHECKER),
+        (board({6: 1}, {}), (3, 1), "6/2", Reason.NO_CHECKER),
+        (board({25: 1, 13: 2}, {1: 1}), (3, 1), "13/10 13/12", Reason.ENTER_FIRST),
+        (board({25: 2, 13: 2}, {1: 1}), (3, 1), "bar/22 13/12", Reason.ENTER_FIRST),
+        (START, (5, 1), "24/19 6/5", Reason.BLOCKED),
+        (START, (6, 5), "24/19/13", Reason.BLOCKED),
+        (START, (5, 5), "24/4", Reason.BLOCKED),
+        (START, (3, 1), "8/11 6/5", Reason.WRONG_DISTANCE),
+        (START, (3, 1), "8/8", Reason.WRONG_DISTANCE),
+        (START, (3, 1), "off/3", Reason.WRONG_DISTANCE),
+        (START, (3, 1), "8/4 6/5", Reason.WRONG_DISTANCE),
+        (START, (3, 1), "8/5 8/5", Reason.WRONG_DISTANCE),
+        (START, (1, 1), "6/5(4) 8/7", Reason.WRONG_DISTANCE),
+        (START, (6, 1), "6/off 6/5", Reason.NOT_ALL_HOME),
+        (board({5: 2, 3: 2}, {1: 1}), (6, 1), "3/off 5/4", Reason.HIGHER_CHECKER),
+        (START, (3, 1), "8/5", Reason.MORE_DICE),
+        (START, (3, 1), "pass", Reason.MORE_DICE),
+        (START, (2, 2), "13/11(3)", Reason.MORE_DICE),
+        (bg.Position.from_id("8P8BAwD/PwAAIA"), (6, 5), "24/19", Reason.LARGER_DIE),
+    ],
+)
+def test_an_illegal_play_is_refused_with_its_reason(position, dice, text, reason):
+    with pytest.raises(bg.IllegalPlayError) as caught:
+        position.parse_play(text, dice)
+    assert caught.value.reason is reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["8", "8/", "8/5/", "eight/five", "26/23", "8/5(0)", "8/5(9)", "8//5", "٨/٥", "8/5 " * 10**6],
+    ids=lambda text: text[:12],
+)
+def test_text_that_is_no_notation_is_refused_briefly(text):
+    with pytest.raises(bg.NotationError) as caught:
+        START.parse_play(text, (3, 1))
+    assert len(str(caught.value)) < 200
+
+
+@settings(max_examples=300)
+@given(positions(), rolls, st.data())
+def test_whatever_is_accepted_moves_the_checkers_as_written(position, dice, data):
+    row = cells(position)
+    sources = st.sampled_from([point for point in range(1, 26) if row[point] > 0])
+    distances = st.sampled_from([*dice, sum(dice)])
+    drags = data.draw(st.lists(st.tuples(sources, distances), max_size=2 + 2 * dice.is_double))
+    legs = [(source, max(source - distance, 0)) for source, distance in drags]
+    with contextlib.suppress(bg.IllegalPlayError, bg.AmbiguousPlayError):
+        play = position.parse_play(" ".join(f"{s}/{t}" for s, t in legs), dice)
+        after = cells(play.after.flip())
+        for point in range(1, 26):
+            arrivals = sum((t == point) - (s == point) for s, t in legs)
+            assert max(after[point], 0) == max(row[point], 0) + arrivals

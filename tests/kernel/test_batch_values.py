@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import backgammon as bg
+from backgammon import batch
+from strategies import cells, positions
+
+
+@given(
+    st.lists(st.lists(st.floats(allow_nan=False, width=32), max_size=5), max_size=6),
+    st.sampled_from([np.float32, np.float64, ">f4"]),
+)
+def test_argmax_finds_the_first_best_of_each_position(groups, dtype):
+    offsets = np.cumsum([0, *map(len, groups)])
+    values = np.array([value for group in groups for value in group], dtype)
+    expected = [o + g.index(max(g)) if g else -1 for g, o in zip(groups, offsets, strict=False)]
+    assert batch.argmax(values, offsets).tolist() == expected
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_argmax_tells_large_integers_apart(dtype):
+    top = np.iinfo(dtype).max
+    assert batch.argmax(np.array([0, top - 1, top], dtype), [0, 3]).tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("values", "offsets", "cause"),
+    [
+        ([1, np.nan], [0, 2], "row 1 of values is NaN"),
+        ([[1], [2]], [0, 2], "one number per play"),
+        (["a"], [0, 1], "one number per play"),
+        ([1, 2], [0, 3], "3 plays, but 2"),
+        ([1, 2], [0, 1], "1 plays, but 2"),
+        ([1, 2], [1, 2], "start at 0"),
+        ([1, 2], [0, 5, 2], "never decrease"),
+        ([1, 2], [0.0, 2.0], "integers"),
+        ([], [], "start at 0"),
+    ],
+)
+def test_argmax_refuses(values, offsets, cause):
+    with pytest.raises(bg.BackgammonError, match=cause):
+        batch.argmax(values, offsets)
+
+
+@pytest.mark.parametrize(
+    ("loser", "points"),
+    [({6: 14}, 1), ({25: 14}, 1), ({18: 15}, 2), ({19: 1, 1: 14}, 3), ({25: 1, 1: 14}, 3)],
+)
+def test_outcomes_follow_the_board_and_the_variant(loser, points):
+    lost = bg.Position.from_points(loser, {})
+    boards = [bg.Position.start(), lost, lost.flip()]
+    assert lost.outcome == lost.flip().outcome == points
+    for variant, most in ((bg.BACKGAMMON, 3), (bg.TAVLA, 2), (bg.Variant(jacoby=True), 1)):
+        value = min(points, most)
+        assert batch.outcomes(boards, variant=variant).tolist() == [0, -value, value]
+
+
+@given(positions())
+def test_encode_gives_the_documented_columns(position):
+    def side(row):
+        counts = [max(count, 0) for count in row[1:25]]
+        units = [u for n in counts for u in (n >= 1, n >= 2, n >= 3, max(n - 3, 0) / 2)]
+        return [*units, row[25] / 2, row[26] / 15]
+
+    expected = np.array([side(cells(position)) + side(cells(position.flip()))], np.float32)
+    np.testing.assert_array_equal(batch.encode([position]), expected, strict=True)
+
+
+@pytest.mark.parametrize("function", [batch.encode, batch.outcomes])
+def test_rows_are_checked_and_may_be_none(function):
+    assert len(function([])) == 0
+    with pytest.raises(bg.InvalidPositionError, match=r"row 1 .*0 checkers"):
+        function([np.asarray(bg.Position.start()), np.zeros(28, int)])

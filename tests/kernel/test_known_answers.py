@@ -1,0 +1,50 @@
+"""The generator against answers that other programs gave."""
+
+import json
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import batch
+
+DATA = Path(__file__).parents[1] / "data"
+EDGE_CASES = json.loads((DATA / "edge_cases.json").read_text())
+PERFT = json.loads((DATA / "perft.json").read_text())
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", ["games.npz", "scattered.npz"])
+def test_counts_and_checksums_match(name, threads):
+    known = np.load(DATA / name)
+    after, offsets = batch.legal_plays(known["boards"], known["dice"], threads=threads)
+    np.testing.assert_array_equal(np.diff(offsets), known["counts"])
+    checksums = np.array([zlib.crc32(row) for row in after], np.int64)
+    np.testing.assert_array_equal(np.add.reduceat(checksums, offsets[:-1]), known["checksums"])
+
+
+@pytest.mark.parametrize("name", ["games.npz", "scattered.npz"])
+def test_one_call_gives_the_same_plays_in_the_same_order_as_a_batch(name):
+    known = np.load(DATA / name)
+    boards, dice = known["boards"], known["dice"]
+    singly = [bg.Position(b).legal_plays(d).array for b, d in zip(boards, dice, strict=True)]
+    np.testing.assert_array_equal(np.concatenate(singly), batch.legal_plays(boards, dice)[0])
+
+
+@pytest.mark.parametrize("case", EDGE_CASES, ids=lambda case: case["name"])
+def test_edge_case(case):
+    position = bg.Position.from_id(case["position"])
+    plays = position.legal_plays(case["dice"])
+    assert len(plays) == len({play.after for play in plays}) == case["count"]
+    if "after" in case:
+        assert sorted(play.after.id for play in plays) == sorted(case["after"])
+    for play in plays:
+        assert position.parse_play(str(play), case["dice"]) == play
+
+
+@pytest.mark.parametrize("case", PERFT, ids=lambda case: case["position"])
+def test_perft(case):
+    position = bg.Position.from_id(case["position"])
+    assert [batch.perft(position, depth) for depth in range(4)] == [1, *case["perft"]]

@@ -1,0 +1,59 @@
+"""Every example in the README, the manual and the docstrings gives what it shows."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MODULES = [
+    module.name
+    for module in pkgutil.walk_packages(bg.__path__, "backgammon.")
+    if not module.name.endswith(("__main__", "_avx2"))  # unsafe to import, and without examples
+]
+EXTRAS = ("pettingzoo", "gymnasium", "dask", "distributed", "matplotlib")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def check(tests):
+    runner, report = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS), []
+    for test in tests:
+        for example in test.examples:
+            needs = [name for name in EXTRAS if re.search(rf"(import|from) {name}", example.source)]
+            if re.search(r"backgammon(\.| import )env", example.source):
+                needs.append("pettingzoo")
+            for name in needs:
+                pytest.importorskip(name)
+        runner.run(test, out=report.append)
+    assert not runner.failures, "".join(report)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if ">>>" in page.read_text("utf-8")],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
+)
+def test_page(page):
+    text = re.sub(r"(?m)^ *```.*$", "", page.read_text("utf-8"))
+    check(
+        [doctest.DocTestParser().get_doctest(text, {"__name__": "page"}, page.name, page.name, 0)]
+    )
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_docstrings(name):
+    if "env" in name.rpartition(".")[2]:
+        pytest.importorskip("pettingzoo")
+    module = importlib.import_module(name)
+    check(doctest.DocTestFinder().find(module, globs={"bg": bg, "np": np, "__name__": name}))
