@@ -1,0 +1,37 @@
+"""The coach: ranks plays, judges the cube, rolls positions out and reviews matches.
+
+>>> from backgammon import coach
+>>> state = bg.GameState(bg.Position.start(), dice=(3, 1))
+>>> print(coach.Coach().rank(state)[0].play)
+8/5 6/5
+"""
+
+from backgammon.coach._bundled import evaluate, rolls_to_bear_off
+from backgammon.coach._coach import Coach
+from backgammon.coach._results import CubeAdvice, Probabilities, RankedPlay, Rollout
+from backgammon.coach._review import (
+    CubeAction,
+    Decision,
+    GameSummary,
+    Mark,
+    PlayerSummary,
+    Review,
+    Thresholds,
+)
+
+__all__ = [
+    "Coach",
+    "CubeAction",
+    "CubeAdvice",
+    "Decision",
+    "GameSummary",
+    "Mark",
+    "PlayerSummary",
+    "Probabilities",
+    "RankedPlay",
+    "Review",
+    "Rollout",
+    "Thresholds",
+    "evaluate",
+    "rolls_to_bear_off",
+]

@@ -1,0 +1,186 @@
+"""The coach: checks what it is asked, and hands the question to the search."""
+
+import functools
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from backgammon._errors import BackgammonError, IllegalActionError, quote
+from backgammon._game import Game
+from backgammon._match import Match
+from backgammon._player import as_integer
+from backgammon._position import Play, Position
+from backgammon._state import GameState, check_type
+from backgammon.bots._bot import Bot
+from backgammon.bots._evaluator import Evaluator, check_evaluator
+from backgammon.coach import _bundled, _reviewer, _rollout, _search
+from backgammon.coach._judge import Judge, UsersJudge
+from backgammon.coach._results import CubeAdvice, RankedPlay, Rollout
+from backgammon.coach._review import Review, Thresholds
+
+_USUAL_THRESHOLDS = Thresholds()
+
+
+class Coach(Bot):
+    """Judges plays, cube decisions and whole matches. It is also a bot.
+
+    With ``plies=0`` it evaluates the position after each play; each further ply, up to 3, averages
+    one more roll. `evaluator` replaces the bundled network with your own.
+
+    >>> from backgammon import coach
+    >>> state = bg.GameState(bg.Position.start(), dice=(6, 1))
+    >>> print(coach.Coach(plies=2).choose(state))
+    13/7 8/7
+    """
+
+    def __init__(self, plies: int = 2, *, evaluator: Evaluator | None = None) -> None:
+        self._plies = as_integer(plies, "plies")
+        if not 0 <= self._plies <= len(_search.FILTERS):
+            raise BackgammonError(f"plies is from 0 to {len(_search.FILTERS)}, not {quote(plies)}")
+        self._evaluator = _bundled.evaluate if evaluator is None else check_evaluator(evaluator)
+
+    @property
+    def plies(self) -> int:
+        """How many rolls the search looks ahead."""
+        return self._plies
+
+    @property
+    def evaluator(self) -> Evaluator:
+        """The evaluator that the search rests on."""
+        return self._evaluator
+
+    def rank(self, state: GameState) -> tuple[RankedPlay, ...]:
+        """Every play of the dice on the table, best first.
+
+        >>> from backgammon import coach
+        >>> ranked = coach.Coach().rank(bg.GameState(bg.Position.start(), dice=(4, 2)))
+        >>> str(ranked[0].play), len(ranked)
+        ('8/4 6/4', 18)
+        """
+        return tuple(_search.rank(self._judge_for(state), state, self._plies))
+
+    def cube(self, state: GameState) -> CubeAdvice:
+        """Whether the player on roll should double, and the other take.
+
+        Where that player may not double, this raises `IllegalActionError`.
+
+        >>> from backgammon import coach
+        >>> coach.Coach().cube(bg.GameState(bg.Position.start())).should_double
+        False
+        """
+        judge = self._judge_for(state)
+        if why := state._why_no_double():
+            raise IllegalActionError(f"there is no cube decision: {why}")
+        return _search.advise(judge, state, self._plies)
+
+    def rollout(
+        self,
+        state: GameState,
+        play: Play | str | None = None,
+        *,
+        games: int = 1000,
+        seed: int = 0,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> Rollout:
+        """Play on from a state many times, at 0 plies and with no more doubling.
+
+        With dice on the table, name the `play` to start with. The same seed gives the same result
+        on any `executor`. By default the progress bar shows in a terminal or a notebook.
+
+        >>> from backgammon import coach
+        >>> state = bg.GameState(bg.Position.start(), dice=(3, 1))
+        >>> result = coach.Coach().rollout(state, "8/5 6/5", games=24)
+        >>> result.equity - result.margin > 0
+        True
+        """
+        self._judge_for(state)
+        games, seed = as_integer(games, "games"), as_integer(seed, "a seed")
+        if games < 2:
+            raise BackgammonError(f"a margin of error needs 2 games or more, not {quote(games)}")
+        if seed < 0:
+            raise BackgammonError(f"a seed cannot be negative: {quote(seed)}")
+        if state.double_pending:
+            raise IllegalActionError("cannot roll out: the double must be answered first")
+        if play is not None:
+            play = Game.from_state(replace(state, resignation=None)).play(play)
+        elif state.dice is not None:
+            raise IllegalActionError(f"name the play of {state.dice} that is to be rolled out")
+        return _rollout.roll_out(
+            functools.partial(_judge, self._evaluator),
+            state,
+            play,
+            games=games,
+            seed=seed,
+            executor=executor,
+            progress=progress,
+        )
+
+    def review(
+        self,
+        record: Match | Game,
+        *,
+        thresholds: Thresholds = _USUAL_THRESHOLDS,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> Review:
+        """Judge every play and cube decision of a match or a game, finished or not.
+
+        By default the progress bar shows in a terminal or a notebook.
+
+        >>> from backgammon import coach
+        >>> game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
+        >>> _ = game.roll(), game.play("8/5 6/5")
+        >>> coach.Coach().review(game).mistakes
+        ()
+        """
+        if not isinstance(record, Match | Game):
+            raise TypeError(f"a review is of a Match or a Game, not {type(record).__name__}")
+        check_type("thresholds", thresholds, Thresholds)
+        for game in _reviewer.games_of(record):
+            self._check_checkers(game.position)
+        return _reviewer.review(
+            functools.partial(_judge, self._evaluator),
+            record,
+            plies=self._plies,
+            thresholds=thresholds,
+            executor=executor,
+            progress=progress,
+        )
+
+    def choose(self, state: GameState) -> Play:
+        """The best play."""
+        judge = self._judge_for(state)
+        plays = state.legal_plays()
+        if len(plays) == 1:
+            return plays[0]
+        return _search.rank(judge, state, self._plies, most=1)[0].play
+
+    def doubles(self, state: GameState) -> bool:
+        """Whether a double is allowed and right."""
+        check_type("state", state, GameState)
+        return state.can_double and self.cube(state).should_double
+
+    def takes(self, state: GameState) -> bool:
+        """Whether a take is right."""
+        return self.cube(state).should_take
+
+    def __repr__(self) -> str:
+        if self._evaluator is _bundled.evaluate:
+            return f"Coach(plies={self._plies})"
+        name = getattr(self._evaluator, "__name__", type(self._evaluator).__name__)
+        return f"Coach(plies={self._plies}, evaluator={name})"
+
+    def _judge_for(self, state: GameState) -> Judge:
+        check_type("state", state, GameState)
+        if state.is_over:
+            raise IllegalActionError("there is nothing to decide: the game is over")
+        self._check_checkers(state.position)
+        return _judge(self._evaluator)
+
+    def _check_checkers(self, position: Position) -> None:
+        if self._evaluator is _bundled.evaluate:
+            _bundled.check_checkers(position.checkers)
+
+
+def _judge(evaluator: Evaluator) -> Judge:
+    return _bundled.kernel() if evaluator is _bundled.evaluate else UsersJudge(evaluator)

@@ -1,0 +1,120 @@
+"""What each way of ending a game is worth, given the score, the cube and the rules."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backgammon._state import GameState
+from backgammon._variant import Variant
+from backgammon.coach import _match_equity
+from backgammon.coach._chances import Floats, exclusive
+from backgammon.coach._match_equity import TABLE_SIZE
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """The stakes as one player sees them.
+
+    Values are zero-sum. For money they are points, with the cube of the state that was asked
+    about as the unit; in a match, twice the chance of winning it less 1.
+    """
+
+    variant: Variant
+    away: tuple[int, int] | None
+    """The points that this player and the other need, or None for money."""
+    has_cube: bool
+    cube: int
+    owner: Literal["me", "other"] | None
+
+    @classmethod
+    def of(cls, state: GameState) -> Self:
+        """The stakes of the player whose turn it is."""
+        owner: Literal["me", "other"] | None = None
+        if state.cube.owner is not None:
+            owner = "me" if state.cube.owner is state.turn else "other"
+        has_cube = state.variant.cube and not state.is_crawford
+        if state.match_length is None:
+            return cls(state.variant, None, has_cube, 1, owner)
+        mine, theirs = (
+            _within_table(state.match_length - state.score[player])
+            for player in (state.turn, state.turn.opponent)
+        )
+        return cls(state.variant, (mine, theirs), has_cube, min(state.cube.value, 32), owner)
+
+    @functools.cached_property
+    def turned(self) -> Self:
+        """As the other player sees them."""
+        owner: Literal["me", "other"] | None = None
+        if self.owner is not None:
+            owner = "other" if self.owner == "me" else "me"
+        return replace(self, away=self.away and (self.away[1], self.away[0]), owner=owner)
+
+    @functools.cached_property
+    def doubled(self) -> Self:
+        """After this player has doubled and the other has taken."""
+        return replace(self, cube=2 * self.cube, owner="other")
+
+    @property
+    def cube_is_live(self) -> bool:
+        """Whether this player may double, and could gain by it."""
+        is_enough = self.away is not None and self.cube >= self.away[0]
+        return self.has_cube and self.owner != "other" and not is_enough
+
+    @functools.cached_property
+    def payoffs(self) -> Floats:
+        """The value of a single, gammon and backgammon win, then of the same losses."""
+        most = 3 if self.variant.backgammons else 2
+        if self.variant.jacoby and self.owner is None:
+            most = 1
+        points = [self.cube * min(win, most) for win in (1, 2, 3)]
+        return np.array([*map(self._winning, points), *(-self.turned._winning(n) for n in points)])
+
+    def _winning(self, points: int) -> float:
+        if self.away is None:
+            return points
+        mine, theirs = self.away[0] - points, self.away[1]
+        if mine <= 0:
+            return 1.0
+        if self.variant.cube:
+            post_crawford = 1 in self.away or not self.variant.crawford
+            return 2 * _match_equity.with_cube(mine, theirs, post_crawford=post_crawford) - 1
+        starts = True if self.variant.winner_starts else None
+        return 2 * _match_equity.cubeless(mine, theirs, starts=starts) - 1
+
+    def cubeless(self, chances: Floats) -> Floats:
+        """The value if the cube never turns again."""
+        return exclusive(chances) @ self.payoffs
+
+    @functools.cached_property
+    def worth(self) -> NDArray[np.float32]:
+        """What each of the five probabilities adds to the equity, for choosing among plays.
+
+        Gammons count even while the Jacoby rule sleeps, since a double would wake them; so do
+        they at the cube's next level after the Crawford game, when the trailer doubles at once.
+        """
+        stakes = self
+        if self.owner is None and self.has_cube and (self.variant.jacoby or 1 in (self.away or ())):
+            stakes = self.doubled
+        win, gammon, backgammon, lose, lose_gammon, lose_backgammon = stakes.payoffs
+        steps = [win - lose, gammon - win, backgammon - gammon]
+        steps += [lose_gammon - lose, lose_backgammon - lose_gammon]
+        return np.array([2 * step / (win - lose) for step in steps], np.float32)
+
+    def normalised(self, value: Floats) -> Floats:
+        """The equity: the scale on which winning or losing the present cube is +1 or -1."""
+        win, lose = self.payoffs[0], self.payoffs[3]
+        equity: Floats = (2 * value - win - lose) / (win - lose)
+        return equity
+
+    def match_chance(self, equity: float) -> float:
+        """The chance to win the match that this equity stands for."""
+        win, lose = self.payoffs[0], self.payoffs[3]
+        return min(max(float(equity * (win - lose) + win + lose) / 4 + 0.5, 0.0), 1.0)
+
+
+def _within_table(away: int) -> int:
+    """Past the table's end only the parity still changes what a game is worth."""
+    return away if away <= TABLE_SIZE else TABLE_SIZE - (away - TABLE_SIZE) % 2
