@@ -2,12 +2,12 @@
 
 import re
 
-from .._errors import FormatError, quote
-from .._position import Position
-from .._state import GameState
-from .._variant import BACKGAMMON, Variant
-from . import gnubg, xgid
-from ._ids import checkers, reading, tidy
+from backgammon._errors import FormatError, quote
+from backgammon._position import Position
+from backgammon._state import GameState
+from backgammon._variant import BACKGAMMON, Variant
+from backgammon.formats import gnubg, xgid
+from backgammon.formats._ids import checkers, reading, tidy
 
 _POSITION_ID = re.compile(r"(?:position ?id\s*[:=]?\s*)?([a-z0-9+/]{14})=*", re.I | re.A)
 _XGID = re.compile(r"^-|\bxgid\b", re.I)

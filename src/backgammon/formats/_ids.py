@@ -4,10 +4,10 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 
-from .._errors import BackgammonError, FormatError, quote
-from .._position import Position
-from .._state import check_type
-from .._variant import Variant
+from backgammon._errors import BackgammonError, FormatError, quote
+from backgammon._position import Position
+from backgammon._state import check_type
+from backgammon._variant import Variant
 
 # Room for an ID together with the text board that programs copy along with it.
 MAX_LENGTH = 4_000

@@ -2,13 +2,13 @@
 
 import re
 
-from .._errors import FormatError
-from .._moves import BAR, OFF
-from .._notation import read_paths
-from .._position import Position
-from .._rows import unpack
-from .._state import GameState
-from ._ids import complete_position
+from backgammon._errors import FormatError
+from backgammon._moves import BAR, OFF
+from backgammon._notation import read_paths
+from backgammon._position import Position
+from backgammon._rows import unpack
+from backgammon._state import GameState
+from backgammon.formats._ids import complete_position
 
 _RECORD = re.compile(r"illegal +play *\((.*)\)", re.IGNORECASE)
 _CELL = re.compile(r" *-?[0-9]{1,2} *")

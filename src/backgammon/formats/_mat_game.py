@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable
 
-from .._dice import Dice
-from .._errors import AmbiguousPlayError, BackgammonError, IllegalActionError, quote
-from .._game import Game
-from .._perform import perform
-from .._player import Player
-from .._result import counted_win
-from .._state import Phase, why_no_resignation
-from .._win import Win
-from ..events import Rolled
-from . import _mat_board
-from ._mat_parse import Entry, GameRecord, Kind
+from backgammon._dice import Dice
+from backgammon._errors import AmbiguousPlayError, BackgammonError, IllegalActionError, quote
+from backgammon._game import Game
+from backgammon._perform import perform
+from backgammon._player import Player
+from backgammon._result import counted_win
+from backgammon._state import Phase, why_no_resignation
+from backgammon._win import Win
+from backgammon.events import Rolled
+from backgammon.formats import _mat_board
+from backgammon.formats._mat_parse import Entry, GameRecord, Kind
 
 SET_UP = "00:"
 """In place of dice: the position that follows was set before the player's roll."""

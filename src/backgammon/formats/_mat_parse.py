@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._errors import FormatError, quote
+from backgammon._errors import FormatError, quote
 
 MAX_HEADER = 1_000_000
 MAX_LINE = 1_000
@@ -19,6 +19,9 @@ LEFT, RIGHT = 0, 1
 # Exporters start the left column before offset 10 and the right one after 30.
 _RIGHT_OFFSET = 20
 _RIGHT_OFFSET_WITH_TABS = 16
+# After a roll that was not played, GNU Backgammon forgets the line end before the result. The left
+# player's indent then leaves this many spaces.
+_RUN_ON_GAP = 7
 
 
 class Kind(enum.Enum):
@@ -57,6 +60,13 @@ class Entry(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.head} {self.text}".rstrip()
+
+
+class _Cell(NamedTuple):
+    offset: int
+    kind: Kind
+    head: str
+    text: str
 
 
 class Tag(NamedTuple):
@@ -222,19 +232,18 @@ class _Parser:
             return
         found = list(_split(line[: len(masked)], heads))
         if is_garbled:
-            found.insert(0, (masked.index(lead, start), Kind.GARBLED, lead, ""))
-        for index, (offset, kind, head, text) in enumerate(found):
-            if len(found) > 1:
-                entry = Entry(number, min(index, RIGHT), kind, head, text)
-            elif named is not None:
-                entry = Entry(number, named, kind, head, text)
-            else:
-                is_placed = self.has_spacing and offset > 1
-                entry = Entry(number, int(offset >= boundary), kind, head, text, is_placed)
-            if index > RIGHT and kind is Kind.WIN and found[index - 1][1] is not Kind.LOSS:
-                # A third entry has spilled out of the row, so its place says nothing.
-                entry = entry._replace(is_placed=False)
-            (game.results if kind in _RESULTS else game.turns).append(entry)
+            found.insert(0, _Cell(masked.index(lead, start), Kind.GARBLED, lead, ""))
+        for index, cell in enumerate(found):
+            column, is_placed = min(index, RIGHT), True
+            if named is not None and len(found) == 1:
+                column = named
+            elif len(found) == 1:
+                column = int(cell.offset >= boundary)
+                is_placed = self.has_spacing and cell.offset > 1
+            elif index and cell.kind is Kind.WIN:
+                column, is_placed = _place_win(cell, found[:index], boundary)
+            entry = Entry(number, column, cell.kind, cell.head, cell.text, is_placed)
+            (game.results if cell.kind in _RESULTS else game.turns).append(entry)
 
     def _is_score_text(self, text: str) -> bool:
         """Some exporters leave half of the score line in the blank that opens a game."""
@@ -251,14 +260,24 @@ class _Parser:
         self.games[-1].strays.append((number, line.strip()))
 
 
-def _split(line: str, heads: list[re.Match[str]]) -> Iterator[tuple[int, Kind, str, str]]:
-    """The offset, kind, head and text of each entry: it runs up to the next one."""
+def _split(line: str, heads: list[re.Match[str]]) -> Iterator[_Cell]:
+    """The entries of a row. Each runs up to the next."""
     ends = [head.start() for head in heads[1:]]
     for head, end in zip(heads, [*ends, len(line)], strict=False):
         text = line[head.end() : end].strip()
         if text.endswith(")"):
             text = _REPEATED_ROW_NUMBER.sub("", text).rstrip()
-        yield head.start(), Kind[head.lastgroup or "GARBLED"], head[0], text
+        yield _Cell(head.start(), Kind[head.lastgroup or "GARBLED"], head[0], text)
+
+
+def _place_win(win: _Cell, before: list[_Cell], boundary: int) -> tuple[int, bool]:
+    """The column of a ``Wins`` that follows other entries, and whether the row really shows it."""
+    last = before[-1]
+    gap = win.offset - last.offset - len(last.head)
+    is_third = len(before) > 1
+    if last.kind is Kind.ROLL and not last.text and gap > 1 and (is_third or win.offset < boundary):
+        return (LEFT if gap == _RUN_ON_GAP else RIGHT), True
+    return RIGHT, not is_third or last.kind is Kind.LOSS
 
 
 def _place_opening_roll(turns: list[Entry]) -> None:

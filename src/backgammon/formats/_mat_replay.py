@@ -3,15 +3,15 @@
 import dataclasses
 import re
 
-from .._errors import BackgammonError, FormatError, quote
-from .._match import Match
-from .._player import Player
-from .._variant import NACKGAMMON, Variant
-from . import _mat_board
-from ._mat_game import GameReplay
-from ._mat_parse import MAX_DIGITS, GameRecord, Kind, Tag, Transcript
-from ._mat_problem import Problem
-from ._mat_tags import read_names, read_variant, switch
+from backgammon._errors import BackgammonError, FormatError, quote
+from backgammon._match import Match
+from backgammon._player import Player
+from backgammon._variant import NACKGAMMON, Variant
+from backgammon.formats import _mat_board
+from backgammon.formats._mat_game import GameReplay
+from backgammon.formats._mat_parse import MAX_DIGITS, GameRecord, Kind, Tag, Transcript
+from backgammon.formats._mat_problem import Problem
+from backgammon.formats._mat_tags import read_names, read_variant, switch
 
 _FINAL_SCORE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})-([0-9]{{1,{MAX_DIGITS}}})")
 

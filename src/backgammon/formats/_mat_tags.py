@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from .._errors import quote
-from .._player import DEFAULT_NAMES
-from .._position import Position
-from .._rows import unpack
-from .._variant import HYPERGAMMON, NACKGAMMON, TAVLA, TOURNAMENT, Variant
-from ._mat_parse import Kind, Tag, Transcript, plain_name, tag_key
-from ._mat_problem import Problem
+from backgammon._errors import quote
+from backgammon._player import DEFAULT_NAMES
+from backgammon._position import Position
+from backgammon._rows import unpack
+from backgammon._variant import HYPERGAMMON, NACKGAMMON, TAVLA, TOURNAMENT, Variant
+from backgammon.formats._mat_parse import Kind, Tag, Transcript, plain_name, tag_key
+from backgammon.formats._mat_problem import Problem
 
 _MAX_NAME = 60
 

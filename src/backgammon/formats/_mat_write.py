@@ -3,18 +3,18 @@
 import dataclasses
 from collections.abc import Iterator
 
-from .. import events
-from .._errors import FormatError
-from .._game import Game
-from .._match import Match
-from .._player import Player
-from .._position import Play
-from .._result import Ending
-from ._ids import check_fits
-from ._mat_board import write_record
-from ._mat_game import SET_UP
-from ._mat_parse import MAX_DIGITS, MAX_LENGTH
-from ._mat_tags import safe_name, tag_line, write_names, write_variant
+from backgammon import events
+from backgammon._errors import FormatError
+from backgammon._game import Game
+from backgammon._match import Match
+from backgammon._player import Player
+from backgammon._position import Play
+from backgammon._result import Ending
+from backgammon.formats._ids import check_fits
+from backgammon.formats._mat_board import write_record
+from backgammon.formats._mat_game import SET_UP
+from backgammon.formats._mat_parse import MAX_DIGITS, MAX_LENGTH
+from backgammon.formats._mat_tags import safe_name, tag_line, write_names, write_variant
 
 # The longest play, four hits such as 25/24*, takes 31 characters with its dice.
 _WIDTH = 34
@@ -54,17 +54,19 @@ def _game(game: Game, names: tuple[str, str], *, follows_a_game: bool) -> Iterat
         if player is Player.WHITE or not rows or rows[-1][Player.BLACK]:
             rows.append(["", ""])
         rows[-1][player] = text
-    for number, (left, right) in enumerate(rows, 1):
-        yield f"{number:3}) {left:<{_WIDTH - 2}}  {right}".rstrip()
+    # The padding stays: GNU Backgammon misreads a short row that has only a left entry.
+    lines = [f"{n:3}) {left:<{_WIDTH - 2}}  {right}" for n, (left, right) in enumerate(rows, 1)]
     if result := game.result:
-        total = state.score[result.winner] + result.points
-        yield (
-            f"{_MARGIN}{'':{_WIDTH * result.winner}} Wins {_digits(result.points)}"
-            f" point{'s' * (result.points > 1)}"
-            f"{' and the match' * (total >= (state.match_length or total + 1))}"
-        )
+        wins = f" Wins {_digits(result.points)} point{'s' * (result.points > 1)}"
+        if state.match_length and state.score[result.winner] + result.points >= state.match_length:
+            wins += " and the match"
+        if result.winner is Player.BLACK and rows and not rows[-1][Player.BLACK]:
+            lines[-1] += wins
+        else:
+            lines.append(_MARGIN + " " * _WIDTH * result.winner + wins)
         if result.ending is Ending.RULING:
-            yield tag_line("Ending", "Ruling")
+            lines.append(tag_line("Ending", "Ruling"))
+    yield from lines
     # A reader works the Crawford game out from the game before, if there is one.
     if not follows_a_game and max(state.score) + 1 == state.match_length != 1:
         yield tag_line("CrawfordGame", state.is_crawford)

@@ -3,17 +3,17 @@
 import base64
 import re
 
-from .._cube import Cube
-from .._dice import Dice
-from .._errors import FormatError
-from .._player import Player
-from .._position import Position
-from .._result import Ending
-from .._state import GameState, check_type
-from .._variant import BACKGAMMON, Variant
-from .._win import Win
-from ..events import Resigned
-from ._ids import check_fits, checkers, reading, tidy, with_money_rules
+from backgammon._cube import Cube
+from backgammon._dice import Dice
+from backgammon._errors import FormatError
+from backgammon._player import Player
+from backgammon._position import Position
+from backgammon._result import Ending
+from backgammon._state import GameState, check_type
+from backgammon._variant import BACKGAMMON, Variant
+from backgammon._win import Win
+from backgammon.events import Resigned
+from backgammon.formats._ids import check_fits, checkers, reading, tidy, with_money_rules
 
 __all__ = ["dumps", "loads"]
 

@@ -3,14 +3,15 @@
 import warnings
 from collections.abc import Callable
 
-from .._match import Match
-from .._state import check_type
-from ._encoding import decode
-from ._files import Source, Target, check_size, read_bounded, write_atomically
-from ._mat_parse import parse
-from ._mat_problem import Problem, ProblemWarning
-from ._mat_replay import replay
-from ._mat_write import write
+from backgammon._errors import FormatError
+from backgammon._match import Match
+from backgammon._state import check_type
+from backgammon.formats._encoding import decode
+from backgammon.formats._files import Source, Target, check_size, read_bounded, write_atomically
+from backgammon.formats._mat_parse import parse
+from backgammon.formats._mat_problem import Problem, ProblemWarning
+from backgammon.formats._mat_replay import replay
+from backgammon.formats._mat_write import write
 
 __all__ = ["Problem", "ProblemWarning", "dump", "dumps", "load", "loads"]
 
@@ -26,7 +27,11 @@ def load(path: Source, on_problem: Callable[[Problem], object] | None = None) ->
     >>> mat.load(io.BytesIO(mat.dumps(bg.Match(5)).encode("utf-16"))).length
     5
     """
-    return _read(read_bounded(path, _MAX_SIZE, _WHAT), on_problem)
+    try:
+        content = read_bounded(path, _MAX_SIZE, _WHAT)
+    except UnicodeError as error:
+        raise FormatError(f"{error}; pass the path, and the encoding is recognised") from None
+    return _read(content, on_problem)
 
 
 def loads(text: str | bytes, on_problem: Callable[[Problem], object] | None = None) -> Match:
@@ -74,8 +79,9 @@ def dumps(match: Match) -> str:
 
     >>> from backgammon.formats import mat
     >>> match = bg.Match(3, variant=bg.TOURNAMENT, players=("north", "south"))
-    >>> game = match.new_game(dice=bg.ScriptedDice([3, 1]))
-    >>> _ = game.roll(), game.play("8/5 6/5"), game.resign(), game.accept()
+    >>> game = match.new_game(dice=bg.ScriptedDice([3, 1, 6, 5]))
+    >>> _ = game.roll(), game.play("8/5 6/5"), game.roll(), game.play("24/13")
+    >>> _ = game.resign(by=bg.Player.BLACK), game.accept()
     >>> print(mat.dumps(match), end="")
     ; [Player 1 "north"]
     ; [Player 2 "south"]
@@ -86,7 +92,7 @@ def dumps(match: Match) -> str:
     <BLANKLINE>
      Game 1
      north : 0                             south : 0
-      1) 31: 8/5 6/5
+      1) 31: 8/5 6/5                       65: 24/18 18/13
           Wins 1 point
     """
     check_type("match", match, Match)

@@ -2,15 +2,22 @@
 
 import re
 
-from .._cube import Cube
-from .._dice import Dice
-from .._errors import FormatError, quote
-from .._player import Player
-from .._position import Position
-from .._rows import unpack
-from .._state import GameState, check_type
-from .._variant import BACKGAMMON, Variant
-from ._ids import check_fits, checkers, complete_position, reading, tidy, with_money_rules
+from backgammon._cube import Cube
+from backgammon._dice import Dice
+from backgammon._errors import FormatError, quote
+from backgammon._player import Player
+from backgammon._position import Position
+from backgammon._rows import unpack
+from backgammon._state import GameState, check_type
+from backgammon._variant import BACKGAMMON, Variant
+from backgammon.formats._ids import (
+    check_fits,
+    checkers,
+    complete_position,
+    reading,
+    tidy,
+    with_money_rules,
+)
 
 __all__ = ["dumps", "loads"]
 

@@ -1,0 +1,93 @@
+"""Random matches, and what a transcript must keep of one."""
+
+import random
+
+import backgammon as bg
+from backgammon import events
+from backgammon.formats import mat
+
+SAMPLE = """\
+ 5 point match
+
+ Game 1
+ north : 0                       south : 0
+  1)                             51: 13/8 24/23
+  2) 55: 8/3 8/3 6/1* 6/1        42: 25/21 13/11
+  3) 63: 13/7 7/4*               66:\x20
+  4)  Doubles => 2                Drops
+      Wins 1 point
+
+ Game 2
+ north : 1                       south : 0
+  1) 42: 8/4 6/4                  Doubles => 2
+  2)  Takes                      61: 13/7 8/7
+  3) 21: ????                     Wins 4 points
+
+ Game 3
+ north : 1                       south : 4
+  1) 31: 8/5 6/5
+                                  Wins 2 points and the match
+"""
+KEPT = (
+    events.Played,
+    events.Doubled,
+    events.Took,
+    events.Dropped,
+    events.Beavered,
+)
+
+
+def transcript(*rows, length=7, score=(0, 0)):
+    """One game, from the left and right entry of each row. The rows begin at line 4."""
+    lines = [f"{length} point match", " Game 1", f" north : {score[0]:<20} south : {score[1]}"]
+    lines += [f"{number:3}) {left:<28} {right}" for number, (left, right) in enumerate(rows, 1)]
+    return "\n".join(lines) + "\n"
+
+
+def read(text):
+    """The match in a transcript, and its problems."""
+    problems = []
+    return mat.loads(text, problems.append), problems
+
+
+def summary(match):
+    """All that reads back the same: not the roll-off, nor how a resignation was offered."""
+    games = [
+        (
+            game.state.score,
+            game.state.is_crawford,
+            game.cube,
+            game.result,
+            [(e.player, e.dice) for e in game.history if isinstance(e, events.Rolled)],
+            [event for event in game.history if isinstance(event, KEPT)],
+            [e.position for e in game.history if isinstance(e, events.PositionSet)],
+        )
+        for game in match.games
+    ]
+    return match.players, match.length, match.variant, match.score, match.is_crawford, games
+
+
+def random_match(seed, length, variant=bg.TOURNAMENT, games=50, resigns=0.002, players=("n", "s")):
+    """A match of random plays, with a double and a resignation now and then."""
+    rng = random.Random(seed)
+    match = bg.Match(length, variant=variant, players=players)
+    while not match.is_over and len(match.games) < games:
+        game = match.new_game(dice=bg.RandomDice(rng.getrandbits(32)))
+        while not game.is_over:
+            if rng.random() < 0.02 and game.can_double:
+                game.double()
+                rng.choice([game.take, game.drop] + [game.beaver] * game.can_beaver)()
+                continue
+            game.roll()
+            plays = game.legal_plays()
+            resigning = rng.random() < resigns
+            # Some resign with the dice on the table; not forced ones, which GNU Backgammon may play.
+            if not resigning or len(plays) == 1 or rng.random() < 0.5:
+                game.play(rng.choice(plays))
+            if resigning and not game.is_over:
+                win = rng.choice(list(bg.Win)[: 2 + variant.backgammons])
+                game.resign(win, by=rng.choice(list(bg.Player)))
+                rng.choice([game.accept, game.accept, game.reject])()
+                if game.dice:
+                    game.play(rng.choice(plays))
+    return match
