@@ -21,7 +21,7 @@ class Cup:
         self.commitment = commitment
         self.seed: bytes | None = None
         self.ahead: list[int] = []
-        self.drawn = 0
+        self.next_fair_die = 0
 
     def fill(self, source: DiceSource | None, thrown: int = 0) -> None:
         """Draw from this source from now on, or from random dice."""
@@ -36,7 +36,7 @@ class Cup:
                 f"or ScriptedDice([3, 1]), not {type(source).__name__}"
             )
         self.source = source
-        self.drawn = thrown
+        self.next_fair_die = thrown
 
     def look(self, count: int) -> None:
         """Have at least so many dice ahead."""
@@ -44,7 +44,8 @@ class Cup:
         while len(ahead) < count:
             if type(source) is FairDice:
                 # By number, so that nothing else done with the source can put the game out of step.
-                ahead.append(source._die_at(self.drawn))
+                ahead.append(source._die_at(self.next_fair_die))
+                self.next_fair_die += 1
             elif source is not None:
                 ahead.append(check_die(source.die()))
             else:
@@ -52,7 +53,6 @@ class Cup:
                     "cannot roll: this game has fair dice but was loaded without their seed; "
                     "load it with dice=FairDice(secret)"
                 )
-            self.drawn += 1
 
     def take(self, count: int) -> tuple[int, ...]:
         """Use up the next dice."""
@@ -60,6 +60,13 @@ class Cup:
         dice = tuple(self.ahead[:count])
         del self.ahead[:count]
         return dice
+
+    def take_two(self) -> tuple[int, ...]:
+        """The same for one roll, and quicker with a source that can neither fail nor be wrong."""
+        source = self.source
+        if type(source) is RandomDice and not self.ahead:
+            return source.die(), source.die()
+        return self.take(2)
 
     def roll_off_length(self) -> int:
         """How many dice the roll-off takes, ties included."""

@@ -8,7 +8,7 @@ from typing import Any, Self
 from backgammon import events
 from backgammon._cube import Cube
 from backgammon._cup import Cup
-from backgammon._dice import Dice
+from backgammon._dice import ROLLS, Dice
 from backgammon._errors import IllegalActionError, IllegalPlayError, Reason, quote
 from backgammon._perform import perform
 from backgammon._player import DEFAULT_NAMES, OPPONENT, Player, as_integer, as_names, as_player
@@ -21,12 +21,11 @@ from backgammon._variant import BACKGAMMON, Variant
 from backgammon._win import Win
 
 # Looking a member up on its enum is slow enough to show in a turn.
-_ROLL, _PLAY = Phase.ROLL, Phase.PLAY
+_ROLL_OFF, _ROLL, _PLAY = Phase.ROLL_OFF, Phase.ROLL, Phase.PLAY
 
 # There are only 72 ordinary rolls, so all games share their events.
-_THROWS = [(first, second) for first in range(1, 7) for second in range(1, 7)]
 _ROLLS: list[dict[tuple[int, ...], events.Rolled]] = [
-    {thrown: events.Rolled(player, Dice(*thrown), thrown) for thrown in _THROWS}
+    {thrown: events.Rolled(player, dice, thrown) for thrown, dice in ROLLS.items()}
     for player in Player
 ]
 
@@ -129,8 +128,8 @@ class Game(Table):
         >>> print(bg.Game(dice=bg.ScriptedDice([5, 2]), variant=bg.TOURNAMENT).roll())
         5-2
         """
-        if self._phase is Phase.ROLL_OFF:
-            self._allow("roll", Phase.ROLL_OFF, by)
+        if self._phase is _ROLL_OFF:
+            self._allow("roll", _ROLL_OFF, by)
             if not self.variant.roll_off_is_first_roll:
                 # A source that is going to fail must do so before the roll-off is on record.
                 self._cup.look(self._cup.roll_off_length() + 2)
@@ -140,7 +139,7 @@ class Game(Table):
         if self._is_opening and (dice := self._roll_off_dice()):
             event = events.Rolled(self._turn, dice, ())
         else:
-            event = _ROLLS[self._turn][self._cup.take(2)]
+            event = _ROLLS[self._turn][self._cup.take_two()]
         self._history.append(event)
         self._is_opening = False
         self._phase = _PLAY
@@ -163,7 +162,7 @@ class Game(Table):
             raise TypeError(f"a play is a Play or its notation, not {type(play).__name__}")
         elif play.before != self._position:
             raise IllegalActionError(f"cannot play {play}: it was made for another position")
-        elif play.dice != self._dice:
+        elif play.dice is not self._dice and play.dice != self._dice:
             raise IllegalPlayError(
                 f"{play} is a play of {play.dice}, but the roll is {self._dice}",
                 Reason.WRONG_DISTANCE,

@@ -136,6 +136,7 @@ def _parse(text: str | bytes) -> dict[str, Any]:
         save = json.loads(
             text.removeprefix("\ufeff") if isinstance(text, str) else text,
             object_pairs_hook=_without_repeats,
+            parse_float=_whole_if_exact,
         )
     except json.JSONDecodeError as error:
         raise FormatError(
@@ -151,6 +152,12 @@ def _parse(text: str | bytes) -> dict[str, Any]:
     if not isinstance(save, dict) or save.get("format") != _FORMAT:
         raise FormatError(f'not a save: the top level lacks "format": "{_FORMAT}"')
     return save
+
+
+def _whole_if_exact(digits: str) -> int | float:
+    """Stores that keep every number as a float give 5 back as 5.0."""
+    number = float(digits)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
