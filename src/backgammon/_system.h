@@ -1,4 +1,4 @@
-/* What the kernel needs from the processor and the operating system. */
+/* What the kernel needs from the processor, beyond vectors. */
 #ifndef BG_SYSTEM_H
 #define BG_SYSTEM_H
 
@@ -37,18 +37,5 @@ static inline int64_t bg_increment(int64_t *counter) {
 }
 static inline int64_t bg_peek(int64_t *counter) { return __atomic_load_n(counter, __ATOMIC_ACQUIRE); }
 #endif
-
-#if defined(_WIN32)
-__declspec(dllimport) int __stdcall SwitchToThread(void);
-#define bg_yield SwitchToThread
-#else
-#include <sched.h>
-#define bg_yield sched_yield
-#endif
-
-/* Waits are a few microseconds, less than it takes to sleep and be woken. */
-static inline void bg_await(int64_t *counter, int64_t value) {
-    while (bg_peek(counter) != value) bg_yield();
-}
 
 #endif

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon import _batch
+from backgammon import _batch, _expansion
 from backgammon._dice import Dice
 from backgammon._errors import BackgammonError, quote
 from backgammon._position import Position
@@ -75,20 +75,21 @@ def _estimate(request: Request) -> int:
     count = len(request.boards)
     if count < 1000:
         return 32 * count + 2 * _MOST_PLAYS
-    mean = _batch.mean_plays(request.boards, request.dice, 250 + count // 256)
+    mean = _expansion.mean_plays(request.boards, request.dice, 250 + count // 256)
     return int(1.4 * mean * count) + 2 * _MOST_PLAYS
 
 
 def _expand(request: Request, after: Rows, offsets: NDArray[np.int64], threads: int) -> int:
     """Fills `offsets`, and `after` if it is large enough. Returns the number of plays."""
-    job = _batch.Expansion(request.boards, request.dice, after, offsets)
+    job = _expansion.Expansion(request.boards, request.dice, after, offsets)
     if threads == 1:
         job.run_alone()
     else:
         run_on_threads(job.run_shared, threads)
-    if job.bad >= 0:
-        raise request.error(job.bad)
-    return job.rows
+    size, bad = job.finish()
+    if bad >= 0:
+        raise request.error(bad)
+    return size
 
 
 def perft(position: Position, depth: int) -> int:
