@@ -25,10 +25,21 @@ class Gambler(bots.RandomBot):
         return self._random.random() < 0.7
 
 
+class NoPlanError(Exception):
+    """Like many exceptions with a constructor of their own, it pickles but does not load."""
+
+    def __init__(self, high, low):
+        super().__init__(f"no plan for {high}-{low}")
+
+
+def give_up(number):
+    raise NoPlanError(number, number)
+
+
 class FailsOnSixes(Racer):
     def choose(self, state):
         if tuple(state.dice) == (6, 6):
-            raise KeyError("no plan for sixes")
+            give_up(6)
         return super().choose(state)
 
 

@@ -5,11 +5,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from sparring import FailsOnSixes, Gambler, Racer
 
 import backgammon as bg
 from backgammon import bots
 from backgammon.formats import gnubg
+from sparring import FailsOnSixes, Gambler, NoPlanError, Racer
 
 # A game of a few rolls that the same dice do not decide alone, for tests that need thousands.
 SPRINT = dataclasses.replace(
@@ -170,14 +170,14 @@ def test_the_cube_stops_at_4096():
 
 def test_a_bot_that_raises_is_named_with_the_state_that_makes_it_raise_again():
     with pytest.raises(
-        bots.BotError, match=r"FailsOnSixes\(\), the second bot.*KeyError"
+        bots.BotError, match=r"FailsOnSixes\(\), the second bot.*NoPlanError"
     ) as caught:
         bots.duel(Racer(), FailsOnSixes(), games=20)
     error = caught.value
-    assert isinstance(error.__cause__, KeyError)
+    assert isinstance(error.__cause__, NoPlanError)
     assert error.bot == "FailsOnSixes()"
     assert gnubg.dumps(error.state) in str(error)
-    with pytest.raises(KeyError):
+    with pytest.raises(NoPlanError):
         FailsOnSixes().choose(error.state)
     copy = pickle.loads(pickle.dumps(error))
     assert (str(copy), vars(copy)) == (str(error), vars(error))

@@ -3,10 +3,10 @@ import multiprocessing
 import threading
 
 import pytest
-from sparring import FailsOnSixes, Gambler, KillsItsWorker, Racer
 
 from backgammon import bots
 from backgammon.bots._work import MAX_SUBMITTED, run_chunks
+from sparring import FailsOnSixes, Gambler, KillsItsWorker, Racer, give_up
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +55,11 @@ def test_a_bots_fault_is_the_same_on_any_executor(executor):
     alone, there = (caught.value for caught in errors)
     assert (str(there), there.state, there.seed) == (str(alone), alone.state, alone.seed)
     assert "in choose" in "".join(getattr(there, "__notes__", [])) or there.__cause__
+
+
+def test_an_error_that_cannot_travel_still_arrives_by_name(executor):
+    with pytest.raises(Exception, match="no plan for 3-3"):
+        list(run_chunks(give_up, [3], executor=executor, total=1, unit=""))
 
 
 def test_a_bot_that_cannot_be_copied_is_refused():

@@ -9,11 +9,11 @@ import subprocess
 import sys
 
 import pytest
-from sparring import FailsOnSixes
 
 import backgammon as bg
 from backgammon import bots
 from backgammon.bots import _gnubg_process
+from sparring import FailsOnSixes
 
 OPENING = bg.GameState(bg.Position.start(), dice=(3, 1))
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and shell scripts")

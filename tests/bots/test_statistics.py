@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from backgammon.bots._statistics import mean_and_margin, student
+from backgammon.bots._statistics import mean_and_margin, share_and_margin, student
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,11 @@ def test_margin_covers_the_truth_95_times_in_100_for_unequal_groups_of_dependent
         mean, margin = mean_and_margin(totals, sizes)
         covered += abs(mean - 0.3) <= margin
     assert 0.935 <= covered / 4000 <= 0.965
+
+
+@pytest.mark.parametrize("truth", [0.5, 0.8, 0.97])
+def test_margin_of_a_share_covers_the_truth_even_where_one_side_often_wins_all(truth):
+    rng = np.random.default_rng(0)
+    found = [share_and_margin(rng.binomial(2, truth, 20).tolist()) for _ in range(2000)]
+    assert np.mean([abs(share - truth) <= margin for share, margin in found]) >= 0.94
+    assert np.mean([margin for _, margin in found]) < 0.18

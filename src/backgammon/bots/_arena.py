@@ -133,6 +133,7 @@ class _Arena:
                 play_out(game, self._seats(2 * number + side, index, side))
                 result = game.result
                 assert result is not None
+                assert result.win is not None
                 sign = 1 if result.winner is side else -1
                 pair.points.append(sign * result.points)
                 pair.wins.append(sign * result.win)

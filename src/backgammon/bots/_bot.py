@@ -90,6 +90,10 @@ class BotError(BackgammonError):
         self.seed = seed
 
 
+# Tracebacks and pickles then give the name that users import.
+BotError.__module__ = "backgammon.bots"
+
+
 def plays_to_choose_from(state: GameState) -> Plays:
     """At least one play, or an error that says why there is none."""
     check_type("state", state, GameState)

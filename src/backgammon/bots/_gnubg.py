@@ -54,7 +54,7 @@ class GnubgBot(Bot):
     >>> from backgammon import bots
     >>> bots.GnubgBot(program="no-such-gnubg")
     Traceback (most recent call last):
-    backgammon.bots._bot.BotError: GNU Backgammon was not found: 'no-such-gnubg' is no program...
+    backgammon.bots.BotError: GNU Backgammon was not found: 'no-such-gnubg' is no program...
     """
 
     def __init__(

@@ -75,7 +75,7 @@ def play_out(game: Game, seats: tuple[Seat, Seat]) -> None:
     while not game.is_over:
         if game.can_double and game.cube.value < MAX_CUBE and seats[game.turn].doubles(game.state):
             game.double()
-            if not seats[game.to_act].takes(game.state):
+            if not seats[game.turn.opponent].takes(game.state):
                 game.drop()
                 return
             game.take()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from backgammon._win import Win
-from backgammon.bots._statistics import mean_and_margin
+from backgammon.bots._statistics import mean_and_margin, share_and_margin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +91,7 @@ def summarise(
         return sum(count for win, count in wins.items() if sign * win >= least) / len(points)
 
     points_per_game, margin = mean_and_margin(totals, sizes)
-    match_win_rate, match_margin = mean_and_margin(matches_won, 2) if of_matches else (None, None)
+    match_win_rate, match_margin = share_and_margin(matches_won) if of_matches else (None, None)
     return DuelResult(
         names=names,
         seed=seed,

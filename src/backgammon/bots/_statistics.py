@@ -1,6 +1,7 @@
 """Means and their 95% margins."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,3 +41,13 @@ def mean_and_margin(totals: ArrayLike, counts: ArrayLike = 1) -> tuple[float, fl
         return mean, math.inf
     spread = math.sqrt(np.square(sums - mean * sizes).sum() / (groups - 1))
     return mean, student(groups - 1) * spread / math.sqrt(groups) / float(sizes.mean())
+
+
+def share_and_margin(wins: Sequence[int]) -> tuple[float, float]:
+    """The share won and its 95% margin, from the wins in each pair of contests.
+
+    The margin counts two more wins and two more losses (Agresti and Coull's rule), without which
+    ten wins out of ten would have none.
+    """
+    _, margin = mean_and_margin([*wins, 0, 2], 2)
+    return sum(wins) / (2 * len(wins)), min(margin, 1.0)

@@ -3,7 +3,9 @@
 import collections
 import concurrent.futures as futures
 import contextlib
+import copy
 import itertools
+import pickle
 import traceback
 import uuid
 from collections.abc import Callable, Generator, Iterable
@@ -64,6 +66,17 @@ class _Raised:
 
     error: Exception
     where: str
+
+    def __reduce__(self) -> tuple[type["_Raised"], tuple[Exception, str]]:
+        # Many exceptions pickle and then fail to load, and for such a result Dask waits for ever.
+        # So the chain of causes travels as text only, and the error is tried out here first.
+        try:
+            error = copy.copy(self.error)
+            error.__cause__ = error.__context__ = error.__traceback__ = None
+            pickle.loads(pickle.dumps(error))
+        except Exception:
+            error = RuntimeError(f"{type(self.error).__name__}: {self.error}")
+        return _Raised, (error, self.where)
 
 
 def _attempt(work: Callable[[Chunk], Done], chunk: Chunk, ticket: str) -> Done | _Raised:
