@@ -1,0 +1,50 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def run(folder, *arguments):
+    # Threads cost a small network more than they give.
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def at_least(report):
+    """The low end of the reported interval of points per game."""
+    points, margin = re.search(r"points per game +(\S+) \+/- (\S+)", report).groups()
+    return float(points) - float(margin)
+
+
+def test_the_heuristic_bot_is_short_and_beats_the_random_bot(tmp_path):
+    script = EXAMPLES / "heuristic_bot.py"
+    assert sum(map(bool, script.read_text().splitlines())) <= 20
+    assert at_least(run(tmp_path, script, 40)) > 1
+
+
+def test_self_play_learns_and_plots_its_curve(tmp_path):
+    pytest.importorskip("matplotlib")
+    report = run(
+        tmp_path, EXAMPLES / "td_selfplay.py", "--steps=600", "--duels=1", "--duel-games=60"
+    )
+    untrained = float(re.search(r" 0 positions: (\S+)", report)[1])
+    assert at_least(report) > untrained + 0.5
+    assert (tmp_path / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_compiled_bot_builds_against_the_installed_generator_and_wins(tmp_path):
+    pytest.importorskip("Cython")
+    pytest.importorskip("setuptools")
+    for name in "lookahead.pyx", "setup.py", "measure.py":
+        shutil.copy(EXAMPLES / "compiled_bot" / name, tmp_path)
+    run(tmp_path, "setup.py", "build_ext", "--inplace")
+    assert at_least(run(tmp_path, "measure.py", 40)) > 1
