@@ -1,0 +1,93 @@
+"""``duel``: finds two bots by name and hands them to the arena."""
+
+import contextlib
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import traceback
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+
+from backgammon import bots
+from backgammon._errors import BackgammonError, quote
+from backgammon._variant import Variant
+from backgammon.cli._console import OK
+
+
+def duel(arguments: Namespace) -> int:
+    contenders = load_bot(arguments.bot), load_bot(arguments.opponent)
+    with _pool(arguments.jobs) as executor:
+        result = bots.duel(
+            *contenders,
+            games=arguments.games,
+            match_length=arguments.length or None,
+            variant=Variant.from_name(arguments.variant),
+            seed=arguments.seed,
+            executor=executor,
+        )
+    print(result)
+    return OK
+
+
+def load_bot(name: str) -> bots.Bot:
+    """A built-in bot such as ``coach:1``, or the user's ``module:Class``."""
+    kind, _, plies = name.partition(":")
+    if name == "random":
+        return bots.RandomBot()
+    if kind in ("coach", "gnubg") and (not plies or (plies.isdecimal() and len(plies) < 3)):
+        options = {"plies": int(plies)} if plies else {}
+        if kind == "gnubg":
+            return bots.GnubgBot(**options)  # type: ignore[arg-type]
+        from backgammon.coach import Coach
+
+        return Coach(**options)  # type: ignore[arg-type]
+    place, _, attribute = name.rpartition(":")
+    if not place or not attribute.isidentifier():
+        raise BackgammonError(
+            f"{quote(name)} is not a bot: give random, coach, gnubg, or module:Class for your own"
+        )
+    return _users_bot(place, attribute)
+
+
+def _users_bot(module: str, attribute: str) -> bots.Bot:
+    name, folder = f"{module}:{attribute}", ""
+    if module.endswith(".py"):
+        folder, module = os.path.split(module.removesuffix(".py"))
+    # An installed command, unlike "python -m", does not look in the current directory.
+    sys.path.insert(0, os.path.abspath(folder))
+    try:
+        found = getattr(importlib.import_module(module), attribute)
+        bot = found() if callable(found) else found
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        is_users = frame.filename != __file__ and "importlib" not in frame.filename
+        where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
+        raise BackgammonError(
+            f"cannot load {name}: {type(error).__name__}: {error}{where}"
+        ) from error
+    if not isinstance(bot, bots.Bot):
+        raise BackgammonError(f"{name} is not a subclass of backgammon.bots.Bot")
+    return bot
+
+
+@contextlib.contextmanager
+def _pool(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
+        yield None
+        return
+    # Ctrl-C reaches the workers too. They ignore it, and are ended here without a traceback each.
+    pool = ProcessPoolExecutor(
+        min(jobs, os.cpu_count() or 1, 61),  # Windows allows 61.
+        multiprocessing.get_context("spawn"),
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise BackgammonError("a worker process died; try without --jobs") from error
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,57 @@
+"""Runs one command, and turns each way that it can end into an exit status."""
+
+import contextlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+from backgammon._errors import BackgammonError
+from backgammon.cli import _console
+from backgammon.cli._arguments import parse
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the ``backgammon`` command on `argv`, or on the program's arguments; give its status.
+
+    >>> from backgammon.cli import main
+    >>> main(["show", "4HPwATDgc/ABMA"])
+    X Black ...
+    0
+    """
+    _console.prepare()
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        if sys.stdout is not None:
+            sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return _console.INTERRUPTED
+    except BrokenPipeError:
+        _drop_unwritable_output()
+        return _console.PIPE_CLOSED
+    except (BackgammonError, OSError) as error:
+        _drop_unwritable_output()
+        _console.complain(error)
+        return _console.REFUSED
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        arguments = parse(argv)
+    except SystemExit as stop:
+        return _console.REFUSED if stop.code else _console.OK
+    # Found by name, so that a command loads only what it needs.
+    status: int = pkgutil.resolve_name(f"backgammon.cli.{arguments.run}")(arguments)
+    return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes once more as it exits, and would report the same failure there."""
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError:
+        with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())

@@ -1,0 +1,71 @@
+"""``verify``: fair dice, from three values or from a save."""
+
+import os
+import re
+from argparse import Namespace
+
+from backgammon._errors import BackgammonError, InvalidDiceError, quote
+from backgammon._fair_dice import DiceReport, is_commitment, verify_dice
+from backgammon._game import Game
+from backgammon.cli._console import FOUND_FAULT, OK
+from backgammon.cli._files import check_output, load_save, write_output
+from backgammon.draw._checker import dice_checker, filled
+from backgammon.draw._words import counted
+
+
+def verify(arguments: Namespace) -> int:
+    if arguments.seed is None and (
+        os.path.exists(arguments.first) or not is_commitment(arguments.first.lower())
+    ):
+        return _verify_save(arguments)
+    if arguments.game is not None:
+        raise BackgammonError("--game goes with a save, not with a commitment")
+    dice = _read_dice(" ".join(arguments.dice))
+    report = verify_dice(arguments.first, arguments.seed, dice)
+    if arguments.html:
+        write_output(arguments.html, filled(arguments.first, arguments.seed, dice))
+    if arguments.html != "-":
+        print(_verdict(report))
+    return OK if report else FOUND_FAULT
+
+
+def _read_dice(text: str) -> list[int]:
+    """The same forms as the checker page reads: "62 45", "6-2, 4-5", "[6, 2, 4, 5]"."""
+    if stray := re.search(r"[^1-6\s,;:\-–/()\[\]]", text):
+        raise InvalidDiceError(f"{quote(stray[0])} is not a die from 1 to 6")
+    dice = [int(digit) for digit in re.findall("[1-6]", text)]
+    if not dice:
+        raise InvalidDiceError("give the commitment, the seed and then the dice, such as 62 45 24")
+    return dice
+
+
+def _verify_save(arguments: Namespace) -> int:
+    record = load_save(arguments.first)
+    games = dict(enumerate([record] if isinstance(record, Game) else record.games, 1))
+    if arguments.game is not None:
+        if arguments.game not in games:
+            raise BackgammonError(f"{arguments.first} holds {counted(len(games), 'game')}")
+        games = {arguments.game: games[arguments.game]}
+    if arguments.html:
+        if len(games) != 1:
+            raise BackgammonError("a page checks one game: choose it with --game")
+        check_output(arguments.html, arguments.first)
+        write_output(arguments.html, dice_checker(*games.values()))
+    reports = {number: game.verify() for number, game in games.items() if game.revealed_seed}
+    if arguments.html != "-":
+        for number, game in games.items():
+            print(f"Game {number}: {_describe(game, reports.get(number))}")
+    if not reports:
+        raise BackgammonError(f"{arguments.first} holds no game with a revealed seed to check")
+    return OK if all(reports.values()) else FOUND_FAULT
+
+
+def _describe(game: Game, report: DiceReport | None) -> str:
+    if game.commitment is None:
+        return "Not checked: it was not played with fair dice."
+    verdict = "Not checked: the seed is not revealed yet." if report is None else _verdict(report)
+    return f"{verdict}\n  commitment {game.commitment}"
+
+
+def _verdict(report: DiceReport) -> str:
+    return f"{'Fair dice' if report else 'FAILED'}: {report}."

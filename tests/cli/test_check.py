@@ -1,0 +1,84 @@
+"""``check``."""
+
+import io
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from backgammon.cli import main
+
+CLEAN = """\
+ 3 point match
+
+ Game 1
+ north : 0                          south : 0
+  1) 31: 8/5 6/5                    65: 24/13
+  2)  Doubles => 2                   Drops
+      Wins 1 point
+"""
+ODD = CLEAN.replace("8/5 6/5", "8/5 6/4")
+
+
+@pytest.fixture(autouse=True)
+def archive(empty_folder):
+    Path("archive/old").mkdir(parents=True)
+    Path("archive/clean.mat").write_text(CLEAN)
+    Path("archive/old/ODD.MAT").write_text(ODD)
+    Path("archive/notes.txt").write_text("Not a match.")
+
+
+def test_clean_transcript_gives_its_result_and_status_0(run):
+    line = f"{Path('archive/clean.mat')}: north 1, south 0 (unfinished match to 3); 1 game; clean\n"
+    assert run("check", "archive/clean.mat") == (0, line, "")
+
+
+def test_oddity_is_listed_with_its_line_and_gives_status_1(run):
+    status, out, err = run("check", "archive/old/ODD.MAT")
+    assert (status, err) == (1, "")
+    assert "1 oddity\n  line 5, game 1: " in out
+
+
+def test_unreadable_file_gives_status_2_and_the_rest_are_still_checked(run):
+    status, out, err = run("check", "missing.mat", "archive/notes.txt", "archive")
+    assert status == 2
+    assert out.endswith("4 files: 1 clean, 1 with oddities, 2 unreadable\n")
+    assert ["missing.mat" in err, "notes.txt" in err, err.count("\n")] == [True, True, 2]
+
+
+def test_quiet_leaves_out_the_clean_files(run):
+    out = run("check", "archive", "--quiet").out
+    assert ("ODD.MAT" in out, "clean.mat" in out) == (True, False)
+
+
+def test_folder_without_transcripts_is_not_called_clean(run):
+    Path("empty").mkdir()
+    assert run("check", "empty") == (2, "", "backgammon: empty holds no .mat files\n")
+
+
+def test_names_cannot_carry_escape_codes_to_the_terminal(run):
+    Path("names.mat").write_text(CLEAN.replace("north", "no\x1b[2Jrth"))
+    out = run("check", "names.mat").out
+    assert "[2Jrth 1" in out
+    assert "\x1b" not in out
+
+
+def test_many_files_get_a_progress_bar_on_a_terminal(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    main(["check", "archive"])
+    assert "0/2" in sys.stderr.getvalue()
+
+
+def test_real_transcripts_are_all_read_and_the_clean_ones_are_called_clean(run, real_matches):
+    expected = json.loads((real_matches / "expected.json").read_text(encoding="utf-8"))
+    status, out, err = run("check", real_matches)
+    assert (status, err) == (1, "")
+    clean = {
+        Path(line.split(".mat:")[0]).name for line in out.splitlines() if line.endswith("; clean")
+    }
+    assert clean >= {name.removesuffix(".mat") for name, file in expected.items() if file["clean"]}

@@ -1,0 +1,71 @@
+"""``duel``."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import bots
+
+MODULE = """\
+from backgammon import bots
+
+class First(bots.Bot):
+    def choose(self, state):
+        return state.legal_plays()[0]
+
+class Crashes(bots.Bot):
+    def choose(self, state):
+        return 1 / 0
+
+class Needy(First):
+    def __init__(self, weights):
+        pass
+
+class NoBot:
+    pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def users_module(empty_folder):
+    Path("mybots.py").write_text(MODULE)
+    Path("broken.py").write_text("\nimport no_such_library\n")
+    yield
+    sys.modules.pop("mybots", None)
+
+
+def test_options_reach_the_arena(run):
+    options = {"games": 6, "match_length": 3, "variant": bg.TAVLA, "seed": 7}
+    expected = bots.duel(bots.RandomBot(), bots.RandomBot(), **options)
+    words = ["--games", 6, "--length", 3, "--variant", "tavla", "--seed", 7]
+    assert run("duel", "random", "random", *words) == (0, f"{expected}\n", "")
+
+
+def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(run, start):
+    process = start("duel", "mybots:First", "random", "--games", "20", "--jobs", "2")
+    out, err = process.communicate()
+    assert (process.returncode, err) == (0, b"")
+    assert out.startswith(b"First() against RandomBot")
+    alone = run("duel", "mybots.py:First", "random", "--games", 20).out
+    assert out.decode().splitlines() == alone.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("bot", "cause"),
+    [
+        ("nobody", "is not a bot"),
+        ("nowhere:Bot", "No module named 'nowhere'"),
+        ("mybots:Second", "no attribute 'Second'"),
+        ("mybots:Needy", "weights"),
+        ("mybots:NoBot", "not a subclass"),
+        ("mybots:Crashes", "ZeroDivisionError"),
+        ("broken:Bot", "broken.py, line 2"),
+        ("coach:9", "plies"),
+    ],
+)
+def test_bot_that_cannot_play_is_named_with_the_cause(run, bot, cause):
+    status, out, err = run("duel", bot, "random", "--games", 2)
+    assert (status, out) == (2, "")
+    assert cause in err

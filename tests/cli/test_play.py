@@ -1,0 +1,182 @@
+"""``play``, and the files that it keeps."""
+
+import itertools
+import json
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import events
+from backgammon.cli import _turns
+from backgammon.formats import json as saves
+
+TWO = ["play", "--against", "human", "--names", "north", "south"]
+TAVLA = [*TWO, "--variant", "tavla", "--length", "1"]
+
+
+@pytest.fixture
+def known_dice(monkeypatch):
+    """The first game's dice are 6 2 (White starts), then 4-5, 2-4, 6-6."""
+    seeds = itertools.chain([b"correct horse"], (b"%d" % i for i in itertools.count()))
+    monkeypatch.setattr(
+        "secrets.token_bytes",
+        lambda size, real=os.urandom: next(seeds) if size == 32 else real(size),
+    )
+
+
+def history(name="match.json"):
+    return saves.load(name).game.history
+
+
+def test_two_people_play_tavla_to_the_end_and_can_verify_the_dice(run):
+    status, out, err = run(*TAVLA, typed=["1"] * 900)
+    match = saves.load("match.json")
+    assert (status, err, match.is_over) == (0, "", True)
+    assert out.index(match.game.commitment) < out.index("Roll-off")
+    assert f"Seed: {match.game.revealed_seed.hex()}" in out
+    assert f"{match.players[match.winner]} wins the match" in out
+    first_roll = match.game.history[1].dice
+    assert f"rolls {first_roll} ({first_roll.tavla_name})" in out
+    assert os.listdir() == ["match.json"]
+    assert run("verify", "match.json").status == 0
+
+
+def test_mistakes_are_explained_and_change_nothing(run, known_dice):
+    wrong = ["24/19 13/9", "13/8", "99", "double", "take", "xyzzy", "8/", "resign now", "9" * 5000]
+    status, out, _ = run(*TWO, typed=[*wrong, "help", "moves", "board", "24/20, 13/8", "quit"])
+    assert status == 0
+    assert len(re.findall(r"play 5-4> \n  \S", out)) >= len(wrong)
+    assert "4HPwATDgc/ABMA:" in out
+    assert [type(event) for event in history()] == [events.RolledOff, events.Rolled, events.Played]
+    assert "north plays 24/20 13/8" in out
+
+
+def test_cube_and_resignations_are_answered_by_the_other_player(run, known_dice):
+    typed = ["1", "double", "take", "resign", "reject", "resign gammon", "accept"]
+    out = run(*TWO, "--length", 3, typed=typed).out
+    assert "north, take or drop>" in out
+    assert "north wins 4 points" in out
+    assert saves.load("match.json").score == (4, 0)
+
+
+def test_money_session_goes_on_while_the_players_want(run, known_dice):
+    typed = ["1", "double", "drop", "y", "resign", "accept", "n"]
+    assert run(*TWO, "--length", 0, typed=typed).status == 0
+    assert saves.load("match.json").score == (1, 1)
+    assert "Game 3." in run("play", "--resume", "match.json").out
+
+
+def test_bot_plays_black_and_is_remembered_on_resuming(run, known_dice):
+    run("play", "--against", "random", "--variant", "tavla", typed=["1"])
+    out = run("play", "--resume", "match.json", typed=["1"]).out
+    assert "Random plays" in out
+    assert "Random, play" not in out
+
+
+def test_resumed_match_has_the_dice_that_it_would_have_had(run, known_dice):
+    run(*TAVLA, typed=["1"] * 3)
+    for _ in range(3):
+        run("play", "--resume", "match.json", typed=["1"] * 3 + ["quit"])
+    thrown = saves.load("match.json").game.dice_thrown
+    source = bg.FairDice("correct horse")
+    assert len(thrown) >= 28
+    assert list(thrown) == [source.die() for _ in thrown]
+
+
+def test_unrevealed_seed_is_only_in_a_file_that_others_cannot_read(run):
+    out = run(*TWO, typed=["1"]).out
+    secret = Path("match.json.secret")
+    seed = json.loads(secret.read_text())["seed"]
+    assert bg.FairDice.from_hex(seed).commitment == saves.load("match.json").game.commitment
+    assert seed not in Path("match.json").read_text() + out
+    assert os.name == "nt" or secret.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_interrupted_match_is_saved_and_resumes_with_the_same_roll(run, start, name, status):
+    # A test runner in the background may have been told to ignore Ctrl-C.
+    process = start(*TAVLA, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process.stdin.write(b"1\n")
+    process.stdin.flush()
+    out = b""
+    while out.count(b"> ") < 2:
+        out += process.stdout.read1() or pytest.fail(process.stderr.read().decode())
+    process.send_signal(getattr(signal, name))
+    # Closing the input wakes a read that began just after Python noted the signal.
+    assert process.communicate(timeout=60)[1].strip() == b""
+    assert process.returncode == status
+    prompt = out.decode().splitlines()[-1]
+    assert prompt in run("play", "--resume", "match.json").out
+
+
+@pytest.mark.parametrize("name", ["match.json", "match.json.secret"])
+def test_somebodys_file_is_never_overwritten(run, name):
+    Path(name).write_text("mine")
+    status, _, err = run(*TWO, "--save", "match.json")
+    assert (status, f"{name} exists" in err, os.listdir()) == (2, True, [name])
+    assert "--resume match-2.json" in run(*TWO).out
+    assert run("play", "--resume", "match.json").status == 2
+    assert Path(name).read_text() == "mine"
+
+
+def test_save_that_changes_during_the_match_is_left_alone(run, monkeypatch):
+    answers = iter(["1", "quit", "quit"])
+
+    def ask(prompt):
+        Path("match.json").write_text("mine")
+        return next(answers)
+
+    monkeypatch.setattr(_turns, "ask", ask)
+    assert "--resume match-2.json" in run(*TAVLA).out
+    assert Path("match.json").read_text() == "mine"
+    assert run("play", "--resume", "match-2.json").status == 0
+
+
+@pytest.mark.parametrize("secret", [None, "", "[]", "other seed"])
+def test_match_does_not_go_on_with_other_dice(run, secret):
+    run(*TWO)
+    path, before = Path("match.json.secret"), Path("match.json").read_bytes()
+    if secret is None:
+        path.unlink()
+    elif secret == "other seed":
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": "00"}))
+    else:
+        path.write_text(secret)
+    status, _, err = run("play", "--resume", "match.json", typed=["1"])
+    assert (status, "match.json" in err) == (2, True)
+    assert Path("match.json").read_bytes() == before
+
+
+def test_first_releases_secret_file_still_resumes(run):
+    match = bg.Match(3, players=("north", "Random"))
+    match.new_game(dice=bg.FairDice("correct horse"))
+    saves.dump(match, "old.json")
+    Path("old.json.secret").write_text(
+        '{"format": "backgammon-play-secret/1", "seed": "636f727265637420686f727365",'
+        ' "against": "random", "plies": 2}'
+    )
+    assert "Random rolls 4-2" in run("play", "--resume", "old.json", typed=["1"]).out
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--save", "missing/match.json"], "missing"),
+        (["--resume", "missing.json"], "missing.json"),
+        (["--resume", "x.json", "--length", "3"], "--length is for a new match"),
+    ],
+)
+def test_match_that_cannot_be_kept_does_not_start(run, words, cause):
+    status, out, err = run("play", "--against", "human", *words)
+    assert (status, out, os.listdir()) == (2, "", [])
+    assert cause in err
+
+
+def test_command_to_resume_survives_the_shell(run):
+    out = run(*TWO, "--save", "my match.json").out
+    assert re.search(r"--resume (['\"])my match\.json\1$", out)

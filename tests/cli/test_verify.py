@@ -1,0 +1,96 @@
+"""``verify``."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import draw
+from backgammon.formats import json as saves
+
+COMMITMENT = "4104d36f8da2c254349f85836793ebe029e0c957063a34c91c2e9203187b5631"
+
+
+def test_published_dice_are_fair(run, data):
+    for vector in json.loads((data / "fair_dice.json").read_text()):
+        status, out, _ = run("verify", vector["commitment"], vector["seed_hex"], *vector["dice"])
+        assert (status, out[:9]) == (0, "Fair dice")
+        assert "all 200 dice" in out
+
+
+@pytest.mark.parametrize("dice", [["6245"], ["62", "45"], ["6-2,", "4-5"], ["[6, 2, 4, 5]"]])
+def test_text_seed_and_dice_are_read_as_people_type_them(run, dice):
+    status, out, _ = run("verify", COMMITMENT.upper(), "correct horse", *dice)
+    assert (status, "all 4 dice" in out) == (0, True)
+
+
+def test_wrong_die_or_seed_gives_status_1(run):
+    status, out, _ = run("verify", COMMITMENT, "correct horse", "62", "46")
+    assert (status, "die 3 (counting from 0) was 6, but the seed gives 5" in out) == (1, True)
+    status, out, _ = run("verify", COMMITMENT, "battery staple", "62")
+    assert (status, "does not match the commitment" in out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([COMMITMENT], "then the dice"),
+        ([COMMITMENT, "correct horse"], "then the dice"),
+        ([COMMITMENT, "correct horse", "67"], "'7' is not a die"),
+        (["abc", "correct horse", "62"], "64 hexadecimal digits"),
+        (["missing.json"], "missing.json"),
+    ],
+)
+def test_nothing_to_check_is_never_a_pass(run, words, cause):
+    status, out, err = run("verify", *words)
+    assert (status, out) == (2, "")
+    assert cause in err
+
+
+def test_every_game_of_a_save_is_checked_and_its_commitment_shown(run, played_match):
+    match = played_match(5)
+    saves.dump(match, "match.json")
+    status, out, _ = run("verify", "match.json")
+    assert (status, out.count("Fair dice")) == (0, len(match.games))
+    assert all(game.commitment in out for game in match.games)
+
+
+def test_tampered_save_fails(run, played_match):
+    game = played_match(1).game
+    Path("game.json").write_text(saves.dumps(game).replace(b"game 0".hex(), b"game 9".hex()))
+    status, out, err = run("verify", "game.json")
+    assert status != 0
+    assert "Fair dice" not in out
+    assert "commitment" in out + err
+
+
+@pytest.mark.parametrize(
+    ("dice", "why"), [(bg.RandomDice, "not played with fair dice"), (bg.FairDice, "not revealed")]
+)
+def test_save_without_a_seed_is_not_called_fair(run, dice, why):
+    game = bg.Game(dice=dice())
+    game.roll()
+    saves.dump(game, "game.json")
+    status, out, _ = run("verify", "game.json")
+    assert (status, why in out) == (2, True)
+
+
+def test_page_is_written_for_the_chosen_game_and_never_over_the_save(run, played_match):
+    match = played_match(5)
+    saves.dump(match, "match.json")
+    assert "--game" in run("verify", "match.json", "--html", "page.html").err
+    assert run("verify", "match.json", "--game", 99).status == 2
+    assert run("verify", "match.json", "--game", 2, "--html", "match.json").status == 2
+    assert run("verify", "match.json", "--game", 2, "--html", "page.html").status == 0
+    assert Path("page.html").read_text(encoding="utf-8") == draw.dice_checker(match.games[1])
+
+
+def test_seed_that_looks_like_markup_stays_text_in_the_page(run, browser):
+    seed = "</script><h3>seed</h3>"
+    source = bg.FairDice(seed)
+    assert run("verify", source.commitment, seed, source.die(), "--html", "page.html").status == 0
+    page = browser.new_page()
+    page.goto(Path("page.html").resolve().as_uri())
+    assert (page.input_value("#seed"), page.locator("h3").count()) == (seed, 0)
+    assert page.get_attribute("#badge", "data-verdict") == "fair"
