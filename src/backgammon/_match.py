@@ -11,7 +11,7 @@ from backgammon._game import Game
 from backgammon._player import DEFAULT_NAMES, Player, as_names, as_score
 from backgammon._result import Result
 from backgammon._sources import DiceSource
-from backgammon._state import GameState, as_length, check_match, check_type, opening_state
+from backgammon._state import GameState, as_length, check_match, check_type, describe, opening_state
 from backgammon._variant import BACKGAMMON, Variant
 from backgammon.events import GameAbandoned, ScoreSet
 
@@ -179,7 +179,8 @@ class Match:
     def __repr__(self) -> str:
         kind = "for money" if self._length is None else f"to {self._length}"
         (white, black), (points, against) = self._players, self.score
-        return f"<Match of {self._variant.name} {kind}: {white!r} {points}, {black!r} {against}>"
+        rules = describe(self._variant)
+        return f"<Match of {rules} {kind}: {white!r} {points}, {black!r} {against}>"
 
     def _next_state(self, first: Player | None) -> GameState:
         """The state in which the next game starts."""

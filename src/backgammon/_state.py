@@ -281,6 +281,11 @@ def why_no_resignation(win: Win, variant: Variant) -> str:
     return ""
 
 
+def describe(variant: Variant) -> str:
+    """What to call these rules in a repr."""
+    return "custom rules" if variant.name == "custom" else variant.name
+
+
 def no_dice_error(is_over: bool) -> IllegalActionError:
     """The refusal to list plays where no dice are on the table."""
     return IllegalActionError(

@@ -8,7 +8,7 @@ from backgammon._fair_dice import DiceReport, verify_dice
 from backgammon._player import Player
 from backgammon._position import Plays, Position
 from backgammon._result import Result
-from backgammon._state import GameState, Phase, no_dice_error
+from backgammon._state import GameState, Phase, describe, no_dice_error
 from backgammon._variant import Variant
 from backgammon.events import Event, Resigned, Rolled, RolledOff
 
@@ -167,7 +167,7 @@ class Table:
 
     def __repr__(self) -> str:
         status = self._result or self._waiting_for()
-        return f"<Game of {self.variant.name}: {status}>"
+        return f"<Game of {describe(self.variant)}: {status}>"
 
     def __str__(self) -> str:
         return str(self.state)
