@@ -5,6 +5,9 @@
 8/5 6/5
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from backgammon import events, features
 from backgammon._cube import Cube
 from backgammon._dice import Dice
@@ -74,3 +77,11 @@ __all__ = [
     "features",
     "verify_dice",
 ]
+
+if not _typing.TYPE_CHECKING:  # where a type checker saw this, it would accept any misspelt name
+
+    def __getattr__(name):
+        """Load a larger part on first use, so that `backgammon.draw` needs no import of its own."""
+        if name in ("batch", "bots", "coach", "draw", "formats"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

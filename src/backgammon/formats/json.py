@@ -26,7 +26,7 @@ __all__ = ["dump", "dumps", "load", "loads"]
 
 _FORMAT = "backgammon-save"
 _VERSION = 1
-# About 1,500 games. Replaying that much takes seconds, so anything larger is refused unread.
+# Over 1,000 games. Replaying that much takes seconds, so anything larger is refused unread.
 _SIZE_LIMIT = 16 * 2**20
 
 
