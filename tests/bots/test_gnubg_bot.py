@@ -60,14 +60,19 @@ def test_it_makes_the_standard_opening_plays_from_either_seat(bot, turn, dice, n
     assert bot.choose(state) == state.position.parse_play(notation, dice)
 
 
-def test_it_plays_as_the_recorded_gnubg_judged(bot, data):
-    lines = (data / "decisions.jsonl").read_text().splitlines()[:150]
-    losses = []
-    for decision in map(json.loads, lines):
-        position = bg.Position.from_id(decision["position"])
-        play = bot.choose(bg.GameState(position, dice=decision["dice"], variant=bg.TAVLA))
-        losses.append(decision["loss"][play.after.id])
-    assert sum(losses) / len(losses) < 0.005
+def test_it_plays_as_the_recorded_gnubg_judged_and_better_when_it_looks_ahead(bot, data):
+    lines = (data / "decisions.jsonl").read_text().splitlines()[:100]
+
+    def mean_loss(player):
+        total = 0
+        for decision in map(json.loads, lines):
+            position = bg.Position.from_id(decision["position"])
+            play = player.choose(bg.GameState(position, dice=decision["dice"], variant=bg.TAVLA))
+            total += decision["loss"][play.after.id]
+        return total / len(lines)
+
+    with bots.GnubgBot(plies=2) as deeper:
+        assert mean_loss(deeper) < mean_loss(bot) < 0.005
 
 
 def last_roll(checkers, **options):

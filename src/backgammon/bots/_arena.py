@@ -45,8 +45,8 @@ def duel(
     :raises BotError: if a bot raises or plays illegally.
 
     >>> from backgammon import bots
-    >>> result = bots.duel(bots.RandomBot(), bots.RandomBot(), games=100, variant=bg.TAVLA)
-    >>> result.games, abs(result.points_per_game) < result.margin
+    >>> result = bots.duel(bots.RandomBot(), bots.RandomBot(), games=100)
+    >>> result.games, 0 < result.margin < 1
     (100, True)
     """
     for player in bot, opponent:

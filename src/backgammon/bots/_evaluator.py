@@ -1,14 +1,14 @@
 """The one interface to users' networks: rows in, five probabilities out."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from backgammon._errors import BackgammonError, quote
 
-Evaluator: TypeAlias = Callable[[NDArray[np.int8]], ArrayLike]
+Evaluator: TypeAlias = Callable[[NDArray[np.int8]], Any]
 
 _COLUMNS = "win, win gammon, win backgammon, lose gammon, lose backgammon"
 

@@ -46,8 +46,8 @@ class GreedyBot(Bot):
     ...     chances[:, 0] = 0.5 - 0.03 * boards[:, bg.BAR]
     ...     return chances
     >>> position = bg.Position.from_points({13: 2, 6: 13}, {18: 1, 6: 14})
-    >>> play = bots.GreedyBot(hates_the_bar).choose(bg.GameState(position, dice=bg.Dice(6, 5)))
-    >>> "13/7*" in str(play)
+    >>> bot = bots.GreedyBot(hates_the_bar)
+    >>> "13/7*" in str(bot.choose(bg.GameState(position, dice=(6, 5))))
     True
     """
 
