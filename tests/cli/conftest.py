@@ -12,6 +12,16 @@ import pytest
 import backgammon as bg
 from backgammon.cli import main
 
+TRANSCRIPT = """\
+ 3 point match
+
+ Game 1
+ north : 0                          south : 0
+  1) 31: 6/3 6/5                    42: 8/4 6/4
+  2)  Doubles => 2                   Drops
+      Wins 1 point
+"""
+
 
 class Outcome(NamedTuple):
     status: int
@@ -72,3 +82,11 @@ def played_match():
         return match
 
     return played_match
+
+
+@pytest.fixture
+def transcript(empty_folder):
+    """Writes a clean match.mat, and odd.mat with an illegal play on line 5."""
+    Path("match.mat").write_text(TRANSCRIPT)
+    Path("odd.mat").write_text(TRANSCRIPT.replace("8/4 6/4", "8/4 6/3"))
+    return TRANSCRIPT

@@ -9,23 +9,12 @@ import pytest
 
 from backgammon.cli import main
 
-CLEAN = """\
- 3 point match
-
- Game 1
- north : 0                          south : 0
-  1) 31: 8/5 6/5                    65: 24/13
-  2)  Doubles => 2                   Drops
-      Wins 1 point
-"""
-ODD = CLEAN.replace("8/5 6/5", "8/5 6/4")
-
 
 @pytest.fixture(autouse=True)
-def archive(empty_folder):
+def archive(transcript):
     Path("archive/old").mkdir(parents=True)
-    Path("archive/clean.mat").write_text(CLEAN)
-    Path("archive/old/ODD.MAT").write_text(ODD)
+    Path("match.mat").rename("archive/clean.mat")
+    Path("odd.mat").rename("archive/old/ODD.MAT")
     Path("archive/notes.txt").write_text("Not a match.")
 
 
@@ -57,8 +46,8 @@ def test_folder_without_transcripts_is_not_called_clean(run):
     assert run("check", "empty") == (2, "", "backgammon: empty holds no .mat files\n")
 
 
-def test_names_cannot_carry_escape_codes_to_the_terminal(run):
-    Path("names.mat").write_text(CLEAN.replace("north", "no\x1b[2Jrth"))
+def test_names_cannot_carry_escape_codes_to_the_terminal(run, transcript):
+    Path("names.mat").write_text(transcript.replace("north", "no\x1b[2Jrth"))
     out = run("check", "names.mat").out
     assert "[2Jrth 1" in out
     assert "\x1b" not in out

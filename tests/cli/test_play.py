@@ -180,3 +180,42 @@ def test_match_that_cannot_be_kept_does_not_start(run, words, cause):
 def test_command_to_resume_survives_the_shell(run):
     out = run(*TWO, "--save", "my match.json").out
     assert re.search(r"--resume (['\"])my match\.json\1$", out)
+
+
+def test_coach_offers_a_review_after_each_game(run, known_dice):
+    first = ["hint", "6/1 6/2", "resign backgammon", "maybe", "y"]
+    second = ["resign backgammon", "n"]
+    status, out, err = run("play", "--plies", 0, "--length", 6, typed=first + second)
+    assert (status, err) == (0, "")
+    assert "Coach wins the match to 6" in out
+    assert out.count("Review this game?") == 3
+    assert "Play  " in out.split("White plays")[0]
+    assert sorted(os.listdir()) == ["match-game-1.html", "match.json"]
+    page = Path("match-game-1.html").read_text(encoding="utf-8")
+    assert saves.load("match.json").games[0].commitment in page
+
+
+def test_bots_play_is_also_told_on_the_numbers_of_the_board_that_follows(run, known_dice):
+    out = run("play", "--plies", 0, "--variant", "tavla", typed=["24/20 13/8"]).out
+    own, turned = re.search(r"Coach plays (.*), on your numbers (.*)\.", out).groups()
+    pairs = zip(re.findall(r"\d+", own), re.findall(r"\d+", turned), strict=True)
+    assert {int(first) + int(second) for first, second in pairs} == {25}
+
+
+@pytest.mark.parametrize(
+    ("length", "offer", "answer"),
+    [(None, "resign", "rejects"), (None, "resign gammon", "accepts"), (1, "resign", "accepts")],
+)
+def test_computer_takes_no_less_than_it_would_win(run, length, offer, answer):
+    position = bg.Position.from_points({13: 15}, {1: 4})
+    match = bg.Match(length)
+    match.new_game(dice=bg.ScriptedDice([2, 1]), first=bg.Player.WHITE).set_position(position)
+    match.game.roll()
+    saves.dump(match, "lost.json")
+    out = run("play", "--resume", "lost.json", "--against", "random", typed=[offer]).out
+    assert f"Black {answer}" in out
+
+
+def test_coach_refuses_hypergammon_before_any_file_is_made(run):
+    status, _, err = run("play", "--variant", "hypergammon")
+    assert (status, "Hypergammon" in err, os.listdir()) == (2, True, [])

@@ -203,3 +203,8 @@ def test_page_works_over_plain_http_without_web_crypto_or_further_requests(brows
     assert page.evaluate("crypto.subtle") is None
     assert badge(page)[0] == "fair"
     assert requests == [url]
+
+
+def test_scripts_are_ascii_because_character_references_mean_nothing_in_them():
+    html = draw.dice_checker()
+    assert html[html.index("<script") :].isascii()

@@ -52,6 +52,7 @@ def _examine(path: Path) -> tuple[int, str]:
     except OSError as error:
         return REFUSED, f"{name}: {error.strerror}"
     verdict = counted(len(problems), "oddity", "oddities") if problems else "clean"
-    lines = [f"{name}: {standing(match)}; {counted(len(match.games), 'game')}; {verdict}"]
+    result = standing(match, otherwise="unfinished ")
+    lines = [f"{name}: {result}; {counted(len(match.games), 'game')}; {verdict}"]
     lines += [f"  {printable(str(problem))}" for problem in problems]
     return FOUND_FAULT if problems else OK, "\n".join(lines)

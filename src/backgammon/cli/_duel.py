@@ -78,12 +78,12 @@ def _pool(jobs: int) -> Iterator[Executor | None]:
     if jobs == 1:
         yield None
         return
-    # Ctrl-C reaches the workers too. They ignore it, and are ended here without a traceback each.
+    # Ctrl-C reaches the workers too. It ends them at once, and without a traceback each.
     pool = ProcessPoolExecutor(
         min(jobs, os.cpu_count() or 1, 61),  # Windows allows 61.
         multiprocessing.get_context("spawn"),
         initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initargs=(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         yield pool

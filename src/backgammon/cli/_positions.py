@@ -14,6 +14,8 @@ from backgammon.cli._console import OK
 from backgammon.cli._files import write_output
 from backgammon.formats._any_id import read_id
 
+POINT = re.compile(r"(?<![(\d])\d+")
+"""A point's number in notation, and not a count of checkers."""
 _SHORTEST_ID = 12
 
 
@@ -80,6 +82,6 @@ def in_reading_order(state: GameState) -> list[Play]:
 
     def points(play: Play) -> list[int]:
         notation = str(play).replace("bar", "25").replace("off", "0")
-        return [-int(point) for point in re.findall(r"(?<![(\d])\d+", notation)]
+        return [-int(point) for point in POINT.findall(notation)]
 
     return sorted(state.legal_plays(), key=points)

@@ -8,7 +8,7 @@ from backgammon._state import Phase
 from backgammon._win import Win
 from backgammon.bots import Bot
 from backgammon.cli._console import ask
-from backgammon.cli._positions import in_reading_order
+from backgammon.cli._positions import POINT, in_reading_order
 from backgammon.draw._words import figure, short_names, win_name
 
 _HELP = """\
@@ -129,7 +129,7 @@ class Turns:
                 if word not in plays:
                     raise NotationError(f'"moves" numbers the plays from 1 to {len(plays)}')
                 game.play(plays[word])
-            case _ if game.phase is Phase.PLAY and any(map(str.isdigit, line)):
+            case _ if any(map(str.isdigit, line)):
                 game.play(line)
             case _:
                 raise NotationError(f'{quote(line)} is not an answer here; type "help"')
@@ -145,8 +145,14 @@ class Turns:
             case events.Rolled(_, dice, _):
                 call = f" ({dice.tavla_name})" if game.variant.name == "tavla" else ""
                 return f"{name} rolls {dice}{call}"
+            case events.Played(_, play) if play.is_pass:
+                return f"{name} cannot move"
+            case events.Played(Player.BLACK, play) if self._bot is not None:
+                # The next board carries White's numbers, on which the play would be hard to find.
+                turned = POINT.sub(lambda point: str(25 - int(point[0])), str(play))
+                return f"{name} plays {play}, on your numbers {turned}"
             case events.Played(_, play):
-                return f"{name} cannot move" if play.is_pass else f"{name} plays {play}"
+                return f"{name} plays {play}"
             case events.Doubled():
                 return f"{name} doubles to {figure(2 * game.cube.value)}"
             case events.Resigned(_, win):

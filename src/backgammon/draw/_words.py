@@ -17,14 +17,14 @@ def stakes(variant: Variant, length: int | None, is_crawford: bool = False) -> s
     return ", ".join([kind, *(option for option, is_on in options.items() if is_on)])
 
 
-def standing(match: Match) -> str:
-    """Such as "north 7, south 3 (north wins the match to 7)"."""
+def standing(match: Match, *, otherwise: str = "") -> str:
+    """Such as "north 7, south 3 (north wins the match to 7)", or "(match to 7)" until then."""
     names = short_names(match.players)
     score = ", ".join(f"{n} {figure(p)}" for n, p in zip(names, match.score, strict=True))
     if match.length is None:
         return f"{score} (money session)"
-    outcome = "unfinished" if match.winner is None else f"{names[match.winner]} wins the"
-    return f"{score} ({outcome} match to {figure(match.length)})"
+    outcome = otherwise if match.winner is None else f"{names[match.winner]} wins the "
+    return f"{score} ({outcome}match to {figure(match.length)})"
 
 
 def short_names(players: tuple[str, str]) -> tuple[str, str]:
