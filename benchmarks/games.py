@@ -1,9 +1,10 @@
-"""Whole random games through `Game`, beside OpenSpiel; and the cost of a turn as history grows.
+"""Whole random games beside OpenSpiel; and the cost of a turn as history grows.
 
     python benchmarks/games.py [--games 100] [--rounds 5]
 
-Both engines are driven from Python by the same kind of loop: throw, list the plays, make a random
-one. They take turns, and each ratio is the median over the rounds, in process CPU time.
+`Game` and OpenSpiel are driven from Python by the same kind of loop: throw, list the plays, make a
+random one. `batch.random_games` loops in the kernel, on one thread. They take turns, and each ratio
+is the median over the rounds, in process CPU time.
 """
 
 import argparse
@@ -13,24 +14,31 @@ import sys
 import time
 
 import backgammon as bg
+from backgammon import batch
 
+BATCH = "`batch.random_games`"
 HISTORY_LENGTHS = (0, 1_000, 100_000)
 TIMED_TURNS = 2_000
 
 
 def our_games(count, rng, source):
-    """Play `count` games; return the turns taken."""
-    turns = 0
+    """Play `count` games; return the points of each."""
+    points = []
     for _ in range(count):
         game = bg.Game(dice=source(rng))
         while not game.is_over:
             game.roll()
             game.play(rng.choice(game.legal_plays()))
-            turns += 1
         winners_pips = game.state.position_for(game.result.winner).pips
         if winners_pips[0] != 0 or game.result.points != game.position.outcome:
             sys.exit(f"the board does not bear out {game.result!r}")
-    return turns
+        points.append(game.result.points)
+    return points
+
+
+def batched_games(count, rng, times):
+    """The same in one call, which needs `times` as many games to be timed well."""
+    return abs(batch.random_games(count * times, seed=rng.getrandbits(64)))
 
 
 def open_spiel_games(count, rng, rules):
@@ -41,20 +49,15 @@ def open_spiel_games(count, rng, rules):
     state.apply_action(openings[0])
     state.apply_action(state.legal_actions()[0])
     rolls = [roll for roll, chance in state.chance_outcomes() for _ in range(round(36 * chance))]
-    turns = 0
+    points = []
     for _ in range(count):
         state = rules.new_initial_state()
         state.apply_action(rng.choice(openings))
-        turns += 1
         while not state.is_terminal():
-            if state.is_chance_node():
-                state.apply_action(rng.choice(rolls))
-                turns += 1
-            else:
-                state.apply_action(rng.choice(state.legal_actions()))
-        if max(state.returns()) not in (1, 2, 3):
-            sys.exit(f"OpenSpiel scored a game {state.returns()}")
-    return turns
+            actions = rolls if state.is_chance_node() else state.legal_actions()
+            state.apply_action(rng.choice(actions))
+        points.append(max(state.returns()))
+    return points
 
 
 def timed(work, *arguments):
@@ -65,6 +68,7 @@ def timed(work, *arguments):
 
 def compare_engines(games, rounds):
     engines = {
+        BATCH: (batched_games, 100),
         "`Game`, `RandomDice`": (our_games, lambda rng: bg.RandomDice(rng.getrandbits(64))),
         "`Game`, `FairDice`": (our_games, lambda rng: bg.FairDice(rng.randbytes(32))),
     }
@@ -76,23 +80,24 @@ def compare_engines(games, rounds):
         rules = pyspiel.load_game("backgammon", {"scoring_type": "full_scoring"})
         engines["OpenSpiel"] = (open_spiel_games, rules)
     seconds = {name: [] for name in engines}
-    turns = dict.fromkeys(engines, 0)
+    points = {name: [] for name in engines}
     for seed in range(rounds):
         for name, (play, setting) in engines.items():
-            taken, played = timed(play, games, random.Random(seed), setting)
-            seconds[name].append(taken)
-            turns[name] += played
-    # The engines draw from different lists (results here, move orders there), so games differ a
-    # little in length. A larger gap would mean that they are not doing the same work.
-    if games * rounds >= 200 and max(turns.values()) > 1.2 * min(turns.values()):
-        sys.exit(f"the engines' games differ too much in length: {turns}")
-    print("| engine | games per second | turns per game | times OpenSpiel |\n|---|--:|--:|--:|")
+            taken, scored = timed(play, games, random.Random(seed), setting)
+            seconds[name].append(taken / len(scored))
+            points[name] += map(int, scored)
+    print("| Engine | Games per second | Points per game | Times OpenSpiel |\n|---|--:|--:|--:|")
+    expected = statistics.fmean(points[BATCH])
     for name, own in seconds.items():
+        # OpenSpiel draws among move orders and we among results, so the games differ a little.
+        # A larger gap would mean that they are not playing the same game.
+        mean = statistics.fmean(points[name])
+        if abs(mean - expected) > 0.1 + 3 / len(points[name]) ** 0.5:
+            sys.exit(f"{name} scores {mean:.2f} points a game, and {BATCH} {expected:.2f}")
         ratio = "-"
         if peer := seconds.get("OpenSpiel"):
             ratio = f"{statistics.median(p / o for p, o in zip(peer, own, strict=True)):.1f}"
-        rate = games / statistics.median(own)
-        print(f"| {name} | {rate:,.0f} | {turns[name] / games / rounds:.0f} | {ratio} |")
+        print(f"| {name} | {1 / statistics.median(own):,.0f} | {mean:.2f} | {ratio} |")
 
 
 def endless_turns(game, count, rng):
@@ -115,7 +120,7 @@ def compare_histories(rounds):
             if len(game.dice_thrown) != 2 * (length + TIMED_TURNS):
                 sys.exit("the history has lost dice")
     fresh = statistics.median(seconds[0])
-    print("\n| turns already played | microseconds per turn | times a new game's |\n|--:|--:|--:|")
+    print("\n| Turns already played | Microseconds per turn | Times a new game's |\n|--:|--:|--:|")
     for length, taken in seconds.items():
         median = statistics.median(taken)
         print(f"| {length:,} | {1e6 * median / TIMED_TURNS:.1f} | {median / fresh:.2f} |")

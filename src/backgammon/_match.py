@@ -121,7 +121,7 @@ class Match:
         """The games, and the rulings between them, oldest first."""
         return tuple(self._history)
 
-    def new_game(self, *, dice: DiceSource | None = None, first: Player | None = None) -> Game:
+    def new_game(self, dice: DiceSource | None = None, *, first: Player | None = None) -> Game:
         """Start the next game, with its own source of dice (by default `RandomDice`).
 
         The variant says who starts, unless `first` does. A fair dice seed serves one game only.
