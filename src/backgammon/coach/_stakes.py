@@ -39,10 +39,10 @@ class Stakes:
         if state.match_length is None:
             return cls(state.variant, None, has_cube, 1, owner)
         mine, theirs = (
-            _within_table(state.match_length - state.score[player])
-            for player in (state.turn, state.turn.opponent)
+            state.match_length - state.score[p] for p in (state.turn, state.turn.opponent)
         )
-        return cls(state.variant, (mine, theirs), has_cube, min(state.cube.value, 32), owner)
+        away, cube = _within_table(mine, theirs, state.cube.value)
+        return cls(state.variant, away, has_cube, cube, owner)
 
     @functools.cached_property
     def turned(self) -> Self:
@@ -115,6 +115,10 @@ class Stakes:
         return min(max(float(equity * (win - lose) + win + lose) / 4 + 0.5, 0.0), 1.0)
 
 
-def _within_table(away: int) -> int:
-    """Past the table's end only the parity still changes what a game is worth."""
-    return away if away <= TABLE_SIZE else TABLE_SIZE - (away - TABLE_SIZE) % 2
+def _within_table(mine: int, theirs: int, cube: int) -> tuple[tuple[int, int], int]:
+    """A score in the table, and a cube, that call for much the same decisions."""
+    while max(mine, theirs) > TABLE_SIZE and cube > 2:
+        mine, theirs, cube = (mine + 1) // 2, (theirs + 1) // 2, cube // 2
+    # With a small cube and so far to go, little but the parity changes what a game is worth.
+    mine, theirs = (min(away, TABLE_SIZE - (away - TABLE_SIZE) % 2) for away in (mine, theirs))
+    return (mine, theirs), cube

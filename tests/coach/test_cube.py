@@ -1,0 +1,215 @@
+import dataclasses
+import itertools
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import bots, coach
+from backgammon.coach import _match_equity
+from backgammon.coach._janowski import Outlook
+from backgammon.coach._stakes import Stakes
+
+START = bg.Position.start()
+WHITE, BLACK = bg.Player
+JACOBY = dataclasses.replace(bg.BACKGAMMON, jacoby=True)
+BEAVERS = dataclasses.replace(bg.BACKGAMMON, beavers=True)
+# The mover has a closed board, and the opponent three checkers on the bar.
+CLOSED_OUT = bg.Position.from_points(
+    {8: 3, 6: 2, 5: 2, 4: 2, 3: 2, 2: 2, 1: 2}, {25: 3, 13: 4, 8: 3, 6: 5}
+)
+
+
+def stakes(**fields):
+    return Stakes.of(bg.GameState(START, **fields))
+
+
+def match_chances(**fields):
+    """The chance to win the match after each of the six ways in which this game can end."""
+    return ((stakes(**fields).payoffs + 1) / 2).tolist()
+
+
+def last_roll(points, **fields):
+    return bg.GameState(bg.Position.from_points(points, {1: 1}), **fields)
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("points", "wins", "doubles", "takes"),
+    [
+        ({4: 1, 3: 1}, 17, False, True),
+        ({5: 1, 2: 1}, 19, True, True),
+        ({2: 2}, 26, True, True),
+        ({4: 1, 1: 1}, 29, True, False),
+    ],
+)
+def test_on_the_last_roll_double_past_a_half_and_take_with_a_quarter(
+    points, wins, doubles, takes, plies
+):
+    advice = coach.Coach(plies).cube(last_roll(points))
+    equity = 2 * wins / 36 - 1
+    assert (advice.no_double, advice.double_take) == pytest.approx((equity, 2 * equity), abs=1e-6)
+    assert (advice.should_double, advice.should_take, advice.double_drop) == (doubles, takes, 1)
+
+
+def test_the_jacoby_paradox_is_a_double_but_no_redouble():
+    position = bg.Position.from_points({5: 1, 2: 1}, {6: 1})
+    assert coach.Coach().doubles(bg.GameState(position))
+    assert not coach.Coach().doubles(bg.GameState(position, cube=bg.Cube(2, WHITE)))
+
+
+@pytest.mark.parametrize("efficiency", [0, 0.68, 1])
+def test_money_equities_are_janowskis_formulas(efficiency):
+    win, won, lost = 0.55, 1.3, 1.2
+    outlook = Outlook(np.array([[win, 0.3 * win, 0, 0.2 * (1 - win), 0]]), np.array([efficiency]))
+    owned = win * (won + lost + efficiency / 2) - lost
+    assert outlook.value(stakes(cube=bg.Cube(2, WHITE))) == pytest.approx(owned)
+    assert outlook.value(stakes(cube=bg.Cube(2, BLACK))) == pytest.approx(owned - efficiency / 2)
+
+
+def test_with_a_live_cube_and_no_gammons_the_take_point_is_a_fifth():
+    outlook = Outlook(np.array([[0.8, 0, 0, 0, 0], [0.5, 0, 0, 0, 0]]), np.ones(2))
+    assert outlook.value(stakes().doubled)[0] == pytest.approx(1)
+    assert outlook.value(stakes()) == pytest.approx([1, 0], abs=1e-9)
+
+
+def test_too_good_to_double_unless_jacoby_cancels_the_gammon():
+    advice = coach.Coach().cube(bg.GameState(CLOSED_OUT))
+    assert advice.no_double > 1.3
+    assert (advice.should_double, advice.should_take) == (False, False)
+    assert coach.Coach().doubles(bg.GameState(CLOSED_OUT, variant=JACOBY))
+    assert not coach.Coach().doubles(
+        bg.GameState(CLOSED_OUT, cube=bg.Cube(2, WHITE), variant=JACOBY)
+    )
+
+
+def test_a_double_from_behind_is_a_beaver_where_those_are_allowed():
+    assert coach.Coach().cube(last_roll({6: 2}, variant=BEAVERS)).should_beaver
+    assert not coach.Coach().cube(last_roll({6: 2})).should_beaver
+    assert not coach.Coach().cube(last_roll({2: 2}, variant=BEAVERS)).should_beaver
+
+
+def test_a_pending_double_has_the_doublers_figures():
+    pending = last_roll({4: 1, 1: 1}, double_pending=True)
+    assert coach.Coach().cube(pending) == coach.Coach().cube(last_roll({4: 1, 1: 1}))
+    assert not coach.Coach().takes(pending)
+
+
+def test_for_money_the_size_of_the_cube_does_not_matter():
+    small, huge = (bg.GameState(START, cube=bg.Cube(value, WHITE)) for value in (2, 2**2000))
+    assert coach.Coach().cube(small) == coach.Coach().cube(huge)
+
+
+def test_the_table_is_kazaross_xg2():
+    assert match_chances(match_length=2) == pytest.approx([0.67736, 1, 1, 0.32264, 0, 0])
+    for away, other in itertools.product(range(1, 26), repeat=2):
+        pair = [
+            _match_equity.with_cube(*s, post_crawford=False) for s in ((away, other), (other, away))
+        ]
+        assert sum(pair) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_game_after_the_crawford_game_has_the_cube_back():
+    score = {"score": (2, 4), "match_length": 5}
+    assert match_chances(**score, is_crawford=True) == pytest.approx([0.48803, 0.5, 1, 0, 0, 0])
+    # Reaching 1 away leads to the Crawford game, unless the rules have none.
+    assert match_chances(score=(3, 3), match_length=5)[0] == pytest.approx(0.67736)
+    no_crawford = dataclasses.replace(bg.BACKGAMMON, crawford=False)
+    assert match_chances(score=(3, 3), match_length=5, variant=no_crawford)[0] == pytest.approx(
+        0.51197
+    )
+
+
+@pytest.mark.parametrize("plies", [0, 2])
+@pytest.mark.parametrize("length", [5, 101])
+def test_after_crawford_the_trailer_doubles_at_once_and_the_leader_never(length, plies):
+    assert coach.Coach(plies).doubles(
+        bg.GameState(START, score=(1, length - 1), match_length=length)
+    )
+    for position in (START, CLOSED_OUT):
+        leading = bg.GameState(position, score=(length - 1, 1), match_length=length)
+        assert not coach.Coach(plies).doubles(leading)
+
+
+def test_two_away_two_away_the_take_point_is_32_percent():
+    assert coach.Coach().takes(last_roll({5: 1, 1: 1}, match_length=2))  # 13 of 36
+    assert not coach.Coach().takes(last_roll({2: 2}, match_length=2))  # 10 of 36
+
+
+def test_tavla_has_its_own_cubeless_table():
+    single, gammon, lose_single, lose_gammon = _match_equity.CUBELESS_GAME
+    assert single + gammon + lose_single + lose_gammon == pytest.approx(1)
+    # Two away against one: win a single game, and start the last one as its winner.
+    chances = match_chances(score=(3, 4), match_length=5, variant=bg.TAVLA)
+    assert chances == pytest.approx([single + gammon, 1, 1, 0, 0, 0])
+    chances = match_chances(match_length=5, variant=bg.TAVLA)
+    assert chances[0] < chances[1] == chances[2]
+
+
+def test_the_cubeless_table_agrees_with_simulated_matches():
+    rng = np.random.default_rng(0)
+    away, starts = np.tile([5, 3], (100_000, 1)), np.ones(100_000, bool)
+    while (playing := (away > 0).all(axis=1)).any():
+        ending = rng.choice(4, len(away), p=_match_equity.CUBELESS_GAME)
+        starts = starts == (ending < 2)
+        away[playing, 1 - starts[playing]] -= 1 + ending[playing] % 2
+    expected = _match_equity.cubeless(5, 3, starts=True)
+    assert np.mean(away[:, 0] <= 0) == pytest.approx(expected, abs=0.005)
+
+
+def test_far_past_the_tables_end_a_match_is_nearly_money():
+    race = bg.Position.from_points({6: 5, 5: 5, 4: 5}, {7: 3, 6: 6, 5: 4, 4: 2})
+    for cube in (bg.Cube(), bg.Cube(64, WHITE)):
+        money = coach.Coach().cube(bg.GameState(race, cube=cube))
+        match = coach.Coach().cube(bg.GameState(race, cube=cube, match_length=10**6))
+        assert match.double_take == pytest.approx(money.double_take, abs=0.06)
+
+
+def test_every_score_and_cube_gives_ordered_finite_equities():
+    chances = np.array(
+        [[w, w / 4, w / 50, (1 - w) / 4, (1 - w) / 50] for w in np.linspace(0, 1, 21)]
+    )
+    outlook = Outlook(chances, np.full(21, 0.68))
+    cubes = [bg.Cube(), *(bg.Cube(value, owner) for value in (2, 8, 64) for owner in bg.Player)]
+    aways = [1, 2, 3, 4, 5, 8, 25, 26, 70]
+    for mine, theirs, cube in itertools.product(aways, aways, cubes):
+        at = stakes(cube=cube, score=(70 - mine, 70 - theirs), match_length=70)
+        equities = at.normalised(outlook.value(at))
+        assert (np.diff(equities) > 0).all(), (mine, theirs, cube)
+        assert equities[0] <= -1 + 1e-9
+        assert equities[-1] >= 1 - 1e-9
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"variant": bg.TAVLA}, "no cube"),
+        ({"score": (4, 0), "match_length": 5, "is_crawford": True}, "Crawford"),
+        ({"cube": bg.Cube(2, BLACK)}, "Black owns"),
+        ({"dice": (3, 1)}, "before the roll"),
+    ],
+)
+def test_there_is_no_cube_decision_where_a_double_is_not_allowed(fields, cause):
+    state = bg.GameState(CLOSED_OUT, **fields)
+    assert not coach.Coach().doubles(state)
+    with pytest.raises(bg.IllegalActionError, match=cause):
+        coach.Coach().cube(state)
+
+
+def test_cube_actions_agree_with_gnu_backgammon(gnubg, data):
+    boards = np.load(data / "games.npz")["boards"]
+    wins = coach.evaluate(boards)[:, 0]
+    scores = itertools.cycle([((0, 0), None), ((0, 0), 7), ((1, 3), 5), ((5, 2), 7)])
+    states = [
+        bg.GameState(bg.Position(row), score=score, match_length=length)
+        for row, (score, length) in zip(
+            boards[(wins > 0.6) & (wins < 0.85)][::50][:60], scores, strict=False
+        )
+    ]
+    ours = coach.Coach()
+    with bots.GnubgBot(program=gnubg) as theirs:
+        doubles = [(ours.doubles(state), theirs.doubles(state)) for state in states]
+        takes = [(ours.takes(state), theirs.takes(state)) for state in states]
+    for answers in (doubles, takes):
+        assert 10 < sum(judge for _, judge in answers) < 50
+        assert np.mean([mine == judge for mine, judge in answers]) >= 0.9

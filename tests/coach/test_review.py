@@ -1,0 +1,238 @@
+import dataclasses
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import backgammon as bg
+from backgammon import coach, events
+from backgammon.coach import CubeAction, Mark
+from backgammon.formats import mat
+
+WHITE, BLACK = bg.Player
+
+
+def play_out(game, white, black):
+    while not game.is_over:
+        player = (white, black)[game.turn]
+        if game.can_double and player.doubles(game.state):
+            game.double()
+            game.take()
+        game.roll()
+        game.play((white, black)[game.turn].choose(game.state))
+    return game
+
+
+@pytest.fixture(scope="module")
+def match():
+    """The coach at 0 plies against a player who moves at random."""
+
+    class Careless(coach.Coach):
+        rng = random.Random(0)
+
+        def choose(self, state):
+            return self.rng.choice(state.legal_plays())
+
+    match = bg.Match(5, players=("north", "south"))
+    while not match.is_over:
+        game = match.new_game(dice=bg.FairDice(f"game {len(match.games)}"))
+        play_out(game, coach.Coach(0), Careless(0))
+    return match
+
+
+@pytest.fixture(scope="module")
+def review(match):
+    return coach.Coach(0).review(match)
+
+
+def last_roll(points, dice=(), **fields):
+    state = bg.GameState(bg.Position.from_points(points, {1: 1}), **fields)
+    return bg.Game.from_state(state, bg.ScriptedDice(dice))
+
+
+def test_every_play_is_judged_in_order(match, review):
+    played = [
+        (number, event.player, event.play)
+        for number, game in enumerate(match.games, 1)
+        for event in game.history
+        if isinstance(event, events.Played)
+    ]
+    plays = [d for d in review.decisions if d.cube is None]
+    assert [(d.game, d.player, d.made) for d in plays] == played
+    first_game = [d.move for d in plays if d.game == 1]
+    assert first_game == list(range(1, len(first_game) + 1))
+    for decision in plays:
+        equities = {candidate.play: candidate.equity for candidate in decision.candidates}
+        assert decision.loss == pytest.approx(
+            max(equities.values()) - equities[decision.made], abs=2e-6
+        )
+        assert decision.counts == (len(decision.state.legal_plays()) > 1)
+        assert decision.best in equities
+
+
+def test_the_coach_finds_no_fault_in_its_own_play_and_much_in_random_play(review):
+    north, south = review.totals
+    assert (north.name, north.loss, north.error_rate) == ("north", 0, 0)
+    assert south.error_rate == pytest.approx(1000 * south.loss / south.decisions)
+    assert south.error_rate > 50
+    assert south.doubtful + south.bad + south.very_bad == len(review.mistakes) > 5
+    assert all(m.player is BLACK and m.loss >= 0.04 and m.best != m.made for m in review.mistakes)
+
+
+def test_the_winning_chances_end_with_the_winner(match, review):
+    last = review.decisions[-1]
+    assert (last.player, last.win_chance, last.match_chance) == (match.winner, 1, pytest.approx(1))
+    assert 0.4 < review.decisions[0].match_chance < 0.6
+
+
+def test_each_game_carries_what_verifies_its_dice(match, review):
+    assert [g.result for g in review.games] == [g.result for g in match.games]
+    assert all(bg.verify_dice(g.commitment, g.seed, g.dice) for g in review.games)
+
+
+def test_an_unfinished_games_seed_stays_secret():
+    game = bg.Game(dice=bg.FairDice("not yet public"))
+    game.roll()
+    game.play(game.legal_plays()[0])
+    review = coach.Coach(0).review(game)
+    assert (review.games[0].commitment, review.games[0].seed) == (game.commitment, None)
+    assert b"not yet public" not in pickle.dumps(review)
+
+
+def test_a_review_is_a_frozen_value_whoever_computed_it(match, review):
+    with ThreadPoolExecutor(2) as pool:
+        again = coach.Coach(0).review(match, executor=pool)
+    assert again == review == pickle.loads(pickle.dumps(review))
+    assert hash(again) == hash(review)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        review.plies = 3
+
+
+def test_the_play_made_is_searched_as_deeply_as_the_best():
+    game = bg.Game(dice=bg.ScriptedDice([6, 6]), first=WHITE)
+    game.roll()
+    game.play("8/2(3) 13/7")
+    (decision,) = coach.Coach(2).review(game).decisions
+    assert decision.candidates[-1].play == decision.made
+    assert decision.candidates[-1].plies == decision.candidates[0].plies == 2
+
+
+@pytest.mark.parametrize(
+    ("points", "answer", "expected"),
+    [
+        ({2: 2}, "take", [(CubeAction.DOUBLE, 0), (CubeAction.TAKE, 0)]),
+        ({2: 2}, "drop", [(CubeAction.DOUBLE, 0), (CubeAction.TAKE, 4 / 36)]),
+        ({2: 2}, "beaver", [(CubeAction.DOUBLE, 0), (CubeAction.TAKE, 32 / 36)]),
+        ({4: 1, 1: 1}, "take", [(CubeAction.DOUBLE, 0), (CubeAction.DROP, 8 / 36)]),
+        ({4: 1, 3: 1}, "take", [(CubeAction.NO_DOUBLE, 6 / 36), (CubeAction.BEAVER, 4 / 36)]),
+    ],
+)
+def test_cube_errors_cost_what_the_last_roll_says(points, answer, expected):
+    game = last_roll(points, variant=dataclasses.replace(bg.BACKGAMMON, beavers=True))
+    game.double()
+    getattr(game, answer)()
+    review = coach.Coach().review(game)
+    assert [d.player for d in review.decisions] == [WHITE, BLACK]
+    for decision, (best, loss), totals in zip(
+        review.decisions, expected, review.totals, strict=True
+    ):
+        assert (decision.best, decision.loss) == (best, pytest.approx(loss, abs=1e-6))
+        assert (totals.cube_loss, totals.play_loss) == (decision.loss, 0)
+
+
+def test_a_missed_double_is_a_mistake():
+    game = last_roll({2: 2}, [6, 5])
+    game.roll()
+    (missed,) = coach.Coach().review(game).mistakes
+    assert (missed.made, missed.best) == (CubeAction.NO_DOUBLE, CubeAction.DOUBLE)
+    assert (missed.loss, missed.mark) == (pytest.approx(16 / 36), Mark.VERY_BAD)
+
+
+def test_a_drop_leaves_the_match_chance_of_the_new_score():
+    game = last_roll({2: 2}, match_length=2)
+    game.double()
+    game.drop()
+    double, drop = coach.Coach().review(game).decisions
+    assert (double.match_chance, drop.match_chance) == pytest.approx((0.67736, 0.32264))
+    assert drop.win_chance == 0
+
+
+@pytest.mark.parametrize(("dice", "luck"), [([6, 5], 1 - 16 / 36), ([2, 1], -1 - 16 / 36)])
+def test_luck_is_the_rolls_equity_less_the_average(dice, luck):
+    game = last_roll({2: 2}, dice, variant=bg.TAVLA)
+    game.roll()
+    game.play(game.legal_plays()[0])
+    assert coach.Coach().review(game).totals[WHITE].luck == pytest.approx(luck, abs=1e-6)
+
+
+def test_an_opening_roll_is_compared_only_with_rolls_that_could_have_come():
+    def luck(dice):
+        game = bg.Game(variant=bg.TOURNAMENT, dice=bg.ScriptedDice(dice))
+        game.roll()
+        game.play(game.legal_plays()[0])
+        return coach.Coach(0).review(game).totals[WHITE].luck
+
+    assert sum(luck(list(d)) for d in bg.Dice.all() if not d.is_double) == pytest.approx(
+        0, abs=1e-5
+    )
+
+
+def test_rulings_and_resignations_are_not_judged():
+    game = bg.Game(dice=bg.ScriptedDice([3, 1, 4, 2]), first=WHITE, variant=bg.TAVLA)
+    game.roll()
+    game.set_position(game.position.parse_play("24/13", (6, 5)).after)
+    game.roll()
+    game.play("8/4 6/4")
+    game.resign()
+    game.accept()
+    (decision,) = coach.Coach(0).review(game).decisions
+    assert (decision.move, decision.player) == (2, BLACK)
+
+
+def test_past_the_tables_end_there_is_no_match_chance():
+    game = last_roll({2: 2}, match_length=26)
+    game.double()
+    assert coach.Coach().review(game).decisions[0].match_chance is None
+
+
+def test_marks_start_at_their_thresholds():
+    losses = [0, 0.039, 0.04, 0.079, 0.08, 0.159, 0.16]
+    marks = [None, None, Mark.DOUBTFUL, Mark.DOUBTFUL, Mark.BAD, Mark.BAD, Mark.VERY_BAD]
+    assert [coach.Thresholds().mark(loss) for loss in losses] == marks
+
+
+def test_thresholds_can_be_moved(match, review):
+    lenient = coach.Coach(0).review(match, thresholds=coach.Thresholds(0.3, 0.5, 1))
+    assert [m.state for m in lenient.mistakes] == [
+        d.state for d in review.decisions if d.loss >= 0.3
+    ]
+
+
+@pytest.mark.parametrize("losses", [(0, 0.1, 0.2), (0.1, 0.05, 0.2), (0.04, float("nan"), 0.2)])
+def test_thresholds_out_of_order_are_refused(losses):
+    with pytest.raises(bg.BackgammonError, match="doubtful <= bad"):
+        coach.Thresholds(*losses)
+
+
+def test_wrong_types_are_refused():
+    with pytest.raises(TypeError, match="Match or a Game, not str"):
+        coach.Coach().review("match.mat")
+    with pytest.raises(TypeError, match="Thresholds"):
+        coach.Coach().review(bg.Game(), thresholds=(0.1, 0.2, 0.3))
+    with pytest.raises(TypeError, match="numbers"):
+        coach.Thresholds("0.1")
+
+
+def test_progress_shows_when_asked_for(match, capsys):
+    coach.Coach(0).review(match.games[0])
+    assert capsys.readouterr().err == ""
+    coach.Coach(0).review(match.games[0], progress=True)
+    assert "decision" in capsys.readouterr().err
+
+
+def test_real_transcripts_are_reviewed(real_matches):
+    for path in sorted(real_matches.glob("*.mat"))[::8]:
+        review = coach.Coach(0).review(mat.load(path, on_problem=lambda problem: None))
+        assert all(0 <= d.loss < 4 and 0 <= d.win_chance <= 1 for d in review.decisions)
+        assert all(0 < totals.error_rate < 300 for totals in review.totals), path.name

@@ -1,0 +1,85 @@
+import dataclasses
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import coach
+
+RACE = bg.GameState(bg.Position.from_points({9: 2, 6: 3, 4: 2}, {8: 3, 5: 3, 3: 2}))
+
+
+def coin_toss(boards):
+    return np.tile([0.5, 0, 0, 0, 0], (len(boards), 1))
+
+
+def test_a_seed_gives_the_same_result_on_any_executor():
+    alone = coach.Coach().rollout(RACE, games=100, seed=3)
+    spawn = multiprocessing.get_context("spawn")
+    for pool in (ThreadPoolExecutor(3), ProcessPoolExecutor(1, mp_context=spawn)):
+        with pool:
+            assert coach.Coach().rollout(RACE, games=100, seed=3, executor=pool) == alone
+    assert alone.games == 100
+    assert coach.Coach().rollout(RACE, games=100, seed=4) != alone
+
+
+def test_the_margin_covers_the_truth_95_times_in_100_even_with_a_useless_evaluator():
+    # Three rolls each with no choices: the mover loses only if the opponent has more doubles.
+    state = bg.GameState(bg.Position.from_points({1: 6}, {1: 6}))
+    rolls = {2: 11 / 36, 3: 25 / 36}
+    truth = 1 - 2 * rolls[3] * rolls[2]
+    judge = coach.Coach(evaluator=coin_toss)
+    results = [judge.rollout(state, games=96, seed=seed) for seed in range(200)]
+    assert 0.9 <= np.mean([abs(r.equity - truth) <= r.margin for r in results]) <= 0.99
+
+
+def test_taking_luck_off_narrows_the_margin():
+    plain = coach.Coach(evaluator=coin_toss).rollout(RACE, games=96)
+    reduced = coach.Coach().rollout(RACE, games=96)
+    assert reduced.margin < plain.margin / 10
+    assert reduced.probabilities.win == pytest.approx(
+        coach.evaluate([RACE.position])[0, 0], abs=0.01
+    )
+
+
+def test_a_play_is_rolled_out_for_the_player_who_makes_it():
+    state = bg.GameState(bg.Position.from_points({6: 1, 1: 1}, {6: 1}), dice=(6, 1))
+    assert coach.Coach().rollout(state, "6/off 1/off", games=10).equity == 1
+    result = coach.Coach().rollout(state, "6/5/off", games=10)
+    assert (result.equity, result.probabilities.win) == pytest.approx((-0.5, 0.25))
+
+
+def test_a_rollout_counts_gammons_as_the_rules_do():
+    position = bg.Position.from_points({1: 2}, {25: 3, 6: 12})
+    jacoby = dataclasses.replace(bg.BACKGAMMON, jacoby=True)
+    for fields, equity in (
+        ({}, 3),
+        ({"variant": jacoby}, 3),
+        ({"variant": bg.TAVLA}, 2),
+        ({"match_length": 1}, 1),
+    ):
+        result = coach.Coach().rollout(bg.GameState(position, **fields), games=2)
+        assert result.equity == pytest.approx(equity)
+
+
+def test_a_game_that_cannot_end_does_not_hang():
+    closed = {25: 1, 6: 3, 5: 3, 4: 2, 3: 2, 2: 2, 1: 2}
+    state = bg.GameState(bg.Position.from_points(closed, closed))
+    assert coach.Coach(evaluator=coin_toss).rollout(state, games=2).equity == pytest.approx(0)
+
+
+def test_bad_requests_are_refused():
+    rolled = dataclasses.replace(RACE, dice=(3, 1))
+    for state, options, error, cause in (
+        (RACE, {"games": 1}, bg.BackgammonError, "2 games"),
+        (RACE, {"seed": -1}, bg.BackgammonError, "negative"),
+        (RACE, {"executor": 4}, TypeError, "Executor"),
+        (RACE, {"play": "9/5"}, bg.IllegalActionError, "roll"),
+        (rolled, {}, bg.IllegalActionError, "name the play"),
+        (rolled, {"play": "9/1"}, bg.IllegalPlayError, "9/1"),
+        (dataclasses.replace(RACE, double_pending=True), {}, bg.IllegalActionError, "double"),
+    ):
+        with pytest.raises(error, match=cause):
+            coach.Coach().rollout(state, **options)
