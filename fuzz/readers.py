@@ -113,8 +113,9 @@ def mutate_json(data, max_size, seed):
 def matches():
     """Short matches that hold every kind of event, tag and ruling."""
     money = dataclasses.replace(bg.BACKGAMMON, jacoby=True, beavers=True, start=POSITIONS[2])
-    yield from (read(SAMPLE)[0], random_match(0, 2, bg.HYPERGAMMON), bg.Match(5, score=(4, 1)))
-    yield random_match(1, None, money, games=2, resigns=0.1, players=("a:b", "Şükrü"))
+    race = dataclasses.replace(bg.TOURNAMENT, start=POSITIONS[3])
+    yield from (read(SAMPLE)[0], random_match(0, 2, race), bg.Match(5, score=(4, 1)))
+    yield random_match(1, None, money, games=2, resigns=0.3, players=("a:b", "Şükrü"))
     match = bg.Match(9, variant=bg.TAVLA)
     game = match.new_game(dice=bg.FairDice("seed"))
     game.set_position(bg.NACKGAMMON.start)
@@ -158,7 +159,7 @@ def main():
             (corpus / str(number)).write_text(seed, encoding="utf-8")
         words.write_text("".join(f'"{word}"\n' for word in WORDS))
         is_rerun = any(Path(option).is_file() for option in options)
-        arguments = [sys.argv[0], f"-dict={words}", "-timeout=10", *options]
+        arguments = [sys.argv[0], f"-dict={words}", "-timeout=10", "-max_len=4000", *options]
         extra = {"custom_mutator": mutate_json} if target == "json" else {}
         atheris.Setup(arguments + [str(corpus)] * (not is_rerun), targets[target], **extra)
         atheris.Fuzz()

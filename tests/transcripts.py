@@ -81,7 +81,7 @@ def random_match(seed, length, variant=bg.TOURNAMENT, games=50, resigns=0.002, p
             game.roll()
             plays = game.legal_plays()
             resigning = rng.random() < resigns
-            # Some resign with the dice on the table; not forced ones, which GNU Backgammon may play.
+            # Some resign with dice on the table, unless GNU Backgammon might play them as forced.
             if not resigning or len(plays) == 1 or rng.random() < 0.5:
                 game.play(rng.choice(plays))
             if resigning and not game.is_over:

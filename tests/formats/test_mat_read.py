@@ -251,10 +251,11 @@ def test_dailygammon_sets_up_nackgammon_with_a_dummy_roll(starter):
         (transcript(score=(7, 0)).encode(), "line 3: .*decided"),
         (SAMPLE.encode() + b"x" * 1001, "line 21 is longer"),
         (SAMPLE.encode() + b"x\n" * 1001, "more than 1,000 lines"),
+        (SAMPLE.encode() + b"Game 4\n" * 9998, "up to 10,000 games"),
         (b'; [Start "1 2"]\n' + SAMPLE.encode(), "tags"),
         (SAMPLE.encode().ljust(10_000_001), "limit is 10,000,000"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_not_one_transcript_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "x.mat").write_bytes(content)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from backgammon._errors import FormatError, quote
 
 MAX_HEADER = 1_000_000
+MAX_GAMES = 10_000
 MAX_LINE = 1_000
 MAX_STRAY_LINES = 1_000
 MAX_DIGITS = 200
@@ -174,6 +175,8 @@ class _Parser:
         elif _GAME.fullmatch(stripped):
             if self.length is None:
                 raise _not_a_transcript()
+            if len(self.games) == MAX_GAMES:
+                raise FormatError(f"line {number}: a transcript holds up to {MAX_GAMES:,} games")
             self.games.append(GameRecord(number))
             self.indent = max(line.expandtabs().lower().find("game") - 1, 0)
             self.has_spacing = False
