@@ -1,7 +1,7 @@
 /* A row as a 32-byte vector, and bit scans. All instruction-set detail lives here.
  *
- * The form is picked when a module is compiled: AVX2, SSE2 (any x86-64), or plain C
- * (other processors, or -DBG_PLAIN). Cells 28 to 31 of a loaded vector are zero.
+ * The form is picked when a module is compiled: AVX2, SSE2 (any x86-64), NEON (any arm64),
+ * or plain C (other processors, or -DBG_PLAIN). Cells 28 to 31 of a loaded vector are zero.
  */
 #ifndef BG_SIMD_H
 #define BG_SIMD_H
@@ -150,6 +150,55 @@ static BG_INLINE __m128i bg_half_totals(__m128i x) {
 static BG_INLINE uint32_t bg_totals(bg_vector v) {
     __m128i half = _mm_add_epi32(bg_half_totals(v.low), bg_half_totals(v.high));
     return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(half, _mm_srli_si128(half, 8)));
+}
+
+#elif !defined(BG_PLAIN) && (defined(__aarch64__) || defined(_M_ARM64))
+
+#include <arm_neon.h>
+typedef struct { int8x16_t low, high; } bg_vector;
+
+static BG_INLINE bg_vector bg_load(const int8_t *row) {
+    bg_vector v;
+    v.low = vld1q_s8(row);
+    v.high = vextq_s8(vld1q_s8(row + 12), vdupq_n_s8(0), 4);
+    return v;
+}
+static BG_INLINE void bg_store(int8_t *row, bg_vector v) {
+    vst1q_s8(row, v.low);
+    vst1q_s8(row + 16, v.high);
+}
+static BG_INLINE bg_vector bg_add(bg_vector a, bg_vector b) {
+    a.low = vaddq_s8(a.low, b.low);
+    a.high = vaddq_s8(a.high, b.high);
+    return a;
+}
+static BG_INLINE uint32_t bg_signs(uint8x16_t low, uint8x16_t high) {
+    const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201u));
+    uint8x16_t sums = vpaddq_u8(vandq_u8(low, weights), vandq_u8(high, weights));
+    sums = vpaddq_u8(sums, sums);
+    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+}
+static BG_INLINE uint32_t bg_above(bg_vector v, int8_t n) {
+    return bg_signs(vcgtq_s8(v.low, vdupq_n_s8(n)), vcgtq_s8(v.high, vdupq_n_s8(n)));
+}
+static BG_INLINE uint32_t bg_below(bg_vector v, int8_t n) {
+    return bg_signs(vcltq_s8(v.low, vdupq_n_s8(n)), vcltq_s8(v.high, vdupq_n_s8(n)));
+}
+static BG_INLINE bg_vector bg_flip(bg_vector v) {
+    static const uint8_t from[32] = {25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10,
+                                     9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 27, 26, 28, 29, 30, 31};
+    int8x16x2_t cells;
+    cells.val[0] = vnegq_s8(v.low);
+    cells.val[1] = vnegq_s8(v.high);
+    v.low = vqtbl2q_s8(cells, vld1q_u8(from));
+    v.high = vqtbl2q_s8(cells, vld1q_u8(from + 16));
+    return v;
+}
+static BG_INLINE uint32_t bg_totals(bg_vector v) {
+    const int8x16_t zero = vdupq_n_s8(0);
+    int own = vaddlvq_s8(vmaxq_s8(v.low, zero)) + vaddlvq_s8(vmaxq_s8(v.high, zero));
+    int other = vaddlvq_s8(vminq_s8(v.low, zero)) + vaddlvq_s8(vminq_s8(v.high, zero));
+    return (uint32_t)own | (uint32_t)-other << 16;
 }
 
 #else
