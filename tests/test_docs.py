@@ -57,3 +57,8 @@ def test_docstrings(name):
         pytest.importorskip("pettingzoo")
     module = importlib.import_module(name)
     check(doctest.DocTestFinder().find(module, globs={"bg": bg, "np": np, "__name__": name}))
+
+
+def test_the_board_in_the_readme_is_what_the_library_draws():
+    drawn = bg.draw.svg(bg.GameState(bg.Position.start(), dice=(3, 1)), "8/5 6/5")
+    assert (ROOT / "docs/_static/opening.svg").read_text("utf-8") == drawn

@@ -24,6 +24,7 @@ class Board(SphinxDirective):
         names = {"bg": bg, "draw": draw}
         exec(compile(ast.Module(statements, []), self.get_location(), "exec"), names)
         svg = eval(compile(ast.Expression(last.value), self.get_location(), "eval"), names)
+        assert svg.startswith("<svg"), f"{self.get_location()}: the result is not SVG"
         figure = nodes.figure("", nodes.raw("", svg, format="html"), classes=["board"])
         if caption := self.options.get("caption"):
             figure += nodes.caption(caption, "", *self.parse_inline(caption)[0])
