@@ -67,7 +67,7 @@ def test_review_as_text_takes_thresholds_and_writes_nothing(run):
     assert sorted(os.listdir()) == ["match.mat", "odd.mat"]
 
 
-def test_save_is_known_by_its_content_and_not_its_name(run):
+def test_save_is_known_by_its_content_whatever_its_name(run):
     Path("save.mat").write_text(saves.dumps(mat.load("match.mat")), encoding="utf-16")
     assert run("review", "save.mat", "--text", *QUICK).out == expected_review().to_text() + "\n"
 

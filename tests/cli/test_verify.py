@@ -76,6 +76,15 @@ def test_save_without_a_seed_is_not_called_fair(run, dice, why):
     assert (status, why in out) == (2, True)
 
 
+def test_one_fair_game_does_not_vouch_for_another(run):
+    match = bg.Match(5)
+    for dice in (bg.FairDice(), bg.RandomDice()):
+        match.new_game(dice=dice).adjudicate(bg.Player.WHITE, 1)
+    saves.dump(match, "match.json")
+    status, _, err = run("verify", "match.json")
+    assert (status, "game 2" in err) == (2, True)
+
+
 def test_page_is_written_for_the_chosen_game_and_never_over_the_save(run, played_match):
     match = played_match(5)
     saves.dump(match, "match.json")

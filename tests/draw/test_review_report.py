@@ -141,3 +141,8 @@ def test_text_has_each_mistake_with_its_board_and_no_escape_codes(review):
     assert text.count("|bar|") == len(review.mistakes)
     assert text.count("Fair dice") == 1
     assert "\x1b" not in text
+
+
+def test_right_to_left_name_is_kept_apart_from_its_score(review):
+    html = dataclasses.replace(review, players=("north", "جنوب")).to_html()
+    assert "Starts at north 0, \u2068جنوب\u2069 0" in html

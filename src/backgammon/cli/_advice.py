@@ -85,7 +85,7 @@ def _pointer(page: Path) -> str:
 
 
 def _load_record(path: str) -> Game | Match:
-    """A save or a transcript, told apart by what it holds rather than by its name."""
+    """A save, by its name or by how it begins, or else a transcript."""
 
     def warn(problem: mat.Problem) -> None:
         complain(f"{path}: {problem}")
@@ -93,7 +93,7 @@ def _load_record(path: str) -> Game | Match:
     with naming(path):
         content = read_bounded(path, json._SIZE_LIMIT, "a match")
         assert isinstance(content, bytes)
-        if decode(content).lstrip().startswith("{"):
+        if path.lower().endswith(".json") or decode(content).lstrip().startswith("{"):
             record: Game | Match = json.loads(content)
             return record
         return mat.loads(content, on_problem=warn)

@@ -126,6 +126,8 @@ def _agrees(question: str) -> bool:
 
 
 def _say_where(saved: SavedMatch) -> None:
+    if not saved.written:
+        return
     command = "verify" if saved.match.is_over else "play --resume"
     purpose = "check its dice" if saved.match.is_over else "go on"
     print(f"The match is saved. To {purpose}: backgammon {command} {_as_argument(saved.path)}")

@@ -29,7 +29,7 @@ class SavedMatch:
     against: str
     plies: int
     seed: str = ""
-    _written: bytes = b""
+    written: bytes = b""
 
     @classmethod
     def begin(cls, match: Match, name: str | None, against: str, plies: int) -> Self:
@@ -46,7 +46,7 @@ class SavedMatch:
     def resume(cls, name: str) -> Self:
         """Read the files back, with the dice where they were."""
         path = Path(name)
-        saved = cls(_load_match(path), path, "human", DEFAULT_PLIES, _written=path.read_bytes())
+        saved = cls(_load_match(path), path, "human", DEFAULT_PLIES, written=path.read_bytes())
         if saved.match.is_over:
             raise BackgammonError(f"{path} holds a finished match: review it, or verify its dice")
         game, secret = saved.match.game, secret_path(path)
@@ -81,7 +81,7 @@ class SavedMatch:
             print(f"Something else changed the save, so the match goes on in {self.path}.")
         text = save_format.dumps(self.match)
         write_atomically(self.path, text)
-        self._written = text.encode()
+        self.written = text.encode()
         if self.match.is_over:
             secret_path(self.path).unlink(missing_ok=True)
 
@@ -107,7 +107,7 @@ class SavedMatch:
 
     def _is_untouched(self) -> bool:
         try:
-            return self.path.read_bytes() == self._written
+            return self.path.read_bytes() == self.written
         except FileNotFoundError:
             return False
 

@@ -57,6 +57,9 @@ def _verify_save(arguments: Namespace) -> int:
             print(f"Game {number}: {_describe(game, reports.get(number))}")
     if not reports:
         raise BackgammonError(f"{arguments.first} holds no game with a revealed seed to check")
+    for number, game in games.items():
+        if game.is_over and number not in reports:
+            raise BackgammonError(f"game {number} is over, yet has no seed to check its dice with")
     return OK if all(reports.values()) else FOUND_FAULT
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import textwrap
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib import resources
@@ -42,7 +43,7 @@ def html(review: Review) -> str:
     )
     return environment.from_string(source).render(
         review=review,
-        words=_Words(review),
+        words=_Words(review, [_fenced(name) for name in short_names(review.players)]),
         tables=tables,
         checker=_checker,
         svg=draw.svg,
@@ -56,7 +57,7 @@ def html(review: Review) -> str:
 
 def text(review: Review) -> str:
     """The summary, and then each mistake with its board."""
-    words, mistakes = _Words(review), _by_game(review.mistakes)
+    words, mistakes = _Words(review, short_names(review.players)), _by_game(review.mistakes)
     parts = [summary(review)]
     for game in review.games:
         lines = [f"Game {game.number}. {words.outcome(game)}"]
@@ -74,7 +75,7 @@ def text(review: Review) -> str:
 
 def summary(review: Review) -> str:
     """The totals and the worst mistakes, on one screen."""
-    words = _Words(review)
+    words = _Words(review, short_names(review.players))
     worst = [f"  {words.line(mistake)}" for mistake in _worst(review)]
     return "\n".join(
         [
@@ -90,9 +91,9 @@ def summary(review: Review) -> str:
 class _Words:
     """The sentences that the page and the text share."""
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, names: Sequence[str]) -> None:
         self._review = review
-        self.names = short_names(review.players)
+        self.names = names
 
     @property
     def subtitle(self) -> str:
@@ -144,6 +145,12 @@ class _Words:
 
     def _score(self, score: Sequence[int]) -> str:
         return ", ".join(f"{self.names[player]} {figure(score[player])}" for player in Player)
+
+
+def _fenced(name: str) -> str:
+    """A name in Arabic or Hebrew script would otherwise turn the figures beside it round."""
+    is_right_to_left = {"R", "AL"} & set(map(unicodedata.bidirectional, name))
+    return f"\u2068{name}\u2069" if is_right_to_left else name
 
 
 def _by_game(decisions: Sequence[Decision]) -> dict[int, list[Decision]]:
