@@ -80,6 +80,7 @@ DIALECTS = {
     "money tags in a match": (" 5 point", '; [Jacoby "On"]\n; [Beaver "On"]\n 5 point'),
     "a heading after the end": ("the match\n", "the match\n Game 4\n north : 1    south : 6\n"),
     "no final newline": ("the match\n", "the match"),
+    "colour codes": ("Wins", "\x1b[1;32mWins\x1b[0m"),
     "end-of-file mark": ("the match\n", "the match\n\x1a"),
     "CRLF": ("\n", "\r\n"),
     "CR": ("\n", "\r"),

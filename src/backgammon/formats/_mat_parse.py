@@ -107,7 +107,8 @@ class Transcript:
 _FLAGS = re.ASCII | re.IGNORECASE
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _ODD_SPACE = re.compile("[\v\f\x85\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\0\x1a\u200b\ufeff]")
+# The last are a terminal's colour codes.
+_INVISIBLE = re.compile("[\0\x1a\u200b\ufeff]|\x1b\\[[0-9;]{0,20}m")
 _TAG = re.compile(r'[;#] *\[([\w -]{1,40}) ["“](.*)["”] ?\]', _FLAGS)
 _LENGTH = re.compile(r"(?:(\d{1,9})[\s-]+points?\s+match|money\s+(?:session|game))\b[^:]*", _FLAGS)
 _LENGTH_HINT = re.compile(r"points?\s+match|money\s+(?:session|game)", re.IGNORECASE)
