@@ -12,6 +12,7 @@ extensions = [
     "myst_parser",
     "sphinx.ext.autodoc",
     "sphinx.ext.doctest",
+    "charts",
     "pictures",
 ]
 exclude_patterns = ["_build"]
