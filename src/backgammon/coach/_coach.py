@@ -17,8 +17,6 @@ from backgammon.coach._judge import Judge, UsersJudge
 from backgammon.coach._results import CubeAdvice, RankedPlay, Rollout
 from backgammon.coach._review import Review, Thresholds
 
-_USUAL_THRESHOLDS = Thresholds()
-
 
 class Coach(Bot):
     """Judges plays, cube decisions and whole matches. It is also a bot.
@@ -119,7 +117,7 @@ class Coach(Bot):
         self,
         record: Match | Game,
         *,
-        thresholds: Thresholds = _USUAL_THRESHOLDS,
+        thresholds: Thresholds = Thresholds(),  # noqa: B008
         executor: Executor | None = None,
         progress: bool | None = None,
     ) -> Review:
