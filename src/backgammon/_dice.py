@@ -47,7 +47,9 @@ def check_die(value: Any) -> int:
         die = operator.index(value)
     except TypeError:
         die = 0
-    if isinstance(value, bool) or not 1 <= die <= 6:
+    if isinstance(value, bool):
+        die = 0
+    if not 1 <= die <= 6:
         raise InvalidDiceError(f"a die is a whole number from 1 to 6, not {quote(die or value)}")
     return die
 

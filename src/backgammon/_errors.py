@@ -32,11 +32,21 @@ class BackgammonError(ValueError):
 
 
 class InvalidPositionError(BackgammonError):
-    """A row, an array of rows or a Position ID is not a possible position."""
+    """A row, an array of rows or a Position ID is not a possible position.
+
+    >>> bg.Position.from_id("z" * 14)
+    Traceback (most recent call last):
+    backgammon.InvalidPositionError: ... it holds more than 30 checkers
+    """
 
 
 class InvalidDiceError(BackgammonError):
-    """A die, a roll or a source of dice cannot be used."""
+    """A die, a roll or a source of dice cannot be used.
+
+    >>> bg.Dice(True, 2)
+    Traceback (most recent call last):
+    backgammon.InvalidDiceError: a die is a whole number from 1 to 6, not True
+    """
 
 
 class NotationError(BackgammonError):
@@ -44,7 +54,14 @@ class NotationError(BackgammonError):
 
 
 class IllegalPlayError(BackgammonError):
-    """A play is against the rules; :attr:`reason` says which."""
+    """A play is against the rules; :attr:`reason` says which.
+
+    >>> try:
+    ...     bg.Position.start().parse_play("8/5", (3, 1))
+    ... except bg.IllegalPlayError as error:
+    ...     error.reason
+    Reason.MORE_DICE
+    """
 
     reason: Reason
     """The rule that the play breaks."""
@@ -69,7 +86,12 @@ class AmbiguousPlayError(BackgammonError):
 
 
 class IllegalActionError(BackgammonError):
-    """An action is not allowed at this moment of the game, or not for this player."""
+    """An action is not allowed at this moment of the game, or not for this player.
+
+    >>> bg.Game(first=bg.Player.WHITE).roll(by=bg.Player.BLACK)
+    Traceback (most recent call last):
+    backgammon.IllegalActionError: Black cannot roll: White is to roll
+    """
 
 
 class FormatError(BackgammonError):

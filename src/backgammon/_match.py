@@ -159,7 +159,8 @@ class Match:
     def abandon_game(self) -> None:
         """Rule that the game in progress stays unfinished and scores nothing.
 
-        It keeps its place in `games` with no result, and refuses all further actions.
+        It keeps its place in `games` with no result, in the phase `ABANDONED`, and refuses all
+        further actions.
 
         >>> match = bg.Match(5)
         >>> game = match.new_game()

@@ -37,6 +37,8 @@ class Phase(enum.Enum):
     """The answer to a resignation: accept or reject."""
     OVER = "over"
     """Nothing: the game has ended."""
+    ABANDONED = "abandoned"
+    """Nothing: the match has left the game unfinished. Its `state` shows where it stopped."""
 
     def __repr__(self) -> str:
         return f"Phase.{self.name}"
@@ -80,7 +82,7 @@ class GameState:
     is_opening: bool = False
     """Whether the game's first roll is still to come, so that nobody may double."""
     result: Result | None = None
-    """How the game ended, if it has."""
+    """How the game ended. A state from an ID has none, even where the board is finished."""
 
     def __post_init__(self) -> None:
         self._check_types()

@@ -76,13 +76,13 @@ class Table:
 
     @property
     def to_act(self) -> Player | None:
-        """The player who must act or answer now; None once the game is over."""
-        return self.state.to_act
+        """The player who must act or answer now; None once the game is over or abandoned."""
+        return None if self._closed else self.state.to_act
 
     @property
     def phase(self) -> Phase:
         """What the game is waiting for."""
-        return self._phase
+        return Phase.ABANDONED if self._closed and not self.is_over else self._phase
 
     @property
     def dice(self) -> Dice | None:

@@ -63,6 +63,7 @@ def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(ru
         ("mybots:Crashes", "ZeroDivisionError"),
         ("broken:Bot", "broken.py, line 2"),
         ("coach:9", "plies"),
+        ("coach:x", "plies"),
     ],
 )
 def test_bot_that_cannot_play_is_named_with_the_cause(run, bot, cause):

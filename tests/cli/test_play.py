@@ -218,4 +218,4 @@ def test_computer_takes_no_less_than_it_would_win(run, length, offer, answer):
 
 def test_coach_refuses_hypergammon_before_any_file_is_made(run):
     status, _, err = run("play", "--variant", "hypergammon")
-    assert (status, "Hypergammon" in err, os.listdir()) == (2, True, [])
+    assert (status, "--against" in err, os.listdir()) == (2, True, [])

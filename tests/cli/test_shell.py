@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -38,9 +39,8 @@ def test_wrong_arguments_get_the_usage_and_status_2(run, words):
     assert err.startswith("usage: backgammon")
 
 
-def test_version_is_the_distributions(run, monkeypatch):
-    monkeypatch.setattr("importlib.metadata.version", {"backgammon-tavla": "7.8.9"}.get)
-    assert run("--version") == (0, "backgammon 7.8.9\n", "")
+def test_version_is_the_distributions(run):
+    assert run("--version") == (0, f"backgammon {metadata.version('backgammon-tavla')}\n", "")
 
 
 def test_error_cannot_carry_escape_codes_to_the_terminal(run):

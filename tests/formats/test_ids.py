@@ -224,3 +224,27 @@ def test_a_wrong_type_is_a_type_error(module):
         module.loads(XGID.encode())
     with pytest.raises(TypeError, match="GameState"):
         module.dumps(bg.Position.start())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4HPwATDgc/ABMA:cAkAAAAAAAAA",
+        f"XGID={BOARD}:0:0:1:00:0:0:3:0:10",
+        f"XGID={BOARD}:0:0:1:00:4:0:1:5:10",
+        gnubg.dumps(dataclasses.replace(OPENING, score=(6, 0), is_crawford=True)),
+    ],
+)
+def test_tavla_ignores_the_flags_of_rules_that_need_a_cube(text):
+    state = read_id(text, variant=bg.TAVLA)
+    assert (state.variant, state.is_crawford) == (bg.TAVLA, False)
+
+
+def test_an_id_that_does_not_fit_the_variant_names_it():
+    with pytest.raises(bg.FormatError, match=r"not an XGID for tavla: .* no cube"):
+        xgid.loads(f"XGID={BOARD}:1:1:1:00:0:0:0:5:10", variant=bg.TAVLA)
+
+
+def test_a_bad_position_id_is_named_once():
+    with pytest.raises(bg.FormatError, match=r"^'z{14}' is not a Position ID: it holds"):
+        read_id("z" * 14)

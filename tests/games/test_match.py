@@ -227,6 +227,7 @@ def test_an_abandoned_game_scores_nothing_and_does_not_use_up_the_crawford_game(
     for action in (game.roll, game.resign, game.undo):
         with refused(match, "abandoned|moved on"):
             action()
+    assert (game.phase, game.to_act, game.can_double) == (bg.Phase.ABANDONED, None, False)
     assert (game.result, match.score, match.is_crawford) == (None, (0, 1), True)
     assert match.new_game().turn is BLACK
 

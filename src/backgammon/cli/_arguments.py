@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Sequence
 
+from backgammon import __version__
 from backgammon._errors import quote
 from backgammon._variant import PRESETS
 
@@ -33,7 +34,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "review match.mat",
         "moves --help",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"backgammon {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary, define in (
         ("moves", "list the legal plays of a position and a roll", _moves),
@@ -277,16 +278,3 @@ def _at_least(least: int) -> Callable[[str], int]:
         return int(text)
 
     return number
-
-
-class _Version(argparse.Action):
-    """Looks the version up only when asked, since that is slow."""
-
-    def __call__(self, parser: Parser, *_: object, **__: object) -> None:
-        from importlib import metadata
-
-        try:
-            print("backgammon", metadata.version("backgammon-tavla"))
-        except metadata.PackageNotFoundError:
-            print("backgammon, run from its source without being installed")
-        parser.exit()

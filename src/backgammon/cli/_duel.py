@@ -65,6 +65,8 @@ def _users_bot(module: str, attribute: str) -> bots.Bot:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         is_users = frame.filename != __file__ and "importlib" not in frame.filename
         where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
+        if module in ("coach", "gnubg"):
+            where += f"; the built-in {module} takes a number of plies, as in {module}:1"
         raise BackgammonError(
             f"cannot load {name}: {type(error).__name__}: {error}{where}"
         ) from error

@@ -9,11 +9,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from backgammon._dice import Dice
-from backgammon._errors import BackgammonError
+from backgammon._errors import BackgammonError, InvalidPositionError
 from backgammon._game import Game
 from backgammon._match import Match
 from backgammon._player import DEFAULT_NAMES
-from backgammon._state import GameState
+from backgammon._state import GameState, describe
 from backgammon._variant import Variant
 from backgammon.bots import Bot
 from backgammon.cli._arguments import DEFAULT_LENGTH, DEFAULT_PLIES
@@ -74,14 +74,19 @@ def _opponent(name: str, plies: int, variant: Variant, stack: contextlib.ExitSta
     bot = load_bot(name if name == "random" else f"{name}:{plies}")
     stack.callback(bot._release)
     # One that is not installed, or does not know the variant, says so before any file is made.
-    bot.choose(GameState(variant.start, dice=Dice(3, 1), variant=variant))
+    try:
+        bot.choose(GameState(variant.start, dice=Dice(3, 1), variant=variant))
+    except InvalidPositionError:
+        raise BackgammonError(
+            f"{name} cannot play {describe(variant)}: choose another opponent with --against"
+        ) from None
     return bot
 
 
 def _play_match(saved: SavedMatch, bot: Bot | None) -> None:
     match = saved.match
     while not match.is_over:
-        if match.game is None or match.game.is_over or match.game._closed:
+        if match.game is None or match.game.to_act is None:
             saved.new_game()
         game = match.game
         assert game is not None

@@ -17,7 +17,7 @@ class Mark(enum.Enum):
     """How bad a mistake is.
 
     >>> from backgammon import coach
-    >>> coach.Mark.VERY_BAD.value
+    >>> str(coach.Mark.VERY_BAD)
     'very bad'
     """
 
@@ -27,6 +27,9 @@ class Mark(enum.Enum):
 
     def __repr__(self) -> str:
         return f"Mark.{self.name}"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 class CubeAction(enum.Enum):

@@ -2,12 +2,12 @@
 
 import re
 
-from backgammon._errors import FormatError, quote
+from backgammon._errors import FormatError, InvalidPositionError, quote
 from backgammon._position import Position
 from backgammon._state import GameState
 from backgammon._variant import BACKGAMMON, Variant
 from backgammon.formats import gnubg, xgid
-from backgammon.formats._ids import checkers, reading, tidy
+from backgammon.formats._ids import checkers, tidy
 
 _POSITION_ID = re.compile(r"(?:position ?id\s*[:=]?\s*)?([a-z0-9+/]{14})=*", re.I | re.A)
 _XGID = re.compile(r"^-|\bxgid\b", re.I)
@@ -17,8 +17,10 @@ def read_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """Read an XGID, a ``PositionID:MatchID``, or a Position ID alone with White to roll."""
     text = tidy(text, "an ID")
     if alone := _POSITION_ID.fullmatch(text):
-        with reading(text, "a Position ID"):
+        try:
             position = Position.from_id(alone[1], checkers=checkers(variant))
+        except InvalidPositionError as error:
+            raise FormatError(str(error)) from error
         return GameState(position, variant=variant)
     if _XGID.search(text) or text.count(":") > 7:
         return xgid.loads(text, variant=variant)

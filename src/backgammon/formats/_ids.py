@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from backgammon._errors import BackgammonError, FormatError, quote
 from backgammon._position import Position
-from backgammon._state import check_type
-from backgammon._variant import Variant
+from backgammon._state import check_type, describe
+from backgammon._variant import BACKGAMMON, Variant
 
 # Room for an ID together with the text board that programs copy along with it.
 MAX_LENGTH = 4_000
@@ -25,17 +25,18 @@ def tidy(text: str, what: str) -> str:
 
 
 @contextlib.contextmanager
-def reading(text: str, what: str) -> Iterator[None]:
-    """Turn any refusal into a `FormatError` that names the ID."""
+def reading(text: str, what: str, variant: Variant) -> Iterator[None]:
+    """Turn any refusal into a `FormatError` that names the ID, and any unusual rules."""
     try:
         yield
     except BackgammonError as error:
-        raise FormatError(f"{quote(text, 80)} is not {what}: {error}") from error
+        rules = "" if variant == BACKGAMMON else f" for {describe(variant)}"
+        raise FormatError(f"{quote(text, 80)} is not {what}{rules}: {error}") from error
 
 
 def with_money_rules(variant: Variant, *, jacoby: bool, beavers: bool) -> Variant:
-    """The caller's rules, but for those that the ID itself gives."""
-    if (variant.jacoby, variant.beavers) == (jacoby, beavers):
+    """The caller's rules, but for those that the ID itself gives. Both need a cube."""
+    if not variant.cube or (variant.jacoby, variant.beavers) == (jacoby, beavers):
         return variant
     return dataclasses.replace(variant, jacoby=jacoby, beavers=beavers)
 

@@ -57,7 +57,7 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """
     check_type("variant", variant, Variant)
     text = tidy(text, _WHAT)
-    with reading(text, _WHAT):
+    with reading(text, _WHAT, variant):
         position_id, match_id = _parts(text)
         fields = _unpack(match_id)
         if fields["owner"] == 2:
@@ -77,7 +77,7 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
             cube=Cube(1 << fields["cube"], owner),
             score=(fields["white"], fields["black"]),
             match_length=fields["length"] or None,
-            is_crawford=not is_money and fields["crawford"] == 1,
+            is_crawford=variant.crawford and not is_money and fields["crawford"] == 1,
             variant=with_money_rules(
                 variant,
                 jacoby=is_money and not fields["no_jacoby"],

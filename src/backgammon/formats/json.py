@@ -81,7 +81,7 @@ def loads(text: str | bytes, dice: DiceSource | None = None) -> Any:
     `dice`, such a game refuses to roll, and any other gets new random dice.
 
     A save that is damaged, breaks the rules or is of a newer version raises a `FormatError` that
-    says where.
+    says where. The error for a seed that does not fit the save is also an `InvalidDiceError`.
 
     >>> from backgammon.formats import json
     >>> json.loads(json.dumps(bg.Game(first=bg.Player.BLACK)))

@@ -47,7 +47,7 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """
     check_type("variant", variant, Variant)
     text = tidy(text, _WHAT)
-    with reading(text, _WHAT):
+    with reading(text, _WHAT, variant):
         board, cube_log, owner, turn, roll, bottom, top, flags, length = _fields(text)
         mover = _PLAYERS[_number(turn, "the turn", -1, 1)]
         if mover is None:
@@ -72,7 +72,7 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
             cube=cube,
             score=(_number(top, "a score"), _number(bottom, "a score")),
             match_length=match_length,
-            is_crawford=not is_money and bits == 1,
+            is_crawford=variant.crawford and not is_money and bits == 1,
             variant=with_money_rules(
                 variant, jacoby=is_money and bits & 1 != 0, beavers=is_money and bits & 2 != 0
             ),
