@@ -8,7 +8,9 @@ import pytest
 import backgammon as bg
 from backgammon import coach
 
-RACE = bg.GameState(bg.Position.from_points({9: 2, 6: 3, 4: 2}, {8: 3, 5: 3, 3: 2}))
+RACE = bg.GameState(
+    bg.Position.from_points({9: 2, 6: 5, 5: 3, 4: 3, 3: 2}, {8: 3, 6: 4, 5: 4, 4: 2, 3: 2})
+)
 
 
 def coin_toss(boards):

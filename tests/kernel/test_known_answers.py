@@ -44,7 +44,13 @@ def test_edge_case(case):
         assert position.parse_play(str(play), case["dice"]) == play
 
 
-@pytest.mark.parametrize("case", PERFT, ids=lambda case: case["position"])
-def test_perft(case):
-    position = bg.Position.from_id(case["position"])
-    assert [batch.perft(position, depth) for depth in range(4)] == [1, *case["perft"]]
+@pytest.mark.parametrize(
+    ("position", "depth", "plays"),
+    [
+        pytest.param(case["position"], depth, plays, marks=[pytest.mark.huge] * (plays > 10**8))
+        for case in PERFT
+        for depth, plays in enumerate([1, *case["perft"]])
+    ],
+)
+def test_perft(position, depth, plays):
+    assert batch.perft(bg.Position.from_id(position), depth) == plays
