@@ -41,9 +41,8 @@ def test_taking_luck_off_narrows_the_margin():
     plain = coach.Coach(evaluator=coin_toss).rollout(RACE, games=96)
     reduced = coach.Coach().rollout(RACE, games=96)
     assert reduced.margin < plain.margin / 10
-    assert reduced.probabilities.win == pytest.approx(
-        coach.evaluate([RACE.position])[0, 0], abs=0.01
-    )
+    # gnubg-nn's figure for this race, at 0 and at 2 plies.
+    assert reduced.probabilities.win == pytest.approx(0.618, abs=0.005)
 
 
 def test_a_play_is_rolled_out_for_the_player_who_makes_it():

@@ -10,8 +10,8 @@ from backgammon.coach._chances import Floats
 TABLE_SIZE = 25
 
 # How cubeless games end for the player who starts with a fresh roll, from the coach's own
-# rollouts: single win, gammon win, single loss, gammon loss.
-CUBELESS_GAME = (0.380, 0.148, 0.348, 0.124)
+# rollout of 9,600 games of tavla: single win, gammon win, single loss, gammon loss.
+CUBELESS_GAME = (0.381, 0.145, 0.353, 0.121)
 
 
 @functools.cache
