@@ -10,6 +10,7 @@ from setuptools.command.build_ext import build_ext
 SOURCE = Path("src")
 HEADERS = [path.as_posix() for path in SOURCE.rglob("*.h")]
 IS_X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+WIDE_FLAGS = ["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]
 
 
 def flags(module: str, compiler: str) -> list[str]:
@@ -17,7 +18,7 @@ def flags(module: str, compiler: str) -> list[str]:
     wide = IS_X86_64 and module.endswith("_avx2")
     if compiler == "msvc":
         return ["/O2", *(["/arch:AVX2"] if wide else [])]
-    return ["-O3", "-g0", *(["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"] if wide else [])]
+    return ["-O3", "-g0", *(WIDE_FLAGS if wide else [])]
 
 
 class BuildExtensions(build_ext):

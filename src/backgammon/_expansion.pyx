@@ -10,6 +10,7 @@ from backgammon._movegen cimport BUFFER_BYTES, ROW
 cdef extern from "_system.h" nogil:
     int64_t bg_increment(int64_t* counter)
     int64_t bg_peek(int64_t* counter)
+    void bg_touch(int8_t* byte)
 
 cdef Kernel kernel = load_kernel()
 
@@ -17,6 +18,7 @@ cdef enum:
     # A block's plays, some 110 kB on real positions, stay in the cache until they are copied out.
     BLOCK = 256
     SCRATCH_BYTES = 3 * BUFFER_BYTES
+    HUGE_PAGE = 1 << 21
 
 
 ctypedef struct Block:
@@ -153,9 +155,18 @@ cdef class Expansion:
         if scratch != NULL:
             if base + block.size <= self.after.shape[0]:
                 memcpy(&self.after[base, 0], scratch, block.size * ROW)
+                self.map_ahead(base, base + block.size)
             self.shift(start, min(start + BLOCK, self.boards.shape[0]), base)
             block.scratch = NULL
         return scratch
+
+    cdef inline void map_ahead(self, int64_t start, int64_t stop) noexcept nogil:
+        # Threads that reach a new huge page together each clear 2 MB for it, and all but one in
+        # vain. So the block that enters a page has the next one mapped.
+        cdef size_t origin = <size_t>&self.after[0, 0]
+        if (origin + start * ROW) // HUGE_PAGE != (origin + stop * ROW) // HUGE_PAGE:
+            if stop * ROW + HUGE_PAGE < self.after.shape[0] * ROW:
+                bg_touch(&self.after[stop, 0] + <size_t>HUGE_PAGE)
 
     cdef inline void shift(self, Py_ssize_t start, Py_ssize_t stop, int64_t rows) noexcept nogil:
         # Unsigned, because offsets after an invalid position are never set.

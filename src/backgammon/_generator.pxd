@@ -14,7 +14,7 @@ from backgammon._movegen cimport BAR, BUFFER_BYTES, OPPONENT_OFF, ROW
 
 cdef extern from "_simd.h" nogil:
     """
-    /* Flags such as `general` below must fold away, so inlining is not left to chance. */
+    /* Arguments such as `rules` below must fold away, so inlining is not left to chance. */
     #undef CYTHON_INLINE
     #define CYTHON_INLINE BG_INLINE
     static bg_vector bg_deltas[7][65];
@@ -44,6 +44,14 @@ cdef enum:
     ON_BAR = 1 << 25
     NEVER_POSITIVE = 1 << 0 | 1 << 27
     NEVER_NEGATIVE = 1 << 25 | 1 << 26
+
+
+# The rules that can apply during a play. Each case gets its own code, without the other's tests.
+cdef enum:
+    NEITHER = 0
+    ENTERING = 1
+    BEARING_OFF = 2
+    EITHER = 3
 
 
 # A position part-way through a play.
@@ -82,16 +90,16 @@ cdef inline uint32_t rearmost(uint32_t points) noexcept nogil:
     return (1u << bg_highest(points | 1u)) & points
 
 
-cdef inline uint32_t movable(Node node, int die, bint general) noexcept nogil:
-    # The points from which `die` can be played. Without `general`, the caller knows that nothing
-    # is on the bar and that nothing can be borne off.
+cdef inline uint32_t movable(Node node, int die, int rules) noexcept nogil:
+    # The points from which `die` can be played.
     cdef uint32_t sources = node.own & (node.open << die)
     cdef uint32_t exact = 1u << die
-    if not general:
-        return sources
-    sources |= only_if(node.own <= HOME, node.own & exact)
-    sources |= only_if(node.own < exact, rearmost(node.own))
-    return sources & ~only_if(node.own >= ON_BAR, POINTS)
+    if rules & BEARING_OFF:
+        sources |= only_if(node.own <= HOME, node.own & exact)
+        sources |= only_if(node.own < exact, rearmost(node.own))
+    if rules & ENTERING:
+        sources &= ~only_if(node.own >= ON_BAR, POINTS)
+    return sources
 
 
 cdef inline uint64_t with_hits(Node node, uint32_t sources, int die) noexcept nogil:
@@ -139,44 +147,44 @@ cdef inline uint32_t up_to(uint32_t point) noexcept nogil:
     return 2 * point - 1
 
 
-cdef inline int8_t* doubles(Node node, int die, int8_t* out, bint general) noexcept nogil:
+cdef inline int8_t* doubles(Node node, int die, int8_t* out, int rules) noexcept nogil:
     # Four moves reach the same position in any order, and moving the rearmost first is always
     # allowed. So each result is made once by taking sources in non-increasing order.
     cdef int8_t* start = out
     cdef Node one, two, three
-    cdef uint32_t firsts = movable(node, die, general), seconds, thirds, source
+    cdef uint32_t firsts = movable(node, die, rules), seconds, thirds, source
     while firsts:
         source = lowest(firsts)
         firsts ^= source
         one = moved(node, source, die)
-        seconds = movable(one, die, general) & up_to(source)
+        seconds = movable(one, die, rules) & up_to(source)
         while seconds:
             source = lowest(seconds)
             seconds ^= source
             two = moved(one, source, die)
-            thirds = movable(two, die, general) & up_to(source)
+            thirds = movable(two, die, rules) & up_to(source)
             while thirds:
                 source = lowest(thirds)
                 thirds ^= source
                 three = moved(two, source, die)
-                out = write_all(three, movable(three, die, general) & up_to(source), die, out, 4)
+                out = write_all(three, movable(three, die, rules) & up_to(source), die, out, 3)
     if out != start:
         return out
 
     # Fewer than four moves fit. No move rules out another, so all are made: one result.
-    source = movable(node, die, general)
+    source = movable(node, die, rules)
     while source:
         node = moved(node, rearmost(source), die)
-        source = movable(node, die, general)
+        source = movable(node, die, rules)
     bg_store(out, node.turned)
     return out + ROW
 
 
-cdef inline int8_t* mixed(Node node, int high, int low, int8_t* out, bint general) noexcept nogil:
+cdef inline int8_t* mixed(Node node, int high, int low, int8_t* out, int rules) noexcept nogil:
     # Two different pairs of moves reach the same position only where one checker can take both
     # dice by either stop without a hit, or where both dice are large enough for any checker.
     cdef int8_t* start = out
-    cdef uint32_t highs = movable(node, high, general), lows = movable(node, low, general)
+    cdef uint32_t highs = movable(node, high, rules), lows = movable(node, low, rules)
     cdef uint32_t quiet = ~(node.blots << high | node.blots << low)
     cdef uint32_t travelled = 0  # sources whose quiet journey by both dice is written
     cdef uint32_t firsts = highs, seconds, source
@@ -186,22 +194,22 @@ cdef inline int8_t* mixed(Node node, int high, int low, int8_t* out, bint genera
         source = lowest(firsts)
         firsts ^= source
         one = moved(node, source, high)
-        seconds = movable(one, low, general) & ~((travelled & source) >> high)
+        seconds = movable(one, low, rules) & ~((travelled & source) >> high)
         travelled |= (seconds & source << low | seconds << high & source) & quiet
         out = write_all(one, seconds, low, out, 6)
 
     # The low die first adds only the plays in which it makes the high die's move possible: by
     # bringing the checker there, or by moving the rearmost one off the bar, home or out of the way.
     firsts = (node.open | 1u) << (high + low) & ~(highs << low) & ~travelled
-    if general:
+    if rules != NEITHER:
         firsts |= only_if(node.own >> low > 1, rearmost(node.own))
     firsts &= lows
     while firsts:
         source = lowest(firsts)
         firsts ^= source
         one = moved(node, source, low)
-        seconds = movable(one, high, general) & ~highs & ~((travelled & source) >> low)
-        out = write_all(one, seconds, high, out, 6 if general else 1)
+        seconds = movable(one, high, rules) & ~highs & ~((travelled & source) >> low)
+        out = write_all(one, seconds, high, out, 1 if rules == NEITHER else 6)
     if out != start:
         return out
 
@@ -225,14 +233,19 @@ cdef inline int8_t* generate(Vector row, int die1, int die2, int8_t* out) noexce
     cdef int stragglers = bg_count(away) + bg_count(away & node.own2)
     if die1 == die2:
         stragglers += bg_count(away & node.own3) + bg_count(away & node.own4)
-        if (node.own >= ON_BAR) | (stragglers < 4):
-            return doubles(node, die1, out, True)
-        return doubles(node, die1, out, False)
+        if node.own >= ON_BAR:
+            return doubles(node, die1, out, EITHER)
+        if stragglers < 4:
+            return doubles(node, die1, out, BEARING_OFF)
+        return doubles(node, die1, out, NEITHER)
     cdef int high = die1 if die1 > die2 else die2
     cdef int low = die1 + die2 - high
-    if (node.own >= ON_BAR) | (stragglers < 2):
-        return mixed(node, high, low, out, True)
-    return mixed(node, high, low, out, False)
+    if node.own >= ON_BAR:
+        # Two dice cannot bring a checker from the bar home and then bear off.
+        return mixed(node, high, low, out, ENTERING)
+    if stragglers < 2:
+        return mixed(node, high, low, out, BEARING_OFF)
+    return mixed(node, high, low, out, NEITHER)
 
 
 cdef inline bint is_possible(Vector row) noexcept nogil:
@@ -282,7 +295,7 @@ cdef inline Py_ssize_t expand(
 cdef inline uint32_t sources(const int8_t* row, int die) noexcept nogil:
     # The points from which one die can be played, with no regard to the rest of the roll.
     cdef Vector cells = bg_load(row)
-    return 0 if is_over(cells) else movable(root(cells), die, True)
+    return 0 if is_over(cells) else movable(root(cells), die, EITHER)
 
 
 cdef inline void save(Vector row, int8_t* out) noexcept nogil:

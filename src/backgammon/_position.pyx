@@ -7,6 +7,7 @@ and hand everything slower to the Python modules beside this one.
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.long cimport PyLong_AsLongAndOverflow
 from libc.stdint cimport int8_t
 from libc.string cimport memcmp, memcpy
 
@@ -22,9 +23,17 @@ from backgammon import _moves, _notation, _rows
 from backgammon._dice import ROLLS, Dice, as_dice
 from backgammon._win import Win
 
+cdef extern from *:
+    """
+    #define bg_new(kind, args) ((PyTypeObject*)(kind))->tp_new((PyTypeObject*)(kind), args, NULL)
+    """
+    # `kind.__new__(kind, *arguments)`, without building a new tuple each time.
+    object make "bg_new"(type kind, tuple arguments)
+
 cdef Kernel kernel = load_kernel()
 cdef object DICE = Dice
 cdef object TRUSTED = object()
+cdef tuple TRUSTED_ALONE = (TRUSTED,)
 cdef object START = {24: 2, 13: 5, 8: 3, 6: 5}
 
 # Filled and copied out without running any Python code in between, so the GIL guards it.
@@ -40,16 +49,16 @@ cdef inline const int8_t* cells_of(bytes rows) noexcept:
 
 
 cdef inline Position position_at(const int8_t* row):
-    cdef Position position = Position.__new__(Position, TRUSTED)
+    cdef Position position = <Position>make(Position, TRUSTED_ALONE)
     memcpy(position.row, row, ROW)
     return position
 
 
 cdef inline int small_die(object value) noexcept:
     # 0 for anything that `as_dice` has to look at.
-    if type(value) is int and value > 0 and value < 7:
-        return value
-    return 0
+    cdef int overflow
+    cdef long die = PyLong_AsLongAndOverflow(value, &overflow) if type(value) is int else 0
+    return <int>die if 1 <= die <= 6 else 0
 
 
 cdef object as_array(array, dtype, copy):
@@ -180,7 +189,7 @@ cdef class Position:
             die1, die2 = small_die((<tuple>dice)[0]), small_die((<tuple>dice)[1])
         if die1 == 0 or die2 == 0:
             die1, die2 = Dice(*as_dice(dice))
-        cdef Plays plays = Plays.__new__(Plays, TRUSTED)
+        cdef Plays plays = <Plays>make(Plays, TRUSTED_ALONE)
         plays.before, plays.high, plays.low = self, max(die1, die2), min(die1, die2)
         plays.size = kernel.plays(self.row, die1, die2, scratch)
         plays.rows = as_bytes(scratch, plays.size)
@@ -346,7 +355,7 @@ cdef class Plays:
             raise TypeError("Plays come from Position.legal_plays")
 
     cdef inline Play play_at(self, Py_ssize_t index):
-        cdef Play play = Play.__new__(Play, TRUSTED)
+        cdef Play play = <Play>make(Play, TRUSTED_ALONE)
         play.before, play.high, play.low = self.before, self.high, self.low
         play.after = position_at(cells_of(self.rows) + ROW * index)
         return play

@@ -47,6 +47,8 @@ static BG_INLINE int bg_highest(uint32_t bits) {
 #if defined(BG_PLAIN)
     for (int shift = 1; shift < 32; shift *= 2) bits |= bits >> shift;
     return bg_count(bits) - 1;
+#elif defined(__AVX2__)
+    return 31 - (int)_lzcnt_u32(bits); /* BSR is slow on AMD's processors */
 #elif defined(_MSC_VER)
     unsigned long index;
     _BitScanReverse(&index, bits);
