@@ -8,9 +8,11 @@ over the rounds, by the wall clock. A ratio is the median of the rounds' own rat
 
 import argparse
 import statistics
+import threading
 import time
 import tracemalloc
 import zlib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -86,21 +88,32 @@ def peak_memory(boards, dice, threads):
     return peak / (after.nbytes + offsets.nbytes)
 
 
+def separately(boards, dice):
+    """Two threads that share nothing, not even the result: the most that this machine gives."""
+    halves = list(zip(np.array_split(boards, 2), np.array_split(dice, 2), strict=True))
+    other = threading.Thread(target=batch.legal_plays, args=halves[0])
+    other.start()
+    batch.legal_plays(*halves[1])
+    other.join()
+
+
 def scale(boards, dice, counts, rounds):
-    print("\n| Positions | ns per position | Two threads, times one | Peak memory, times result |")
-    print("|--:|--:|--:|--:|")
+    print("\n| Positions | ns per position | Peak memory | `threads=2` | Two separate calls |")
+    print("|--:|--:|--:|--:|--:|")
     for copies in (1, 10, 100):
         many = np.tile(boards, (copies, 1)), np.tile(dice, (copies, 1))
         check("two threads", np.diff(batch.legal_plays(*many, 2)[1]), np.tile(counts, copies))
-        contenders = [
-            Contender(threads, lambda a=many, t=threads: batch.legal_plays(*a, t), len(many[0]))
-            for threads in (1, 2)
-        ]
-        one, two = in_turns(contenders, rounds).values()
+        runs = {
+            "one": partial(batch.legal_plays, *many),
+            "two": partial(batch.legal_plays, *many, threads=2),
+            "separate": partial(separately, *many),
+        }
+        contenders = [Contender(name, run, len(many[0])) for name, run in runs.items()]
+        one, two, separate = in_turns(contenders, rounds).values()
         memory = max(peak_memory(*many, threads) for threads in (1, 2))
         print(
-            f"| {len(many[0]):,} | {statistics.median(one):.0f} | {ratio(one, two):.2f} "
-            f"| {memory:.2f} |"
+            f"| {len(many[0]):,} | {statistics.median(one):.0f} | {memory:.2f} "
+            f"| {ratio(one, two):.2f} | {ratio(one, separate):.2f} |"
         )
 
 

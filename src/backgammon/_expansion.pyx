@@ -86,7 +86,7 @@ cdef class Expansion:
         with nogil:
             self.first = kernel.expand(
                 &self.boards[0, 0], &self.dice[0, 0], self.boards.shape[0],
-                &self.after[0, 0], self.after.shape[0] * ROW, &self.offsets[1],
+                &self.after[0, 0], self.after.shape[0] * ROW, &self.offsets[1], 0,
             )
         self.run_shared()
 
@@ -98,7 +98,7 @@ cdef class Expansion:
         with nogil:
             index = bg_increment(&self.claimed)
             while index < self.count_blocks():
-                self.generate(index, me, pop(&spares))
+                self.generate(index, me, pop(&spares), self.guess_place(index, known, base))
                 while bg_peek(&self.blocks[known].ready):
                     if self.blocks[known].owner == me:
                         push(&spares, self.place(known, base))
@@ -124,7 +124,16 @@ cdef class Expansion:
             base += self.blocks[index].size
         return base, -1
 
-    cdef void generate(self, Py_ssize_t index, int64_t owner, int8_t* scratch) noexcept nogil:
+    cdef inline size_t guess_place(
+        self, Py_ssize_t index, Py_ssize_t known, int64_t base
+    ) noexcept nogil:
+        # The address of a block, if those before it that are not yet known are of the mean size.
+        cdef int64_t mean = base * BLOCK // max(self.first + known * BLOCK, 1)
+        return <size_t>&self.after[0, 0] + <size_t>((base + (index - known) * mean) * ROW)
+
+    cdef void generate(
+        self, Py_ssize_t index, int64_t owner, int8_t* scratch, size_t destination
+    ) noexcept nogil:
         cdef Block* block = &self.blocks[index]
         cdef Py_ssize_t start = self.first + index * BLOCK, done
         cdef Py_ssize_t stop = min(start + BLOCK, self.boards.shape[0])
@@ -134,6 +143,7 @@ cdef class Expansion:
             done = kernel.expand(
                 &self.boards[start, 0], &self.dice[start, 0], stop - start,
                 scratch + block.size * ROW, SCRATCH_BYTES, &self.offsets[start + 1],
+                destination + block.size * ROW,
             )
             if done == 0:
                 block.bad = start
@@ -189,7 +199,9 @@ def mean_plays(const int8_t[:, ::1] boards, const int8_t[:, ::1] dice, Py_ssize_
             # Steps of the golden ratio, as a fixed stride could meet the same roll every time.
             spread += 0x9E3779B97F4A7C15ULL
             index = <Py_ssize_t>((spread >> 12) / 4503599627370496.0 * (boards.shape[0] - 1))
-            if kernel.expand(&boards[index, 0], &dice[index, 0], 1, scratch, BUFFER_BYTES, &size):
+            if kernel.expand(
+                &boards[index, 0], &dice[index, 0], 1, scratch, BUFFER_BYTES, &size, 0
+            ):
                 total += size
     free(scratch)
     return total / <double>samples

@@ -32,6 +32,7 @@ cdef extern from "_simd.h" nogil:
     uint64_t bg_lowest(uint64_t bits)
     int bg_highest(uint32_t bits)
     int bg_count(uint32_t bits)
+    void bg_prefetch(size_t address)
 
     # What a move adds to the turned-round row: [die][source], or [die][32 + source] if it hits.
     # The last two entries are what `bg_lowest` finds in an empty set.
@@ -270,16 +271,18 @@ cdef inline int plays(const int8_t* row, int die1, int die2, int8_t* out) noexce
 
 cdef inline Py_ssize_t expand(
     const int8_t* boards, const int8_t* dice, Py_ssize_t count,
-    int8_t* out, Py_ssize_t room, int64_t* ends,
+    int8_t* out, Py_ssize_t room, int64_t* ends, size_t destination,
 ) noexcept nogil:
     # Writes the plays of one position after another into `room` bytes, and to `ends` the number
     # of rows so far. Stops before a bad row or bad dice, or when the worst case might not fit,
     # and returns how many positions are done. Each input is read once, so what was checked is
     # what is used, even if another thread writes to it.
+    # A caller that will copy the result says roughly where, or else 0. That memory is fetched
+    # meanwhile, at about the pace at which real positions fill it.
     cdef int8_t* cursor = out
     cdef Py_ssize_t index
     cdef Vector row
-    cdef int die1, die2
+    cdef int die1, die2, line
     for index in range(count):
         row = bg_load(boards + ROW * index)
         die1, die2 = dice[2 * index], dice[2 * index + 1]
@@ -287,6 +290,9 @@ cdef inline Py_ssize_t expand(
             return index
         if room - (cursor - out) < BUFFER_BYTES:
             return index
+        if destination:
+            for line in range(8):
+                bg_prefetch(destination + 64 * (8 * index + line))
         cursor = generate(row, die1, die2, cursor)
         ends[index] = <size_t>(cursor - out) // ROW
     return count

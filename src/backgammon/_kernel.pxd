@@ -11,7 +11,7 @@ ctypedef struct Kernel:
     int (*plays)(const int8_t* row, int die1, int die2, int8_t* out) noexcept nogil
     Py_ssize_t (*expand)(
         const int8_t* boards, const int8_t* dice, Py_ssize_t count,
-        int8_t* out, Py_ssize_t room, int64_t* ends,
+        int8_t* out, Py_ssize_t room, int64_t* ends, size_t destination,
     ) noexcept nogil
     uint32_t (*sources)(const int8_t* row, int die) noexcept nogil
     void (*step)(const int8_t* row, int source, int die, int8_t* out) noexcept nogil

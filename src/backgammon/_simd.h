@@ -58,6 +58,16 @@ static BG_INLINE int bg_highest(uint32_t bits) {
 #endif
 }
 
+/* ---- A hint to bring an address into the cache. The address need not be valid. ---- */
+
+static BG_INLINE void bg_prefetch(size_t address) {
+#if !defined(_MSC_VER)
+    __builtin_prefetch((const void *)address, 0, 2);
+#elif defined(_M_X64)
+    _mm_prefetch((const char *)address, _MM_HINT_T1);
+#endif
+}
+
 /* ---- Vectors ----
  * bg_load    reads exactly 28 bytes
  * bg_store   writes 32
