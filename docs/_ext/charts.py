@@ -52,7 +52,7 @@ class Chart(SphinxDirective):
         values = read_table(Path(self.env.doc2path(self.env.docname)).read_text("utf-8"), heading)
         if not values:
             raise self.error(f"no table on this page ends with the heading {heading!r}")
-        svg = bar_chart(values, self.options["ours"], heading.replace("`", ""))
+        svg = bar_chart(values, self.options["ours"], heading)
         return [nodes.figure("", nodes.raw("", svg, format="html"), classes=["chart"])]
 
 
