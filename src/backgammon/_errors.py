@@ -1,9 +1,9 @@
 """The errors that the library raises."""
 
-import enum
+from backgammon._named import Named
 
 
-class Reason(enum.Enum):
+class Reason(Named):
     """Why a play, or one move of it, is against the rules."""
 
     NO_CHECKER = "no checker"
@@ -22,9 +22,6 @@ class Reason(enum.Enum):
     """More of the dice can be played."""
     LARGER_DIE = "larger die"
     """Only one die can be played, and then it must be the larger."""
-
-    def __repr__(self) -> str:
-        return f"Reason.{self.name}"
 
 
 class BackgammonError(ValueError):

@@ -1,16 +1,16 @@
 """How a game ended, and what it scores."""
 
-import enum
 from dataclasses import dataclass, field
 
 from backgammon._cube import Cube
 from backgammon._errors import BackgammonError, quote
+from backgammon._named import Named
 from backgammon._player import Player, as_integer, as_player
 from backgammon._variant import Variant
 from backgammon._win import Win
 
 
-class Ending(enum.Enum):
+class Ending(Named):
     """What brought a game to its end.
 
     >>> game = bg.Game()
@@ -27,9 +27,6 @@ class Ending(enum.Enum):
     """The loser resigned and the winner accepted."""
     RULING = "ruling"
     """A director named the winner and the points."""
-
-    def __repr__(self) -> str:
-        return f"Ending.{self.name}"
 
 
 @dataclass(frozen=True, slots=True)

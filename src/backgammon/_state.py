@@ -1,11 +1,11 @@
 """A moment of a game, as a value."""
 
-import enum
 from dataclasses import KW_ONLY, dataclass, fields
 
 from backgammon._cube import CENTRED, Cube
 from backgammon._dice import Dice, as_dice
 from backgammon._errors import BackgammonError, IllegalActionError, quote
+from backgammon._named import Named
 from backgammon._player import Player, as_integer, as_player, as_score
 from backgammon._position import Plays, Position
 from backgammon._result import Result, as_win
@@ -14,7 +14,7 @@ from backgammon._win import Win
 from backgammon.events import Resigned
 
 
-class Phase(enum.Enum):
+class Phase(Named):
     """What a game is waiting for.
 
     >>> game = bg.Game()
@@ -39,9 +39,6 @@ class Phase(enum.Enum):
     """Nothing: the game has ended."""
     ABANDONED = "abandoned"
     """Nothing: the match has left the game unfinished. Its `state` shows where it stopped."""
-
-    def __repr__(self) -> str:
-        return f"Phase.{self.name}"
 
 
 @dataclass(frozen=True, slots=True)

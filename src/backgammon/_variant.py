@@ -69,15 +69,16 @@ class Variant:
         return f"Variant({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
 
 
-def _mirrored(points: dict[int, int]) -> Position:
+def mirrored(points: dict[int, int]) -> Position:
+    """The start in which each side has these checkers."""
     return Position.from_points(points, points, sum(points.values()))
 
 
 BACKGAMMON = Variant()
 TAVLA = Variant(cube=False, crawford=False, backgammons=False)
 TOURNAMENT = Variant(roll_off_is_first_roll=True, winner_starts=False)
-NACKGAMMON = Variant(start=_mirrored({24: 2, 23: 2, 13: 4, 8: 3, 6: 4}))
-HYPERGAMMON = Variant(start=_mirrored({24: 1, 23: 1, 22: 1}))
+NACKGAMMON = Variant(start=mirrored({24: 2, 23: 2, 13: 4, 8: 3, 6: 4}))
+HYPERGAMMON = Variant(start=mirrored({24: 1, 23: 1, 22: 1}))
 
 PRESETS = {
     "backgammon": BACKGAMMON,

@@ -20,6 +20,11 @@ def check_evaluator(evaluator: Evaluator) -> Evaluator:
     return evaluator
 
 
+def name_of(evaluator: Evaluator) -> str:
+    """What to call a function, or a callable object, in a repr."""
+    return getattr(evaluator, "__name__", type(evaluator).__name__)
+
+
 def evaluate(evaluator: Evaluator, boards: NDArray[np.int8]) -> NDArray[np.float32]:
     """The evaluator's answer as a fresh, finite ``float32[N, 5]``.
 

@@ -9,7 +9,13 @@ from backgammon._player import as_integer
 from backgammon._position import Play
 from backgammon._state import GameState
 from backgammon.bots._bot import Bot, plays_to_choose_from
-from backgammon.bots._evaluator import Evaluator, check_evaluator, cubeless_equity, evaluate
+from backgammon.bots._evaluator import (
+    Evaluator,
+    check_evaluator,
+    cubeless_equity,
+    evaluate,
+    name_of,
+)
 
 
 class RandomBot(Bot):
@@ -68,5 +74,4 @@ class GreedyBot(Bot):
         return plays[int(np.argmin(equities))]
 
     def __repr__(self) -> str:
-        name = getattr(self._evaluator, "__name__", type(self._evaluator).__name__)
-        return f"{type(self).__name__}({name})"
+        return f"{type(self).__name__}({name_of(self._evaluator)})"

@@ -9,12 +9,13 @@ from backgammon._game import Game
 from backgammon._match import Match
 from backgammon._state import GameState
 from backgammon._win import Win
+from backgammon.bots._evaluator import cubeless_equity
 from backgammon.cli._console import OK, complain
 from backgammon.cli._files import check_output, naming, write_new, write_output
 from backgammon.cli._positions import read_state
 from backgammon.coach import Coach, Review, Thresholds, _report, evaluate
 from backgammon.coach import _report_tables as tables
-from backgammon.coach._chances import MONEY, turn_round
+from backgammon.coach._chances import turn_round
 from backgammon.draw._names import printable
 from backgammon.formats import json, mat
 from backgammon.formats._encoding import decode
@@ -75,7 +76,7 @@ def is_fair_resignation(state: GameState) -> bool:
         chances = evaluate([state.position])
     except InvalidPositionError:
         return True  # The coach cannot judge Hypergammon.
-    equity = (chances if winner is state.turn else turn_round(chances))[0] @ MONEY - 1
+    equity = cubeless_equity(chances if winner is state.turn else turn_round(chances))[0]
     most = Win.BACKGAMMON if state.variant.backgammons else Win.GAMMON
     return bool(offer.win >= min(equity - 0.05, most))
 

@@ -57,8 +57,6 @@ class SavedMatch:
             raise BackgammonError(
                 f"{secret} is missing, and the dice cannot go on without its seed"
             )
-        else:
-            create(secret, 0o600)
         if needs_seed:
             saved.match = _load_match(path, FairDice.from_hex(saved.seed))
         saved.write_secret()

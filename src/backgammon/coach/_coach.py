@@ -11,7 +11,7 @@ from backgammon._player import as_integer
 from backgammon._position import Play, Position
 from backgammon._state import GameState, check_type
 from backgammon.bots._bot import Bot
-from backgammon.bots._evaluator import Evaluator, check_evaluator
+from backgammon.bots._evaluator import Evaluator, check_evaluator, name_of
 from backgammon.coach import _bundled, _reviewer, _rollout, _search
 from backgammon.coach._judge import Judge, UsersJudge
 from backgammon.coach._results import CubeAdvice, RankedPlay, Rollout
@@ -165,8 +165,7 @@ class Coach(Bot):
     def __repr__(self) -> str:
         if self._evaluator is _bundled.evaluate:
             return f"Coach(plies={self._plies})"
-        name = getattr(self._evaluator, "__name__", type(self._evaluator).__name__)
-        return f"Coach(plies={self._plies}, evaluator={name})"
+        return f"Coach(plies={self._plies}, evaluator={name_of(self._evaluator)})"
 
     def _judge_for(self, state: GameState) -> Judge:
         check_type("state", state, GameState)

@@ -1,10 +1,10 @@
 """A review of a match or a game, as plain frozen data."""
 
-import enum
 import numbers
 from dataclasses import dataclass, field
 
 from backgammon._errors import BackgammonError, quote
+from backgammon._named import Named
 from backgammon._player import Player
 from backgammon._position import Play
 from backgammon._result import Result
@@ -13,7 +13,7 @@ from backgammon._variant import Variant
 from backgammon.coach._results import CubeAdvice, RankedPlay
 
 
-class Mark(enum.Enum):
+class Mark(Named):
     """How bad a mistake is.
 
     >>> from backgammon import coach
@@ -25,14 +25,11 @@ class Mark(enum.Enum):
     BAD = "bad"
     VERY_BAD = "very bad"
 
-    def __repr__(self) -> str:
-        return f"Mark.{self.name}"
-
     def __str__(self) -> str:
         return self.value
 
 
-class CubeAction(enum.Enum):
+class CubeAction(Named):
     """What a player can do about the cube.
 
     >>> from backgammon import coach
@@ -45,9 +42,6 @@ class CubeAction(enum.Enum):
     TAKE = "take"
     DROP = "drop"
     BEAVER = "beaver"
-
-    def __repr__(self) -> str:
-        return f"CubeAction.{self.name}"
 
     def __str__(self) -> str:
         return self.value

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from backgammon import _rows
 from backgammon._cube import Cube
 from backgammon._dice import Dice
 from backgammon._errors import BackgammonError
@@ -99,11 +98,11 @@ def _fitting(play: Play | str, state: GameState) -> Play:
 
 def _side(state: GameState, player: Player, name: str, is_below: bool) -> Side:
     position = state.position_for(player)
-    row = np.asarray(position).clip(0).tolist()
+    checkers, _ = _rows.sides(bytes(position))
     figures = counted(position.pips[0], "pip")
     if state.match_length is not None or any(state.score):
         figures = f"score {figure(state.score[player])}, {figures}"
-    return Side(player, shorten(name, NAME_COLUMNS), figures, (row[26], *row[1:26]), is_below)
+    return Side(player, shorten(name, NAME_COLUMNS), figures, tuple(checkers), is_below)
 
 
 def _action(state: GameState, play: Play | None) -> str:

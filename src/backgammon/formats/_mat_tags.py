@@ -9,16 +9,11 @@ from backgammon._errors import quote
 from backgammon._player import DEFAULT_NAMES
 from backgammon._position import Position
 from backgammon._rows import unpack
-from backgammon._variant import HYPERGAMMON, NACKGAMMON, TAVLA, TOURNAMENT, Variant
+from backgammon._variant import HYPERGAMMON, NACKGAMMON, TAVLA, TOURNAMENT, Variant, mirrored
 from backgammon.formats._mat_parse import Kind, Tag, Transcript, plain_name, tag_key
 from backgammon.formats._mat_problem import Problem
 
 _MAX_NAME = 60
-
-
-def _starting_from(variant: Variant, points: dict[int, int]) -> Variant:
-    start = Position.from_points(points, points, checkers=sum(points.values()))
-    return dataclasses.replace(variant, start=start)
 
 
 # Spelled as GNU Backgammon needs them. Other programs' "Backgammon" is the tournament game.
@@ -27,8 +22,8 @@ _VARIATIONS = {
     "Tavla": TAVLA,
     "NackGammon": NACKGAMMON,
     "HyperGammon (3)": HYPERGAMMON,
-    "HyperGammon (2)": _starting_from(HYPERGAMMON, {24: 1, 23: 1}),
-    "HyperGammon (1)": _starting_from(HYPERGAMMON, {24: 1}),
+    "HyperGammon (2)": dataclasses.replace(HYPERGAMMON, start=mirrored({24: 1, 23: 1})),
+    "HyperGammon (1)": dataclasses.replace(HYPERGAMMON, start=mirrored({24: 1})),
 }
 _KNOWN = {tag_key(name): variant for name, variant in _VARIATIONS.items()}
 _KNOWN |= {"": TOURNAMENT, "standard": TOURNAMENT, "hypergammon": HYPERGAMMON}
