@@ -127,3 +127,31 @@ def test_short_bear_offs_at_a_score_match_exhaustive_search(mover, opponent, sco
     advice = coach.Coach().cube(state)
     expected = [(2 * chance - won - lost) / (won - lost) for chance in chances]
     assert [advice.no_double, advice.double_take] == pytest.approx(expected, abs=3e-4)
+
+
+@functools.cache
+def money_equity(state):
+    """Straight from the rules: the points that the player on turn wins on average."""
+    if state.is_over:
+        return state.result.points * (1 if state.result.winner is state.turn else -1)
+    if not state.can_double:
+        return rolling_equity(state)
+    taken = state.after(bg.Action.DOUBLE).after(bg.Action.TAKE)
+    return max(rolling_equity(state), min(rolling_equity(taken), state.cube.value))
+
+
+def rolling_equity(state):
+    rolls = [state.after(dice) for dice in bg.Dice.all()]
+    return sum(
+        roll.dice.probability * max(-money_equity(roll.after(p)) for p in roll.legal_plays())
+        for roll in rolls
+    )
+
+
+@pytest.mark.parametrize("owner", [None, *bg.Player])
+def test_short_bear_offs_for_money_match_exhaustive_search_whoever_owns_the_cube(owner):
+    cube = bg.Cube() if owner is None else bg.Cube(2, owner)
+    state = bg.GameState(home({6: 1, 2: 2, 1: 1}, {6: 1, 5: 1, 1: 1}), cube=cube, dice=(2, 1))
+    for ranked in coach.Coach(0).rank(state):
+        expected = -money_equity(state.after(ranked.play)) / cube.value
+        assert ranked.equity == pytest.approx(expected, abs=3e-4)

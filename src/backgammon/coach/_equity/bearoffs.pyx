@@ -12,6 +12,8 @@ from backgammon._native.row cimport (
 from backgammon.coach._equity.janowski cimport MOST_STAKES, Stake, best_value
 from backgammon.coach._network.bearoff cimport home_number, set_up_home
 
+import copy
+
 import numpy as np
 
 cdef enum:
@@ -88,6 +90,13 @@ cdef class ShortBearoffs:
                 for two in range(others if self.last else one + 1):
                     self.solve(0, one, two)
                     self.solve(self.last, two, one)
+
+    def renumbered(self, const Stake[::1] stakes, list indexes):
+        """The same solution for other `stakes`, which have these indexes among the present ones."""
+        cdef ShortBearoffs other = copy.copy(self)
+        other.sides, other.columns = np.take(self.sides, indexes), np.take(self.columns, indexes)
+        other.stakes = stakes
+        return other
 
     cdef void solve(self, int side, int mover, int other) noexcept nogil:
         # Fills in what this position is worth to the other side, which has just left it.

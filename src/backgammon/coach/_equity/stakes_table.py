@@ -1,6 +1,7 @@
 """Lists all the stakes that doubles and turns can lead to, for compiled code."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +51,7 @@ class StakesTable:
         ]
         self.array = np.array(records, STAKE)
         self.turned = int(self.array["turned"][0])
+        self.stakes = [stakes for stakes, _ in entries]
         self.sides = [side for _, side in entries]
 
     def bearoffs(self, row: NDArray[np.int8]) -> ShortBearoffs | None:
@@ -79,7 +81,12 @@ def _solve_from(table: StakesTable, row: bytes) -> ShortBearoffs:
 
 @functools.lru_cache(4)
 def _solve_all(table: StakesTable) -> ShortBearoffs:
-    return ShortBearoffs(table.array, table.sides)
+    # For money, a centred cube leads to all the other stakes.
+    if table.stakes[0].owner is None:
+        return ShortBearoffs(table.array, table.sides)
+    centred = table_of(replace(table.stakes[0], owner=None))
+    indexes = [centred.stakes.index(stakes) for stakes in table.stakes]
+    return _solve_all(centred).renumbered(table.array, indexes)
 
 
 def _correction(stakes: Stakes) -> int:
