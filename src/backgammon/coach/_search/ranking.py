@@ -9,7 +9,7 @@ from backgammon._native.arrays import races
 from backgammon.coach._search.search import CHANCES, VALUE, Search, as_probabilities
 
 # At most so many plays, at most so far behind, go on to 1, 2 and 3 plies.
-FILTERS = ((8, 0.16), (5, 0.06), (3, 0.04))
+FILTERS = ((8, 0.16), (5, 0.05), (3, 0.04))
 # In a race, a network cannot tell plays apart whose equities differ by less than this.
 RACE_TIE = 1e-4
 
