@@ -17,8 +17,9 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # What the errors weigh, beside the cross-entropy of the probabilities: the differences between
 # the plays of one roll, which are all that a choice depends on; and the corrections for the cube.
 DIFFERENCES, CORRECTIONS = 2.5, 0.12
-# The compiled network skips units that are zero, so a penalty keeps this share of them active.
-ACTIVE_SHARE = 0.21
+# The compiled network skips units that are zero, so a penalty keeps these shares active: of the
+# first layer, whose units cost the most as they feed the widest one, and of later layers.
+ACTIVE_SHARES = (0.22, 0.28)
 # The weights that are used and saved are an average over about this many steps.
 AVERAGED_STEPS = 250
 POINTS = torch.tensor([1.0, 2, 3, -1, -2, -3], device=DEVICE)
@@ -89,7 +90,7 @@ class Learner:
         for n, units in enumerate(values[1:-1]):
             self.active[n] = float((units[:64] > 0).float().mean())
             if units.shape[1] > 128:
-                change = 1.003 if self.active[n] > ACTIVE_SHARE else 0.997
+                change = 1.003 if self.active[n] > ACTIVE_SHARES[n > 0] else 0.997
                 self.penalties[n] = min(max(self.penalties[n] * change, 1e-7), 2e-5)
 
     def arrays(self) -> list[NDArray[np.float32]]:

@@ -35,7 +35,7 @@ class Recipe(NamedTuple):
 
 
 # With this much reuse, one thread learns about as fast as another plays.
-RECIPES = {"contact": Recipe(1024, 6, 0.02), "race": Recipe(256, 2, 0.004)}
+RECIPES = {"contact": Recipe(1024, 5.5, 0.02), "race": Recipe(256, 2, 0.004)}
 ROUNDS_KEPT = 30
 SIEVE_ROLLS, SIEVE_RATE = 128, 4
 
