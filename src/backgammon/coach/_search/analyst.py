@@ -53,7 +53,9 @@ class Analyst:
         double_take = stakes.normalised(float(search.taken(found[ROLLING + doubled])))
         chances = found[CHANCES]
         if self.rolls_out and close_calls.is_close_cube(no_double, double_take):
-            no_double, double_take, chances = close_calls.settle_cube(search)
+            no_double, double_take, chances = close_calls.settle_cube(
+                search, no_double, double_take, chances
+            )
         if error:
             # Nobody misjudges a sure win or loss.
             error *= min(float(8 * chances[0] * (1 - chances[0])), 1)

@@ -1,4 +1,7 @@
-"""Settles close decisions by short rollouts, which gain more than a deeper search does."""
+"""Settles close decisions by short rollouts.
+
+They are about as accurate as the search but make other errors, so each figure is the mean of both.
+"""
 
 import numpy as np
 
@@ -18,7 +21,7 @@ STANDARD_ERRORS, NEGLIGIBLE = 2.0, 0.002
 
 
 def settle_plays(ranking: Ranking, wanted: list[int]) -> None:
-    """Replaces the figures of the plays that are close to the best, if there are several."""
+    """Refines the figures of the plays that are close to the best, if there are several."""
     close = ranking.close_to_best(MOST_PLAYS, CLOSE_PLAY)
     if len(close) == 1:
         return
@@ -34,16 +37,17 @@ def settle_plays(ranking: Ranking, wanted: list[int]) -> None:
         if len(running) == 1:
             break
     # Each play is compared with the best on the games that both have had.
-    shift = results[best][:, VALUE].mean() - ranking.equities[best]
-    ranking.equities += shift
-    top = ranking.equities[best]
+    top = results[best][:, VALUE].mean()
+    searched = ranking.equities.copy()
+    ranking.equities += (top - searched[best]) / 2
     for index, found in results.items():
         lead = (results[best][: len(found), VALUE] - found[:, VALUE]).mean()
-        ranking.equities[index] = top - lead
-        ranking.chances[index] = found[:, CHANCES].mean(axis=0)
-        ranking.depths[index] = ranking.depths[best]
+        ranking.equities[index] = (searched[index] + top - lead) / 2
+        ranking.chances[index] = (ranking.chances[index] + found[:, CHANCES].mean(axis=0)) / 2
+        ranking.depths[index] = ranking.depths[ranking.order[0]]
+    best = max(results, key=lambda index: ranking.equities[index])
     others = np.arange(len(ranking.rows)) != best
-    ranking.equities[others] = np.minimum(ranking.equities[others], top - 1e-6)
+    ranking.equities[others] = np.minimum(ranking.equities[others], ranking.equities[best] - 1e-6)
     ranking.sort()
 
 
@@ -52,8 +56,10 @@ def is_close_cube(no_double: float, double_take: float) -> bool:
     return min(map(abs, gaps)) < CLOSE_CUBE
 
 
-def settle_cube(search: Search) -> tuple[float, float, Floats]:
-    """The equities of no double and of a take, and the doubler's probabilities."""
+def settle_cube(
+    search: Search, no_double: float, double_take: float, chances: Floats
+) -> tuple[float, float, Floats]:
+    """Refines the equities of no double and of a take, and the doubler's probabilities."""
     rolling = taken = np.empty((0, 6))
     for games in _rounds():
         rolling = np.concatenate([rolling, SHORT.play(search, CubeAction.NO_DOUBLE, games)])
@@ -62,8 +68,11 @@ def settle_cube(search: Search) -> tuple[float, float, Floats]:
         gaps = double - rolling[:, VALUE], taken[:, VALUE] - 1
         if all(_is_clear(gap * np.sign(gap.mean())) for gap in gaps):
             break
-    no_double, double_take = (float(found[:, VALUE].mean()) for found in (rolling, taken))
-    return no_double, double_take, taken[:, CHANCES].mean(axis=0)
+    return (
+        (no_double + float(rolling[:, VALUE].mean())) / 2,
+        (double_take + float(taken[:, VALUE].mean())) / 2,
+        (chances + taken[:, CHANCES].mean(axis=0)) / 2,
+    )
 
 
 def _rounds() -> list[range]:
