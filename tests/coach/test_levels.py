@@ -60,6 +60,16 @@ def test_the_champion_rolls_out_only_close_decisions():
     assert (np.diff([each.equity for each in ranked]) <= 1e-6).all()
 
 
+def test_the_champion_refines_a_close_cube_and_leaves_a_clear_one():
+    champion, master = coach.Coach.at_level("champion"), coach.Coach()
+    clear = bg.GameState(bg.Position.start())
+    assert champion.cube(clear) == master.cube(clear)
+    race = bg.Position.from_points({8: 2, 6: 4, 5: 4, 4: 3}, {9: 3, 6: 4, 5: 4, 4: 2})
+    refined, searched = (each.cube(bg.GameState(race)) for each in (champion, master))
+    assert 0 < abs(refined.no_double - searched.no_double) < 0.02
+    assert 0 < abs(refined.double_take - searched.double_take) < 0.02
+
+
 def test_an_unknown_level_is_refused_with_the_names():
     with pytest.raises(bg.BackgammonError, match="beginner, casual"):
         coach.Coach.at_level("easy")
