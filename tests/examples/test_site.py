@@ -120,6 +120,8 @@ def test_two_friends_finish_a_game_through_an_undo_a_restart_and_a_double(site, 
     site.start()
     north.reload()
     click(north, 3, 1, "#play", "#undo", 8, 0, "#play")
+    # A double from a page that still shows the undone play would be refused as out of date.
+    south.wait_for_selector("#events li:has-text('8/off')", state="attached")
     click(south, "#double")
     click(north, "#take")
     click(south, "#roll", 2, 0, "#play")
