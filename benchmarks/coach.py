@@ -21,7 +21,7 @@ from pathlib import Path
 
 import backgammon as bg
 from backgammon import bots, coach
-from backgammon._evaluation.evaluator import Evaluator
+from backgammon._engine.evaluator import Evaluator
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.formats import xgid
 

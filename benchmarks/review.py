@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import backgammon as bg
 from backgammon import coach, formats
-from backgammon._evaluation import rating
+from backgammon._analysis import rating
 from backgammon.coach import CubeAction, Decision
 from backgammon.formats import notes
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from optimiser import ROUGH, Soap
 from self_play import Labels
 
-from backgammon._evaluation.probabilities import exclusive
+from backgammon._analysis.probabilities import exclusive
+from backgammon._engine.network import weights as file
 from backgammon._native.arrays import races
-from backgammon.coach._network import weights as file
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # What the errors weigh, beside the cross-entropy of the probabilities: the differences between

@@ -21,10 +21,10 @@ import numpy as np
 
 import backgammon as bg
 from backgammon import bots, coach
+from backgammon._analysis import rating
+from backgammon._analysis.plans import game_plan
+from backgammon._analysis.probabilities import cubeless_equity
 from backgammon._base.work import run_chunks
-from backgammon._evaluation import rating
-from backgammon._evaluation.plans import game_plan
-from backgammon._evaluation.probabilities import cubeless_equity
 from backgammon.bots._benchmark import DECISIONS, LEVELS
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.formats import xgid

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 import backgammon as bg
 from backgammon import batch, coach
-from backgammon._evaluation.probabilities import cubeless_equity, turn_round
+from backgammon._analysis.probabilities import cubeless_equity, turn_round
+from backgammon._analysis.stakes import Stakes
+from backgammon._engine.network.engine import NetworkEngine
+from backgammon._engine.network.network import engine_for
+from backgammon._engine.search.search import CHANCES, ROLLING
+from backgammon._engine.search.stakes_table import StakesTable
+from backgammon._engine.search.tree import Tree
 from backgammon._native.arrays import races
-from backgammon.coach._equity.stakes import Stakes
-from backgammon.coach._equity.stakes_table import StakesTable
-from backgammon.coach._network.engine import NetworkEngine
-from backgammon.coach._network.network import engine_for
-from backgammon.coach._search.search import CHANCES, ROLLING
-from backgammon.coach._search.tree import Tree
 
 # Each kind of start, its share of the games, and its lambda: how much of what is found later in a
 # game goes into a label. Slow positions need a long view.

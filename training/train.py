@@ -22,8 +22,8 @@ from self_play import Labels, Round, SelfPlay, joined, needs_network
 
 from backgammon import coach
 from backgammon._base.threads import PROCESSORS
+from backgammon._engine.network import weights as file
 from backgammon._native.arrays import races
-from backgammon.coach._network import weights as file
 
 
 class Recipe(NamedTuple):
@@ -103,7 +103,7 @@ def of_stage(labels: Labels, stage: str) -> Labels:
 
 
 def main() -> None:
-    bundled = resources.files("backgammon.coach._network") / "weights.npz"
+    bundled = resources.files("backgammon._engine.network") / "weights.npz"
     spare_cores = max(PROCESSORS - 1, 1)
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("output", type=Path, help="the weights file to write")

@@ -7,7 +7,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
-from backgammon.coach._network.network import bearoff
+from backgammon._engine.network.network import bearoff
 from backgammon.formats import xgid
 
 

@@ -6,12 +6,12 @@ import pytest
 
 import backgammon as bg
 from backgammon import bots, coach
-from backgammon._rules.match_equity import with_cube
-from backgammon.coach._equity import match_equity
-from backgammon.coach._equity.stakes import Stakes
-from backgammon.coach._equity.stakes_table import StakesTable
-from backgammon.coach._network.engine import Engine
-from backgammon.coach._search.tree import Tree
+from backgammon._analysis import match_equity
+from backgammon._analysis.match_equity import with_cube
+from backgammon._analysis.stakes import Stakes
+from backgammon._engine.network.engine import Engine
+from backgammon._engine.search.stakes_table import StakesTable
+from backgammon._engine.search.tree import Tree
 
 START = bg.Position.start()
 WHITE, BLACK = bg.Player

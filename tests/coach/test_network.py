@@ -11,13 +11,13 @@ import pytest
 
 import backgammon as bg
 from backgammon import batch, bots, coach
-from backgammon._evaluation.probabilities import exclusive
+from backgammon._analysis.probabilities import exclusive
+from backgammon._engine.network import weights as file
+from backgammon._engine.network.engine import NetworkEngine
+from backgammon._engine.network.network import bearoff
 from backgammon._native import cpu
-from backgammon.coach._network import weights as file
-from backgammon.coach._network.engine import NetworkEngine
-from backgammon.coach._network.network import bearoff
 
-WEIGHTS = resources.files("backgammon.coach._network") / "weights.npz"
+WEIGHTS = resources.files("backgammon._engine.network") / "weights.npz"
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
-from backgammon.coach._network import weights as file
-from backgammon.coach._network.network import bundled
+from backgammon._engine.network import weights as file
+from backgammon._engine.network.network import bundled
 
 TRAINING = Path(__file__).parents[2] / "training"
 

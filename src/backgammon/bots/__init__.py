@@ -1,6 +1,6 @@
 """Programs that play, and two ways to measure them: a benchmark and a duel."""
 
-from backgammon._evaluation.evaluator import Evaluator
+from backgammon._engine.evaluator import Evaluator
 from backgammon.bots._arena import duel
 from backgammon.bots._benchmark import benchmark
 from backgammon.bots._benchmark_result import BenchmarkResult, Mistake

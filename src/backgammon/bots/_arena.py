@@ -13,7 +13,7 @@ from backgammon._base.checks import as_integer, check_type
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.progress import progress_bar
 from backgammon._base.work import run_chunks
-from backgammon._evaluation.evaluator import Evaluator, check_evaluator
+from backgammon._engine.evaluator import Evaluator, check_evaluator
 from backgammon._rules.dice_sources import RandomDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match

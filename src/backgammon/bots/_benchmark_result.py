@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from backgammon._analysis import rating
 from backgammon._base.statistics import mean_and_margin
-from backgammon._evaluation import rating
 from backgammon.bots._decisions import Question
 from backgammon.formats import xgid
 

@@ -10,10 +10,10 @@ import os
 import zlib
 from typing import Any
 
+from backgammon._analysis import rating
+from backgammon._analysis.plans import game_plan
 from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._base.files import read_bounded
-from backgammon._evaluation import rating
-from backgammon._evaluation.plans import game_plan
 from backgammon._rules.state import GameState, Phase
 from backgammon.formats import xgid
 

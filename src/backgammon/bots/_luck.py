@@ -13,10 +13,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from backgammon import batch, events
+from backgammon._analysis.probabilities import ROLL_CHANCES, ROLLS, Floats, exclusive
 from backgammon._base.work import stop_if_abandoned
 from backgammon._board.arrays import Rows
-from backgammon._evaluation.evaluator import Evaluator, probabilities_from
-from backgammon._evaluation.probabilities import ROLL_CHANCES, ROLLS, Floats, exclusive
+from backgammon._engine.evaluator import Evaluator, probabilities_from
 from backgammon._rules.cube import is_dead
 from backgammon._rules.game import Game
 from backgammon._rules.player import Player

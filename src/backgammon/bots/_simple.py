@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from backgammon import batch
+from backgammon._analysis.probabilities import cubeless_equity
 from backgammon._base.checks import as_integer
 from backgammon._board.position import Play
-from backgammon._evaluation.evaluator import Evaluator, check_evaluator, evaluate, name_of
-from backgammon._evaluation.probabilities import cubeless_equity
+from backgammon._engine.evaluator import Evaluator, check_evaluator, evaluate, name_of
 from backgammon._rules.scoring import biggest_win
 from backgammon._rules.state import GameState
 from backgammon.bots._bot import Bot, plays_to_choose_from

@@ -8,7 +8,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.messages import translate
 from backgammon._board.position import Play
 from backgammon._display.table import Row, Table
-from backgammon._evaluation import tables
+from backgammon._review import tables
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.refusals import why_no_double

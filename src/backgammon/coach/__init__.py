@@ -6,7 +6,7 @@
 8/5 6/5
 """
 
-from backgammon._evaluation.advice import (
+from backgammon._analysis.advice import (
     CubeAction,
     CubeAdvice,
     Probabilities,
@@ -14,15 +14,15 @@ from backgammon._evaluation.advice import (
     Rollout,
     Value,
 )
+from backgammon._analysis.match_equity import match_equity
+from backgammon._engine.network.network import Network, evaluate, rolls_to_bear_off
+from backgammon._engine.search.levels import LEVELS
+from backgammon._review.decision import Decision, Mark, ResignAction, Thresholds
+from backgammon._review.findings import GameSummary, PlayerSummary, Tally
+from backgammon._review.review import Review
+from backgammon._review.study import Study
+from backgammon._review.study_findings import StudiedMatch
 from backgammon.coach._coach import Coach
-from backgammon.coach._equity.match_equity import match_equity
-from backgammon.coach._network.network import Network, evaluate, rolls_to_bear_off
-from backgammon.coach._review.decision import Decision, Mark, ResignAction, Thresholds
-from backgammon.coach._review.findings import GameSummary, PlayerSummary, Tally
-from backgammon.coach._review.review import Review
-from backgammon.coach._review.study import Study
-from backgammon.coach._review.study_findings import StudiedMatch
-from backgammon.coach._search.levels import LEVELS
 from backgammon.coach._study import study
 
 __all__ = [

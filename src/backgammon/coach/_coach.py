@@ -4,24 +4,24 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Self
 
+from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay, Rollout, Value
 from backgammon._base.checks import as_integer, at_least, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._board.position import Play, Position
-from backgammon._evaluation.advice import CubeAction, CubeAdvice, RankedPlay, Rollout, Value
-from backgammon._evaluation.evaluator import Evaluator, check_evaluator, name_of
+from backgammon._engine.evaluator import Evaluator, check_evaluator, name_of
+from backgammon._engine.network import network
+from backgammon._engine.search import levels, rollout
+from backgammon._engine.search.analyst import Analyst
+from backgammon._engine.search.ranking import FILTERS
+from backgammon._review import judging, reviewer
+from backgammon._review.decision import Thresholds
+from backgammon._review.questions import games_of
+from backgammon._review.review import Review
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
 from backgammon._rules.state import GameState
 from backgammon.bots import Bot
-from backgammon.coach._network import network
-from backgammon.coach._review import judging, reviewer
-from backgammon.coach._review.decision import Thresholds
-from backgammon.coach._review.questions import games_of
-from backgammon.coach._review.review import Review
-from backgammon.coach._search import levels, rollout
-from backgammon.coach._search.analyst import Analyst
-from backgammon.coach._search.ranking import FILTERS
 
 
 class Coach(Bot):

@@ -10,21 +10,20 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 from backgammon import formats
+from backgammon._analysis.rating import SCALE
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
-from backgammon._evaluation.rating import SCALE
-from backgammon._rules.player import Player
-from backgammon.coach._coach import Coach, analyst_for
-from backgammon.coach._review.decision import Decision, ResignAction, Thresholds
-from backgammon.coach._review.findings import Tally, all_decisions
-from backgammon.coach._review.judging import judge
-from backgammon.coach._review.kinds import plan_of
-from backgammon.coach._review.questions import Question, questions
-from backgammon.coach._review.review import Review
-from backgammon.coach._review.reviewer import in_chunks
-from backgammon.coach._review.sources import (
+from backgammon._engine.search.analyst import Analyst
+from backgammon._review.decision import Decision, ResignAction, Thresholds
+from backgammon._review.findings import Tally, all_decisions
+from backgammon._review.judging import judge
+from backgammon._review.kinds import plan_of
+from backgammon._review.questions import Question, questions
+from backgammon._review.review import Review
+from backgammon._review.reviewer import in_chunks
+from backgammon._review.sources import (
     KINDS,
     Item,
     PathLike,
@@ -32,10 +31,11 @@ from backgammon.coach._review.sources import (
     Record,
     with_folders_opened,
 )
-from backgammon.coach._review.study import Study
-from backgammon.coach._review.study_findings import StudiedMatch
-from backgammon.coach._review.totals import Totals, largest_first, plus
-from backgammon.coach._search.analyst import Analyst
+from backgammon._review.study import Study
+from backgammon._review.study_findings import StudiedMatch
+from backgammon._review.totals import Totals, largest_first, plus
+from backgammon._rules.player import Player
+from backgammon.coach._coach import Coach, analyst_for
 
 QUIZ = 20
 _NAMES_OFFERED = 10

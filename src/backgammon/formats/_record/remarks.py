@@ -6,12 +6,12 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 
+from backgammon._analysis.match_equity import TABLE_SIZE, with_cube
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError
 from backgammon._rules import state as rules
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon._rules.match_equity import TABLE_SIZE, with_cube
 from backgammon.formats._record import board
 from backgammon.formats._record.entries import Remark, Weighed
 from backgammon.formats.notes import Candidate, CubeAnalysis, Note, Notes, of

@@ -1,0 +1,1 @@
+"""Probabilities, advice, stakes, match equity and ratings: values, with no search."""

@@ -1,0 +1,109 @@
+"""What each way of ending a game is worth, given the score, the cube and the rules."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Literal, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backgammon._analysis.match_equity import TABLE_SIZE, cubeless, with_cube
+from backgammon._rules.cube import is_dead
+from backgammon._rules.scoring import biggest_win
+from backgammon._rules.state import GameState
+from backgammon._rules.variant import Variant
+
+Value = TypeVar("Value", float, NDArray[np.float64])
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """The stakes as one player sees them.
+
+    Values are zero-sum. For money they are points, with the cube of the state that was asked
+    about as the unit; in a match, twice the chance of winning it less 1.
+    """
+
+    variant: Variant
+    away: tuple[int, int] | None
+    """The points that this player and the other need, or None for money."""
+    has_cube: bool
+    cube: int
+    owner: Literal["me", "other"] | None
+
+    @staticmethod
+    def of(state: GameState) -> "Stakes":
+        """The stakes of the player whose turn it is."""
+        owner: Literal["me", "other"] | None = None
+        if state.cube.owner is not None:
+            owner = "me" if state.cube.owner is state.turn else "other"
+        has_cube = state.variant.cube and not state.is_crawford
+        if state.match_length is None:
+            return _shared(state.variant, None, has_cube, 1, owner)
+        mine, theirs = (
+            state.match_length - state.score[p] for p in (state.turn, state.turn.opponent)
+        )
+        away, cube = _within_table(mine, theirs, state.cube.value)
+        return _shared(state.variant, away, has_cube, cube, owner)
+
+    @functools.cached_property
+    def turned(self) -> Self:
+        """As the other player sees them."""
+        owner: Literal["me", "other"] | None = None
+        if self.owner is not None:
+            owner = "other" if self.owner == "me" else "me"
+        return replace(self, away=self.away and (self.away[1], self.away[0]), owner=owner)
+
+    @functools.cached_property
+    def doubled(self) -> Self:
+        """After this player has doubled and the other has taken. For money, in the new unit."""
+        return replace(self, cube=2 * self.cube if self.away else 1, owner="other")
+
+    @property
+    def cube_is_live(self) -> bool:
+        """Whether this player may double, and could gain by it."""
+        may_double = self.has_cube and self.owner != "other"
+        return may_double and not is_dead(self.cube, self.away[0] if self.away else None)
+
+    @functools.cached_property
+    def payoffs(self) -> tuple[float, ...]:
+        """The value of a single, gammon and backgammon win, then of the same losses."""
+        most = biggest_win(self.variant, is_doubled=self.owner is not None)
+        points = [self.cube * min(win, most) for win in (1, 2, 3)]
+        return (*map(self.winning, points), *(-self.turned.winning(n) for n in points))
+
+    def winning(self, points: int) -> float:
+        if self.away is None:
+            return points
+        mine, theirs = self.away[0] - points, self.away[1]
+        if mine <= 0:
+            return 1.0
+        if self.variant.cube:
+            post_crawford = 1 in self.away or not self.variant.crawford
+            return 2 * with_cube(mine, theirs, post_crawford=post_crawford) - 1
+        starts = True if self.variant.winner_starts else None
+        return 2 * cubeless(mine, theirs, starts=starts) - 1
+
+    def normalised(self, value: Value) -> Value:
+        """The equity: the scale on which winning or losing the present cube is +1 or -1."""
+        win, lose = self.payoffs[0], self.payoffs[3]
+        equity: Value = (2 * value - win - lose) / (win - lose)
+        return equity
+
+    def match_chance(self, equity: float) -> float:
+        """The chance to win the match that this equity stands for."""
+        win, lose = self.payoffs[0], self.payoffs[3]
+        return min(max(float(equity * (win - lose) + win + lose) / 4 + 0.5, 0.0), 1.0)
+
+
+def _within_table(mine: int, theirs: int, cube: int) -> tuple[tuple[int, int], int]:
+    """A score in the table, and a cube, that call for much the same decisions."""
+    while max(mine, theirs) > TABLE_SIZE and cube > 2:
+        mine, theirs, cube = (mine + 1) // 2, (theirs + 1) // 2, cube // 2
+    # With a small cube and so far to go, little but the parity changes what a game is worth.
+    mine, theirs = (min(away, TABLE_SIZE - (away - TABLE_SIZE) % 2) for away in (mine, theirs))
+    return (mine, theirs), cube
+
+
+# A `Stakes` keeps what it has worked out, so equal ones are shared.
+_shared = functools.lru_cache(1024)(Stakes)

@@ -1,0 +1,1 @@
+"""Evaluators, the network, bear-offs, the search and rollouts."""

@@ -1,1 +1,0 @@
-"""What bots and the coach share: evaluators, probabilities and advice."""

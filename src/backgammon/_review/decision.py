@@ -1,0 +1,134 @@
+"""One judged decision, as plain frozen data."""
+
+import numbers
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay
+from backgammon._base.enums import Named
+from backgammon._base.errors import BackgammonError, quote
+from backgammon._board.position import Play
+from backgammon._rules.player import Player
+from backgammon._rules.state import GameState
+
+
+class Mark(Named):
+    """How bad a mistake is.
+
+    >>> from backgammon import coach
+    >>> str(coach.Mark.VERY_BAD)
+    'very bad'
+    """
+
+    DOUBTFUL = "doubtful"
+    BAD = "bad"
+    VERY_BAD = "very bad"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class ResignAction(Named):
+    """What a player can do about a resignation.
+
+    >>> from backgammon import coach
+    >>> str(coach.ResignAction.PLAY_ON)
+    'play on'
+    """
+
+    RESIGN = "resign"
+    PLAY_ON = "play on"
+    ACCEPT = "accept"
+    REJECT = "reject"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+Choice: TypeAlias = Play | CubeAction | ResignAction
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """The least loss of equity that earns each mark.
+
+    >>> from backgammon import coach
+    >>> coach.Thresholds().mark(0.1), coach.Thresholds(0.12, 0.2, 0.4).mark(0.1)
+    (Mark.BAD, None)
+    """
+
+    doubtful: float = 0.04
+    bad: float = 0.08
+    very_bad: float = 0.16
+
+    def __post_init__(self) -> None:
+        losses = (self.doubtful, self.bad, self.very_bad)
+        if not all(isinstance(loss, numbers.Real) for loss in losses):
+            raise TypeError(f"thresholds are numbers, not {quote(losses)}")
+        if not 0 < self.doubtful <= self.bad <= self.very_bad:
+            raise BackgammonError(
+                f"thresholds must be 0 < doubtful <= bad <= very_bad, not {quote(losses)}"
+            )
+
+    def mark(self, loss: float) -> Mark | None:
+        """The mark for this loss, or None if it is too small for one."""
+        if loss >= self.very_bad:
+            return Mark.VERY_BAD
+        if loss >= self.bad:
+            return Mark.BAD
+        return Mark.DOUBTFUL if loss >= self.doubtful else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """One play, cube decision or resignation. Equities and chances are those of `player`.
+
+    >>> from backgammon import coach
+    >>> game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
+    >>> dice = game.roll()
+    >>> play = game.play("6/3 6/5")
+    >>> (decision,) = coach.Coach().review(game).decisions
+    >>> str(decision.made), str(decision.best), decision.mark
+    ('6/5 6/3', '8/5 6/5', Mark.VERY_BAD)
+    """
+
+    game: int
+    """The game's number, from 1."""
+    move: int
+    """The number of the turn in its game, from 1, counting both players' turns."""
+    player: Player
+    """Who decided."""
+    state: GameState = field(repr=False)
+    """What the player faced. For a resignation it includes the offer."""
+    made: Choice
+    """What the player did."""
+    best: Choice
+    """What the coach prefers; the same as `made` where nothing is lost."""
+    loss: float
+    """The equity given up; never negative."""
+    mark: Mark | None
+    """How bad that is, or None if it is no mistake."""
+    counts: bool
+    """Whether it counts towards the error rate. Forced plays and obvious no-doubles do not."""
+    candidates: tuple[RankedPlay, ...] = field(repr=False)
+    """For a play, the best few, best first, and always the one made. Otherwise empty."""
+    cube: CubeAdvice | None = field(repr=False)
+    """For a cube decision, its equities, which are the doubler's. Otherwise None."""
+    luck: float
+    """For a play, how much better the roll was than the average roll, in equity. Otherwise 0."""
+    win_chance: float
+    """The chance to win the game, after the decision."""
+    match_chance: float | None
+    """The chance to win the match, after it. None for money, or with over 25 points to go."""
+    event: int = 0
+    """Its index in the game's history. For no double, that of the roll."""
+    is_rated: bool = False
+    """Whether it counts towards the performance rating."""
+    error: str | None = None
+    """The kind of error, such as "missed double", or None where nothing is lost."""
+    match_loss: float | None = None
+    """The loss as a chance to win the match. None where `match_chance` is."""
+    match_luck: float | None = None
+    """The luck as a chance to win the match. None where `match_chance` is."""
+    play_on: float | None = None
+    """For a resignation or its answer, the player's equity if the game goes on. Otherwise None."""

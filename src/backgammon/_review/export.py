@@ -1,0 +1,203 @@
+"""A review as plain data, as CSV and as SGF."""
+
+import csv
+import dataclasses
+import io
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from backgammon._analysis.advice import CubeAdvice, RankedPlay
+from backgammon._base.errors import BackgammonError
+from backgammon._board.position import Play
+from backgammon._display.names import printable
+from backgammon._review import facts
+from backgammon._review.decision import Decision
+from backgammon._review.findings import (
+    Findings,
+    GameSummary,
+    PlayerSummary,
+    Tally,
+    all_decisions,
+)
+from backgammon._review.kinds import plan_of
+from backgammon._review.questions import questions
+from backgammon._review.words import id_of
+from backgammon._rules.game import Game
+from backgammon._rules.match import Match
+from backgammon.formats import notes, sgf
+
+_COLUMNS = [
+    "game",
+    "move",
+    "player",
+    "name",
+    "kind",
+    "dice",
+    "made",
+    "best",
+    "loss",
+    "mark",
+    "error",
+    "is_rated",
+    "counts",
+    "luck",
+    "win_chance",
+    "match_chance",
+    "match_loss",
+    "match_luck",
+    "plan",
+    "xgid",
+]
+# Where a spreadsheet would see a formula begin. In many countries it also splits cells at ";".
+_FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])""")
+
+
+def as_dict(review: Findings) -> dict[str, Any]:
+    return {
+        "players": list(review.players),
+        "date": review.date and review.date.isoformat(),
+        "variant": review.variant.name,
+        "match_length": review.match_length,
+        "score": list(review.score),
+        "plies": review.plies,
+        "thresholds": dataclasses.asdict(review.thresholds),
+        "totals": [of_player(player) for player in review.totals],
+        "games": [_game(game) for game in review.games],
+        "decisions": [of_decision(decision) for decision in all_decisions(review)],
+    }
+
+
+def as_csv(review: Findings) -> str:
+    rows = (of_decision(d) | {"name": review.players[d.player]} for d in all_decisions(review))
+    return csv_of(_COLUMNS, rows)
+
+
+def as_sgf(review: Findings, record: Match | Game) -> str:
+    """Our analysis takes the place of any that the record's file had. Its comments stay."""
+    if not isinstance(record, Match | Game):
+        raise TypeError(f"SGF needs the reviewed Match or Game, not {type(record).__name__}")
+    asked = [(q.game, q.event, q.state, q.made) for q in questions(record)]
+    if asked != [(d.game, d.event, d.state, d.made) for d in all_decisions(review)]:
+        raise BackgammonError("this is not the match that was reviewed, or it has changed since")
+    kept = notes.of(record)
+    comments = (notes.Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment)
+    ours = (_note(decision, review.plies) for decision in review.decisions)
+    return sgf.dumps(record, dataclasses.replace(kept, decisions=(*comments, *ours)))
+
+
+def _note(decision: Decision, plies: int) -> notes.Note:
+    cube = None
+    if advice := decision.cube:
+        figures = advice.no_double, advice.double_take, advice.probabilities
+        cube = notes.CubeAnalysis(*figures, f"{plies}-ply")
+    return notes.Note(
+        decision.game,
+        decision.event,
+        candidates=tuple(
+            notes.Candidate(each.play, each.equity, each.probabilities, f"{each.plies}-ply")
+            for each in decision.candidates
+        ),
+        cube=cube,
+        mark=decision.mark and decision.mark.value,
+        luck=None if cube else decision.luck,
+    )
+
+
+def csv_of(columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    file = io.StringIO()
+    writer = csv.DictWriter(file, list(columns), extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
+    return file.getvalue()
+
+
+def of_player(player: PlayerSummary) -> dict[str, Any]:
+    names = [field.name for field in dataclasses.fields(PlayerSummary)]
+    names += ["rating", "grade", "play_rating", "cube_rating"]
+    return {name: getattr(player, name) for name in names} | {
+        "rated_plays": of_tally(player.rated_plays),
+        "rated_cube": of_tally(player.rated_cube),
+        "by_error": of_tallies(player.by_error),
+    }
+
+
+def of_tally(tally: Tally) -> dict[str, Any]:
+    return {"decisions": tally.decisions, "mistakes": tally.mistakes, "loss": tally.loss}
+
+
+def of_tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
+    return {kind: of_tally(tally) for kind, tally in tallies.items()}
+
+
+def of_decision(decision: Decision) -> dict[str, Any]:
+    made, best, state, cube = decision.made, decision.best, decision.state, decision.cube
+    kind = "play" if isinstance(made, Play) else "cube" if cube else "resignation"
+    differences = []
+    if decision.mark and isinstance(made, Play) and isinstance(best, Play):
+        differences = facts.differences(made, best)
+    return {
+        "game": decision.game,
+        "move": decision.move,
+        "event": decision.event,
+        "player": decision.player.value,
+        "kind": kind,
+        "xgid": id_of(state),
+        "plan": plan_of(decision),
+        "dice": state.dice and list(state.dice),
+        "made": str(made),
+        "best": str(best),
+        "loss": decision.loss,
+        "mark": decision.mark and decision.mark.value,
+        "error": decision.error,
+        "facts": " ".join(differences) or None,
+        "is_rated": decision.is_rated,
+        "counts": decision.counts,
+        "luck": decision.luck,
+        "win_chance": decision.win_chance,
+        "match_chance": decision.match_chance,
+        "match_loss": decision.match_loss,
+        "match_luck": decision.match_luck,
+        "candidates": [_candidate(each) for each in decision.candidates],
+        "cube": cube and _cube(cube),
+        "offer": state.resignation and state.resignation.win.value,
+        "play_on": decision.play_on,
+    }
+
+
+def _cube(advice: CubeAdvice) -> dict[str, Any]:
+    names = "no_double double_take double_drop should_double should_take should_beaver"
+    fields = {name: getattr(advice, name) for name in names.split()}
+    return fields | {"probabilities": advice.probabilities._asdict()}
+
+
+def _candidate(ranked: RankedPlay) -> dict[str, Any]:
+    return {
+        "play": str(ranked.play),
+        "equity": ranked.equity,
+        "probabilities": ranked.probabilities._asdict(),
+        "plies": ranked.plies,
+    }
+
+
+def _game(game: GameSummary) -> dict[str, Any]:
+    result = game.result
+    return {
+        "number": game.number,
+        "score": list(game.score),
+        "is_crawford": game.is_crawford,
+        "result": result
+        and {"winner": result.winner.value, "points": result.points, "ending": result.ending.value},
+        "commitment": game.commitment,
+        "seed": game.seed and game.seed.hex(),
+        "dice": list(game.dice),
+    }
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return _FORMULA.sub("'", printable(value))
+    if isinstance(value, list):
+        # Dice: a spreadsheet would take "3-1" for a date.
+        return "".join(map(str, value))
+    return f"{value:z.4f}" if isinstance(value, float) else value

@@ -1,1 +1,0 @@
-"""From probabilities to an equity, given the cube and the score."""
