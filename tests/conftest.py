@@ -1,5 +1,6 @@
 """Shared fixtures. Tests that need an outside program skip without it, unless `--no-skips`."""
 
+import contextlib
 import os
 import shutil
 from collections import Counter
@@ -72,13 +73,37 @@ def gnubg():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium, driven by Playwright."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+def driver():
+    """Playwright. Its event loop must not outlive the module, or Dask would find it running."""
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver
+
+
+def launch(kind, programs, **options):
+    path = next(filter(None, map(shutil.which, programs)), None)
     if path is None:
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=path)
+        pytest.skip(f"{programs[0]} is not installed")
+    return contextlib.closing(kind.launch(executable_path=path, **options))
+
+
+@pytest.fixture(scope="module")
+def chromium(driver):
+    """Headless Chromium. It uses no proxy and looks up no name, so it calls nobody by itself."""
+    offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with launch(driver.chromium, ["chromium", "chromium-browser"], args=offline) as chromium:
         yield chromium
-        chromium.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(driver):
+    """A stock Firefox, driven over WebDriver BiDi, as offline as `chromium`. It ignores taps."""
+    offline = {"network.proxy.type": 0, "network.dns.disabled": True, "network.trr.mode": 5}
+    options = {"channel": "moz-firefox", "firefox_user_prefs": offline}
+    with launch(driver.firefox, ["firefox-esr", "firefox"], **options) as firefox:
+        yield firefox
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    """Each of the two browsers in turn."""
+    return request.getfixturevalue(request.param)

@@ -23,6 +23,7 @@ SOURCE = Path(__file__).parents[1] / "src" / "backgammon"
 # A file belongs to the first domain that names it or a folder above it.
 DOMAINS = {
     "review": ("coach", "_review", "_analysis", "features.py", "cli/_review.py"),
+    "pages": ("draw", "_display"),
     "game": (".",),
 }
 CATALOGUES = [

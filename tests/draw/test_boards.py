@@ -243,7 +243,7 @@ def test_no_name_breaks_the_xml_or_the_lines_of_a_terminal(name):
     assert not set(board) & set("\x1b\ud800\u202e")
 
 
-def test_no_caption_runs_into_another_or_off_the_paper(browser):
+def test_no_caption_runs_into_another_or_off_the_paper(chromium):
     position = bg.Position.from_points(
         {25: 1, 23: 1, 21: 1, 18: 1}, {1: 1, 3: 1, 5: 1, 8: 1, 9: 11}
     )
@@ -257,7 +257,7 @@ def test_no_caption_runs_into_another_or_off_the_paper(browser):
             bg.GameState(position, BLACK, (1, 1), bg.Cube(), (24, 22), 25, True, bg.NACKGAMMON),
         )
     ]
-    page = browser.new_page()
+    page = chromium.new_page()
     page.set_content("".join(boards))
     for boxes in page.eval_on_selector_all(
         "[data-part=captions]",

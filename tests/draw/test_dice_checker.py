@@ -148,7 +148,7 @@ def test_filled_page_checks_a_whole_game_and_fits_a_phone(page, tmp_path):
     assert badge(page)[0] == "fair"
     assert page.input_value("#commitment") == game.commitment
     assert page.locator("#faces .same").count() > 50
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
     dice = page.input_value("#dice")
     page.fill("#dice", str(int(dice[0]) % 6 + 1) + dice[1:])

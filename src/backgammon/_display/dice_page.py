@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from importlib import resources
 
 from backgammon._base.messages import LANGUAGES, Message, translate
+from backgammon._display.templates import environment
 
 # A heading and a sentence for each finding of the script, which fills in the fields.
 _FINDINGS = {
@@ -57,15 +58,8 @@ def script() -> str:
 
 def page(game: Mapping[str, str] | None, language: str) -> str:
     """The checker: blank, or filled in with `fields` and perhaps "start", "white" and "black"."""
-    import jinja2  # Here, because printing a board imports this module too.
-
-    environment = jinja2.Environment(
-        autoescape=True,
-        keep_trailing_newline=True,
-        finalize=lambda text: translate(text, language) if isinstance(text, Message) else text,
-    )
-    template = environment.from_string(_read("dice_page.html"))
-    return template.render(game=game, language=language, shared=shared, Message=Message)
+    template = environment(language).get_template("dice_page.html")
+    return template.render(game=game, badge=script())
 
 
 def fields(commitment: str, seed: str, dice: Sequence[int]) -> dict[str, str]:
@@ -76,7 +70,7 @@ def fields(commitment: str, seed: str, dice: Sequence[int]) -> dict[str, str]:
 
 def shared(tag: str) -> str:
     """The whole "style" or "script" element that a page needs for a badge."""
-    return f"<{tag}>\n{script() if tag == 'script' else _read('page.css')}</{tag}>"
+    return f"<{tag}>\n{script() if tag == 'script' else _read('document.css')}</{tag}>"
 
 
 def _read(name: str) -> str:

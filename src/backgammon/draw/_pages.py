@@ -1,4 +1,6 @@
-"""The "Fair dice" badge, and the page that checks a game."""
+"""What a web page needs: the clickable board, the "Fair dice" badge and the checker."""
+
+from importlib import resources
 
 from backgammon import events
 from backgammon._base.checks import check_type
@@ -7,6 +9,18 @@ from backgammon._base.messages import translate
 from backgammon._display import dice_page
 from backgammon._display.phrases import short_names
 from backgammon._rules.game import Game
+
+
+def board_script() -> str:
+    """The JavaScript that defines ``<backgammon-board>``, for a site to serve or to put in a page.
+
+    The element shows a game's :meth:`~backgammon.Game.view`, and reports the moves that a player
+    makes by click, drag or keyboard. :doc:`/boards` lists its properties and colours.
+
+    >>> from backgammon import draw
+    >>> html = f"<script>{draw.board_script()}</script><backgammon-board></backgammon-board>"
+    """
+    return (resources.files("backgammon.draw") / "board.js").read_text(encoding="ascii")
 
 
 def dice_badge() -> str:

@@ -1,0 +1,166 @@
+"""<backgammon-board>, in real browsers."""
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import draw
+
+WHITE, BLACK = bg.Player
+START = bg.Position.start()
+
+# Every shape as the browser paints it, measured from the middle of the frame. Lettering is larger
+# on the element, for phones, so of a text only the column is compared exactly.
+COMPARE = """async (cases) => {
+  const board = document.querySelector("backgammon-board"), paper = document.querySelector("div");
+  const shapes = (svg, frame) => {
+    const middle = (shape) => { const b = shape.getBBox(); return [b.x + b.width / 2, b.y + b.height / 2, b.width, b.height] };
+    const [x0, y0] = middle(frame);
+    return [...svg.querySelectorAll("circle, rect, text, .arrow path, [data-part=arrow] path")]
+      .filter((shape) => !shape.closest("[data-part=captions]") && middle(shape)[2] <= middle(frame)[2])
+      .map((shape) => {
+        const [x, y, width, height] = middle(shape), { fill } = getComputedStyle(shape);
+        if (shape.tagName !== "text") return [`${shape.tagName} ${fill}`, x - x0, y - y0, width, height];
+        return [`${shape.textContent} ${fill}`, shape.getAttribute("x") - x0, Math.round((y - y0) / 100)];
+      });
+  };
+  const without = (some, others) => some.filter(([name, ...figures]) => {
+    const twin = others.findIndex(([other, ...rest]) => other === name && rest.every((n, i) => Math.abs(n - figures[i]) < 0.3));
+    return twin < 0 || !others.splice(twin, 1);
+  });
+  const found = [];
+  for (const [picture, properties] of cases) {
+    paper.innerHTML = picture;
+    await Object.assign(board, properties);
+    const ours = shapes(board.shadowRoot, board.shadowRoot.querySelector(".frame"));
+    const pythons = shapes(paper, paper.querySelectorAll("rect")[1]);
+    found.push([ours.length, without(ours, pythons), pythons]);
+  }
+  return found;
+}"""
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(viewport={"width": 680, "height": 600})
+
+
+@pytest.fixture
+def page(tab, tmp_path):
+    errors, path = [], tmp_path / "board.html"
+    tab.on("pageerror", lambda error: errors.append(error))
+    path.write_text(
+        f"<!DOCTYPE html><script>{draw.board_script()}</script>"
+        "<backgammon-board id=board></backgammon-board><div></div>"
+        "<script>moves = []; addEventListener('move', (event) => moves.push(event.detail))</script>"
+    )
+    tab.goto(path.as_uri())
+    yield tab
+    assert not errors
+
+
+def show(page, **properties):
+    page.evaluate("properties => void Object.assign(board, properties)", properties)
+
+
+def show_roll(page, position=START, dice=(6, 5), **more):
+    view = bg.Game.from_state(bg.GameState(position, dice=dice)).view(WHITE)
+    show(page, view=view, draft=bg.Draft(position, dice).view(), **more)
+
+
+def middle(page, point):
+    box = page.locator(f"button[data-point='{point}']").bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def attributes(page, selector, name):
+    script = "(all, name) => all.map((each) => each.getAttribute(name))"
+    return page.locator(selector).evaluate_all(script, name)
+
+
+def states(data):
+    cubes = [bg.Cube(), bg.Cube(2, WHITE), bg.Cube(128, BLACK)]
+    for name in ("games.npz", "scattered.npz"):
+        with np.load(data / name) as file:
+            rows = zip(file["boards"][::997], file["dice"][::997].tolist(), strict=True)
+            for i, (row, dice) in enumerate(rows):
+                yield bg.GameState(bg.Position(row), bg.Player(i % 2), tuple(dice), cubes[i % 3])
+    tall = bg.Position.from_points({25: 6, 22: 9}, {25: 5, 6: 7, 22: 1})
+    yield bg.GameState(tall, dice=(3, 3), variant=bg.TAVLA)
+    yield bg.GameState(bg.Position.from_points({3: 2, 2: 3}, {1: 1}), dice=(6, 6))
+    yield bg.GameState(START, BLACK, cube=bg.Cube(2, BLACK), double_pending=True)
+
+
+def test_the_element_draws_what_python_draws(page, data):
+    cases = []
+    for state in states(data):
+        play = state.legal_plays()[-1] if state.dice else None
+        arrows = [[move.source, move.target] for move in play.moves] if play else []
+        view = bg.Game.from_state(state).view(state.turn)
+        for viewer in bg.Player:
+            properties = {"view": view, "arrows": arrows, "flipped": viewer is not state.turn}
+            cases.append([draw.svg(state, play, viewer), properties])
+    for count, only_ours, only_pythons in page.evaluate(COMPARE, cases):
+        assert (count > 50, only_ours, only_pythons) == (True, [], [])
+
+
+def test_arrows_may_be_given_as_notation(page):
+    show(page, view=bg.Game().view(None), arrows="bar/22*/16 13/7(2) 6/off")
+    assert attributes(page, ".arrow", "data-move") == ["25/22", "22/16", "13/7", "13/7", "6/0"]
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+def test_clicks_report_only_the_moves_that_the_draft_lists(page, flipped):
+    show_roll(page, flipped=flipped)
+    for point in (6, 1, 13, 9, 8, 24):
+        page.mouse.click(*middle(page, point))
+    assert attributes(page, "button.to", "data-point") == ["18", "13"]
+    assert page.locator(".target").count() == 2
+    page.mouse.click(*middle(page, 18))
+    assert page.evaluate("moves") == [[24, 18]]
+    assert page.locator(".checker.white[data-point='24']").count() == 2
+
+
+def test_a_drag_moves_only_to_a_target_and_outlives_a_repeated_view(page):
+    position = bg.Position.from_points({6: 2, 5: 1}, {1: 1})
+    show_roll(page, position, (6, 2))
+    for target in (1, 0):
+        page.mouse.move(*middle(page, 6))
+        page.mouse.down()
+        page.mouse.move(*middle(page, target), steps=2)
+        show_roll(page, position, (6, 2))
+        page.mouse.up()
+    assert page.evaluate("moves") == [[6, 0]]
+    assert page.locator(".picked").count() == 0
+
+
+def test_the_keyboard_makes_a_move_and_keeps_the_focus(page):
+    show_roll(page)
+    for key in ("Tab", "Enter", "Escape", "ArrowRight", "Enter", "ArrowRight", "ArrowRight", " "):
+        page.keyboard.press(key)
+    assert page.evaluate("moves") == [[13, 7]]
+    draft = bg.Draft(START, (6, 5))
+    draft.move(13, 7)
+    show(page, draft=draft.view())
+    assert page.evaluate("board.shadowRoot.activeElement.ariaLabel") == "7: 1 ○"
+    assert page.locator(".die.used .pip").count() == 6
+
+
+def test_the_opponents_play_glides_and_stays_marked_with_its_dice(page):
+    game = bg.Game(dice=bg.ScriptedDice([1, 3]), first=BLACK)
+    game.roll()
+    show(page, view=game.view(WHITE))
+    game.play("8/5 6/5")
+    gliding = """async (view) => {
+      await (board.view = view);
+      return board.shadowRoot.getAnimations().map(({ effect }) => effect.target.dataset.point);
+    }"""
+    assert page.evaluate(gliding, game.view(WHITE)) == ["5", "5"]
+    assert attributes(page, ".last .arrow", "data-move") == ["8/5", "6/5"]
+    assert page.locator(".last .die.black .pip").count() == 4
+
+
+def test_a_page_sets_the_colours(page):
+    show_roll(page)
+    page.evaluate("document.body.style.setProperty('--board-field', 'rgb(1, 2, 3)')")
+    assert page.locator(".field").evaluate("it => getComputedStyle(it).fill") == "rgb(1, 2, 3)"
