@@ -1,4 +1,4 @@
-"""Bots for the arena's tests, in a module that other processes can import."""
+"""Bots for the tests of duels, in a module that other processes can import."""
 
 import os
 import time

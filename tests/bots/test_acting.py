@@ -23,6 +23,19 @@ def test_act_alone_plays_a_game_from_the_roll_off_to_its_end():
         bot.act(game)
 
 
+@pytest.mark.parametrize("answer", [None, "drop", bg.Action.DROP, 0.3, [False]], ids=repr)
+@pytest.mark.parametrize("method", ["doubles", "takes", "accepts"])
+def test_an_answer_that_is_not_yes_or_no_is_an_error_and_changes_nothing(method, answer):
+    game, bot = game_at({6: 2}, {6: 2}), bots.RandomBot()
+    if method != "doubles":
+        game.double() if method == "takes" else game.resign()
+    setattr(bot, method, lambda state: answer)
+    before = game.state
+    with pytest.raises(bots.BotError, match=rf"{method}\(\) returned .*True or False"):
+        bot.act(game)
+    assert game.state == before
+
+
 def test_a_bot_never_turns_a_dead_cube():
     game = game_at({6: 2}, {6: 2}, [2, 1], match_length=5, score=(4, 2))
     assert (game.can_double, Doubler().act(game)) == (True, bg.Action.ROLL)

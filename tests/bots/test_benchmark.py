@@ -79,9 +79,17 @@ def test_a_perfect_bot_has_a_rating_of_0_and_no_worst_positions(rate):
     assert (result.rating, result.margin, result.worst) == (0, 0, ())
 
 
-def test_a_play_that_is_not_listed_loses_as_much_as_the_worst_that_is(rate):
-    result = rate(Fixed("8/4"), PLAY)
-    assert (result.rating, result.cube_rating) == (150, None)
+def test_a_play_that_is_not_listed_is_valued_and_counted(rate):
+    only_best = {**PLAY, "plays": {after("8/5 6/5"): [0, 0]}}
+    result = rate(Fixed("24/20"), only_best, PLAY)
+    assert (result.decisions, result.estimated) == (2, 1)
+    # GNU Backgammon puts 24/20 about a quarter of a point behind.
+    assert rate(Fixed("24/20"), only_best).rating == pytest.approx(500 * 0.25, abs=30)
+    assert "does not list" in str(result)
+
+
+def test_a_play_that_is_not_listed_loses_no_less_than_those_that_are(rate):
+    assert rate(Fixed("24/23 13/10"), PLAY).rating == 150
 
 
 @pytest.mark.parametrize(("counts", "rating"), [([True, False], 50), ([False, True], 125)])

@@ -66,7 +66,8 @@ def test_greedy_bot_values_backgammons_only_where_they_count():
     answers = {bytes(safe.after): [0.4, 0, 0, 0.3, 0], bytes(bold.after): [0.45, 0, 0, 0.3, 0.3]}
     bot = bots.GreedyBot(scripted(answers))
     assert bot.choose(OPENING) == bold
-    assert bot.choose(bg.GameState(OPENING.position, dice=(3, 1), variant=bg.TAVLA)) == safe
+    tavla = bg.GameState(OPENING.position, dice=(3, 1), variant=bg.TAVLA)
+    assert bot.choose_many([tavla, OPENING]) == [bot.choose(tavla), bold] == [safe, bold]
 
 
 def test_greedy_bot_wins_when_it_can_whatever_the_evaluator_says():

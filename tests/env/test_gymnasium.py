@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import backgammon as bg
 from backgammon import bots
 from backgammon.env import DOUBLE, DROP, PASS, TAKE
+from sparring import arbitrary
 
 NAME = "backgammon.env:Backgammon-v0"
 SHORT = bg.Variant(start=bg.Position.from_points({9: 1, 4: 1}, {20: 1, 3: 1}, 2))
@@ -126,7 +128,7 @@ def test_a_wrong_answer_names_the_bot_and_leaves_the_episode_as_it_was(method):
     table.reset(options={"state": replace(state, double_pending=method == "choose")})
     before = table.game_state
     setattr(bot, method, lambda state: None)
-    with pytest.raises(bots.BotError, match=rf"First\(\) returned None from {method}"):
+    with pytest.raises(bots.BotError, match=rf"First\(\).* {method}\(\) returned None"):
         table.step(TAKE if method == "choose" else DOUBLE)
     assert table.game_state == before
 
@@ -153,6 +155,68 @@ def test_the_vector_form_goes_as_gymnasiums_own_does_over_single_ones(mode):
     assert ended > 20
 
 
+class Remembers(bots.Bot):
+    """Its play depends on its seed and on the turns so far, which it keeps in one list."""
+
+    def __init__(self):
+        self.notes = []
+
+    def reset(self, seed):
+        self.notes[:] = [seed]
+
+    def choose(self, state):
+        self.notes.append(1)
+        return state.legal_plays()[sum(self.notes) % len(state.legal_plays())]
+
+
+@pytest.mark.parametrize("make", [bots.RandomBot, Remembers, lambda: bots.GreedyBot(arbitrary)])
+def test_an_episode_goes_the_same_whatever_the_others_do(make):
+    tables, table = (
+        gymnasium.make_vec(NAME, 3, opponent=make()),
+        gymnasium.make(NAME, opponent=make()),
+    )
+    tables.reset(seed=[2, 1, 3])
+    table.reset(seed=1)
+    for _ in range(60):
+        actions = tables.action_masks().argmax(axis=1)
+        assert np.array_equal(tables.step(actions)[0][1], table.step(actions[1])[0])
+
+
+def test_the_opponent_is_asked_about_many_episodes_in_one_call():
+    class Spy(bots.GreedyBot):
+        def choose_many(self, states):
+            sizes.append(len(states))
+            return super().choose_many(states)
+
+    sizes = []
+    gymnasium.make_vec(NAME, 64, opponent=Spy(arbitrary)).reset(seed=0)
+    assert len(sizes) == 1 < 20 < sizes[0]
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, partial(gymnasium.make_vec, num_envs=3)])
+def test_closing_closes_the_opponent_once(make):
+    bot, closed = bots.RandomBot(), []
+    bot.close = lambda: closed.append(True)
+    make(NAME, opponent=bot).close()
+    assert closed == [True]
+
+
+def test_a_bot_plays_the_same_game_as_an_opponent_and_by_act():
+    class Noted(Remembers):
+        def choose(self, state):
+            turns.append((state, super().choose(state)))
+            return turns[-1][1]
+
+    bot, turns = Noted(), []
+    table = gymnasium.make(NAME, opponent=bot, variant=bg.TAVLA)
+    play_out(table, table.reset(seed=0)[1])
+    (twin := Remembers()).reset(bot.notes[0])
+    assert len(turns) > 20
+    for state, play in turns:
+        twin.act(game := bg.Game.from_state(state))
+        assert game.position == play.after
+
+
 def test_the_vector_form_refuses_a_masked_action_and_no_episode_moves():
     tables = gymnasium.make_vec(NAME, 4)
     actions = tables.reset(seed=[1, None, 2, 3])[1]["action_mask"].argmax(axis=1)
@@ -165,7 +229,7 @@ def test_the_vector_form_refuses_a_masked_action_and_no_episode_moves():
 @pytest.mark.parametrize(
     ("call", "error", "cause"),
     [
-        (lambda: gymnasium.make(NAME, opponent=First), TypeError, "instance of bots.Bot"),
+        (lambda: gymnasium.make(NAME, opponent=First), TypeError, "not its class"),
         (lambda: gymnasium.make(NAME).unwrapped.action_masks(), bg.IllegalActionError, "reset"),
         (lambda: gymnasium.make_vec(NAME, 2).step([0, 0]), bg.IllegalActionError, "reset"),
         (lambda: gymnasium.make_vec(NAME, 2).reset(seed=[1]), bg.BackgammonError, "1 seeds"),

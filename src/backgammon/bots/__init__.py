@@ -1,12 +1,11 @@
 """Programs that play, and two ways to measure them: a benchmark and a duel."""
 
 from backgammon._engine.evaluator import Evaluator
-from backgammon.bots._arena import duel
-from backgammon.bots._benchmark import benchmark
-from backgammon.bots._benchmark_result import BenchmarkResult, Mistake
-from backgammon.bots._bot import Bot, BotError
-from backgammon.bots._duel_result import DuelResult
+from backgammon.bots._benchmark import BenchmarkResult, Mistake, benchmark
+from backgammon.bots._bot import Bot
+from backgammon.bots._duel import DuelResult, duel
 from backgammon.bots._gnubg import GnubgBot
+from backgammon.bots._runner import BotError
 from backgammon.bots._simple import GreedyBot, RandomBot
 
 __all__ = [

@@ -1,17 +1,27 @@
 """What every bot is."""
 
 import abc
+import contextlib
+import copy
+from collections.abc import Sequence
+from typing import Self, TypeVar
 
-from backgammon._base.checks import check_type
-from backgammon._base.errors import BackgammonError, IllegalActionError
+from backgammon._base.checks import at_least, check_type
+from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._board.position import Play, Plays
 from backgammon._board.row import sides
 from backgammon._board.win import Win
-from backgammon._rules.action import Action, Phase
+from backgammon._rules.action import Action
 from backgammon._rules.game import Game
 from backgammon._rules.refusals import offer_to_answer
 from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
+from backgammon.bots._runner import BotError, Keeps, Seat, ask, make
+
+Original = TypeVar("Original")
+
+GAMES_AT_ONCE = 512
+_QUESTIONS = ("choose", "doubles", "takes")
 
 
 class Bot(abc.ABC):
@@ -29,12 +39,44 @@ class Bot(abc.ABC):
     True
     """
 
+    keeps: Keeps = "nothing"
+    """What the bot remembers during a game.
+
+    ``"nothing"``: it can be asked about many games together. ``"seed"``: only attributes that
+    :meth:`reset` assigns, so each game gets a ``copy.copy`` of it. ``"game"``: anything, so it
+    sees its games one by one. That is the default for a class with a :meth:`reset`.
+    """
+    games_at_once: int = 1
+    """How many games the bot likes in one call: by default 512 with a :meth:`choose_many`."""
+    ever_doubles: bool = False
+    """Whether the bot uses the cube: by default true for a class with a :meth:`doubles`."""
+
+    def __init_subclass__(cls, **options: object) -> None:
+        # What a base class declared, or does in batches, need not hold for the methods written
+        # since. So a class that does not say otherwise gets what is safe.
+        super().__init_subclass__(**options)
+
+        def written_since(name: str, *methods: str) -> bool:
+            names = {name, *methods}
+            return name not in next(vars(base) for base in cls.__mro__ if names & {*vars(base)})
+
+        if written_since("keeps", "reset", *_QUESTIONS) and cls.reset is not Bot.reset:
+            cls.keeps = "game"
+        if written_since("ever_doubles", "doubles", "doubles_many"):
+            cls.ever_doubles = True
+        if written_since("games_at_once", *(f"{method}_many" for method in _QUESTIONS)):
+            cls.games_at_once = GAMES_AT_ONCE
+        for method in _QUESTIONS:
+            loop = getattr(Bot, many := f"{method}_many")
+            if written_since(many, method) and getattr(cls, many) is not loop:
+                setattr(cls, many, loop)
+
     @abc.abstractmethod
     def choose(self, state: GameState) -> Play:
         """One of ``state.legal_plays()``. The dice have been rolled."""
 
     def doubles(self, state: GameState) -> bool:
-        """Whether to double before rolling; asked only where that is allowed. By default, never."""
+        """Whether to double before rolling; not asked about a dead cube. By default, never."""
         return False
 
     def takes(self, state: GameState) -> bool:
@@ -44,6 +86,26 @@ class Bot(abc.ABC):
         ``state.position_for(state.to_act)`` is this bot's.
         """
         return True
+
+    def choose_many(self, states: Sequence[GameState]) -> Sequence[Play]:
+        """A play for each of these states, which are of different games. By default, a loop.
+
+        Write it where a batch is faster, as with a network. It must agree with :meth:`choose`.
+
+        >>> from backgammon import bots
+        >>> states = [bg.GameState(bg.Position.start(), dice=dice) for dice in bg.Dice.all()]
+        >>> len(bots.RandomBot().choose_many(states))
+        21
+        """
+        return [self.choose(state) for state in states]
+
+    def doubles_many(self, states: Sequence[GameState]) -> Sequence[bool]:
+        """:meth:`doubles` for each of these states. By default, a loop."""
+        return [self.doubles(state) for state in states]
+
+    def takes_many(self, states: Sequence[GameState]) -> Sequence[bool]:
+        """:meth:`takes` for each of these states. By default, a loop."""
+        return [self.takes(state) for state in states]
 
     def accepts(self, state: GameState) -> bool:
         """Whether to accept the resignation in ``state.resignation``.
@@ -66,6 +128,8 @@ class Bot(abc.ABC):
     def act(self, game: Game) -> Action:
         """Take the one action that is due, for ``game.to_act``, and return which it was.
 
+        :raises BotError: if the bot raises or gives an illegal answer. The game stays as it was.
+
         >>> from backgammon import bots
         >>> game, bot = bg.Game(first=bg.Player.BLACK), bots.RandomBot()
         >>> while game.to_act is bg.Player.BLACK:
@@ -74,69 +138,55 @@ class Bot(abc.ABC):
         Action.PLAY
         """
         check_type("game", game, Game)
-        state = game.state
-        match game.phase:
-            case Phase.PLAY:
-                game.play(self.choose(state))
-                return Action.PLAY
-            case Phase.DOUBLE:
-                action = Action.TAKE if self.takes(state) else Action.DROP
-            case Phase.RESIGNATION:
-                action = Action.ACCEPT if self.accepts(state) else Action.REJECT
-            case Phase.ROLL if state.can_double and not state.cube_is_dead and self.doubles(state):
-                action = Action.DOUBLE
-            case _:
-                action = Action.ROLL  # A game that has ended refuses it, and says why.
-        getattr(game, action.value)()
-        return action
+        move = ask(Seat(self, "in act()", None, waits=False), game.state)
+        make(game, move)  # A game that has ended refuses to roll, and says why.
+        return move if isinstance(move, Action) else Action.PLAY
 
     def reset(self, seed: int) -> None:  # noqa: B027
-        """Called before each game. A bot that uses chance seeds itself here.
+        """Called before each game, with a seed below ``2**32`` for a bot that uses chance."""
 
-        The arena's seeds are below ``2**32``, which every common generator accepts.
+    def close(self) -> None:  # noqa: B027
+        """Frees what the bot holds, such as a process. The bot may be used again afterwards.
+
+        A duel, the benchmark, an environment's ``close`` and a ``with`` block call it.
         """
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
 
 
-class BotError(BackgammonError):
-    """A bot raised or played illegally, or the program behind it is missing, died or hangs.
-
-    >>> from backgammon import bots
-    >>> class Broken(bots.Bot):
-    ...     def choose(self, state):
-    ...         return state.legal_plays()[9999]
-    >>> try:
-    ...     bots.duel(Broken(), bots.RandomBot(), games=2)
-    ... except bots.BotError as error:
-    ...     error.bot, error.state.dice is not None
-    ('Broken()', True)
-    """
-
-    bot: str | None
-    """The ``repr`` of the bot, where the arena raised the error."""
-    state: GameState | None
-    """The state that the bot was given, or None if it was given none."""
-    seed: int | None
-    """The seed that the bot's ``reset`` was given for that game, where the arena raised it."""
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        bot: str | None = None,
-        state: GameState | None = None,
-        seed: int | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.bot = bot
-        self.state = state
-        self.seed = seed
+def check_bot(bot: object) -> None:
+    if isinstance(bot, type) and issubclass(bot, Bot):
+        raise TypeError(f"expected a bot, not its class: write {bot.__name__}()")
+    if not isinstance(bot, Bot):
+        raise TypeError(f"expected an instance of bots.Bot, not {quote(bot)}")
+    if bot.keeps not in ("nothing", "seed", "game"):
+        raise BackgammonError(f'keeps is "nothing", "seed" or "game", not {quote(bot.keeps)}')
+    at_least(1, bot.games_at_once, "games_at_once")
 
 
-# Tracebacks and pickles then give the name that users import.
-BotError.__module__ = "backgammon.bots"
+def closing(*bots: Bot) -> contextlib.ExitStack:
+    """Closes each of these bots once, even if another's `close` raises."""
+    stack = contextlib.ExitStack()
+    for bot in {id(bot): bot for bot in bots}.values():
+        stack.callback(bot.close)
+    return stack
+
+
+def own_copy(original: Original) -> Original:
+    """For a worker or an episode, which would otherwise share a bot's random numbers."""
+    try:
+        return copy.deepcopy(original)
+    except Exception as error:
+        raise BotError(
+            f"games at the same time need copies of {original!r}, but copy.deepcopy failed: {error}"
+        ) from error
 
 
 def plays_to_choose_from(state: GameState) -> Plays:

@@ -4,15 +4,15 @@ import dataclasses
 import os
 import re
 import threading
-from typing import Self
 
 from backgammon._base.checks import as_integer, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._board.position import Play
 from backgammon._rules.cube import Cube
 from backgammon._rules.state import GameState, Phase
-from backgammon.bots._bot import Bot, BotError, plays_to_choose_from
+from backgammon.bots._bot import Bot, plays_to_choose_from
 from backgammon.bots._gnubg_process import GnubgProcess, find_program, tail
+from backgammon.bots._runner import BotError
 from backgammon.formats import gnubg
 
 _MAX_PLIES = 7
@@ -147,12 +147,6 @@ class GnubgBot(Bot):
             ]
             self._process.ask([*_SETTINGS, *depths])
         return self._process
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_process": None}

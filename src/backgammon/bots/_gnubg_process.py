@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Iterable
 
 from backgammon._base.errors import quote
-from backgammon.bots._bot import BotError
+from backgammon.bots._runner import BotError
 
 # The program prints no prompt into a pipe, but it repeats a command that it does not know.
 _END = "end-of-answer"

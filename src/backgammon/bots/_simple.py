@@ -9,8 +9,7 @@ from backgammon import batch
 from backgammon._analysis.probabilities import cubeless_equity
 from backgammon._base.checks import as_integer
 from backgammon._board.position import Play
-from backgammon._engine.evaluator import Evaluator, check_evaluator, evaluate, name_of
-from backgammon._rules.scoring import biggest_win
+from backgammon._engine.evaluator import Evaluator, check_evaluator, name_of, probabilities_from
 from backgammon._rules.state import GameState
 from backgammon.bots._bot import Bot, plays_to_choose_from
 
@@ -23,6 +22,8 @@ class RandomBot(Bot):
     >>> bots.RandomBot(seed=1).choose(state) == bots.RandomBot(seed=1).choose(state)
     True
     """
+
+    keeps = "seed"
 
     def __init__(self, seed: int | None = None) -> None:
         self._random = random.Random(None if seed is None else as_integer(seed, "a seed"))
@@ -60,27 +61,30 @@ class GreedyBot(Bot):
 
     def choose(self, state: GameState) -> Play:
         """The best play. The evaluator is not asked about a forced play, or one that wins."""
-        (play,) = choose_together(self, [state])
-        return play
+        return _best_plays(self._evaluator, [state])[0]
+
+    def choose_many(self, states: Sequence[GameState]) -> Sequence[Play]:
+        """The best play in each state, from one call of the evaluator."""
+        return _best_plays(self._evaluator, states)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({name_of(self._evaluator)})"
 
 
-def choose_together(bot: GreedyBot, states: Sequence[GameState]) -> list[Play]:
-    """The bot's play in each of these states of one variant, from one call of its evaluator."""
+def _best_plays(evaluator: Evaluator, states: Sequence[GameState]) -> list[Play]:
     choices = [plays_to_choose_from(state) for state in states]
     if all(len(plays) == 1 for plays in choices):
         return [plays[0] for plays in choices]
-    variant = states[0].variant
     sizes = np.array([len(plays) for plays in choices])
     offsets = np.concatenate([[0], sizes.cumsum()])
     rows = np.concatenate([plays.array for plays in choices])
     # The rows are the opponent's view, so the lowest value is the best.
-    values = batch.outcomes(rows, variant=variant).astype(np.float32)
+    values = batch.outcomes(rows).astype(np.float32)
     can_win = np.logical_or.reduceat(values, offsets[:-1])
     if (asked := np.repeat((sizes > 1) & ~can_win, sizes)).any():
-        chances = evaluate(bot._evaluator, rows[asked])  # noqa: SLF001
-        values[asked] = cubeless_equity(chances, biggest_win(variant, is_doubled=True))
+        chances = probabilities_from(evaluator, rows[asked])
+        has_backgammons = np.repeat([state.variant.backgammons for state in states], sizes)
+        chances[~has_backgammons[asked], 2::2] = 0
+        values[asked] = cubeless_equity(chances, 3)
     best = batch.argmax(-values, offsets) - offsets[:-1]
     return [plays[index] for plays, index in zip(choices, best.tolist(), strict=True)]

@@ -108,7 +108,8 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
             observation, info = self._view()
             info["refused"] = str(refusal("the agent", number, versus.pool))
             return observation, 0.0, False, False, info
-        reward = versus.reply(0)
+        is_due = versus.pool.player(0) == versus.sides[0]
+        reward = 0.0 if is_due else versus.reply([0])[0]
         self._versus = versus
         observation, info = self._view()
         return observation, reward, versus.pool.player(0) < 0, False, info
@@ -117,6 +118,10 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
         """The board from the agent's side, as `render_mode` says: "ansi", "svg" or "human"."""
         check_render_mode(self.render_mode)
         return self._started().picture(0, self.render_mode)
+
+    def close(self) -> None:
+        """Closes the opponent."""
+        self._versus.close()
 
     def _started(self) -> Versus:
         if not self._has_started:
@@ -132,7 +137,8 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
 class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
     """`num_envs` of :class:`GymEnvironment`, stepped together as `batch.Episodes` are.
 
-    All share one opponent. `autoreset_mode` is any of Gymnasium's three.
+    The opponent is asked about many episodes in one call. `autoreset_mode` is any of Gymnasium's
+    three.
 
     >>> import gymnasium
     >>> tables = gymnasium.make_vec("backgammon.env:Backgammon-v0", num_envs=8)
@@ -216,6 +222,10 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
     def render(self) -> tuple[Any, ...]:
         """Each episode's board from the agent's side, as `render_mode` says."""
         return tuple(self._started().picture(i, self.render_mode) for i in range(self.num_envs))
+
+    def close_extras(self, **options: Any) -> None:
+        """Closes the opponent. Gymnasium's ``close`` calls this."""
+        self._versus.close()
 
     def _started(self) -> Versus:
         if not self._generators:

@@ -1,36 +1,40 @@
 """Episodes in which an agent plays one side and a bot the other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon import bots
-from backgammon._base.errors import quote
+from backgammon._board.position import Play
 from backgammon._episodes.actions import DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, stepped
 from backgammon._episodes.pool import Pool
+from backgammon._rules.action import Action
 from backgammon._rules.state import GameState
+from backgammon.bots import Bot, RandomBot
+from backgammon.bots._bot import check_bot, closing, own_copy
+from backgammon.bots._runner import Script, Seat, run, sit
 from backgammon.env._shared import picture
 
-_OFFER = "doubles", DOUBLE, NO_DOUBLE
-_ANSWER = "takes", TAKE, DROP
+_NUMBERS = {Action.ROLL: NO_DOUBLE, Action.DOUBLE: DOUBLE, Action.TAKE: TAKE, Action.DROP: DROP}
 
 
 class Versus:
     """Between calls, each episode is over or waits for the agent."""
 
-    def __init__(self, opening: GameState, size: int, bot: bots.Bot | None) -> None:
-        if not isinstance(bot, bots.Bot | None):
-            raise TypeError(f"opponent must be an instance of bots.Bot, not {quote(bot)}")
+    def __init__(self, opening: GameState, size: int, bot: Bot | None) -> None:
+        bot = RandomBot() if bot is None else bot
+        check_bot(bot)
         self.pool = Pool(opening, size)
-        self.bot = bots.RandomBot() if bot is None else bot
+        # The episodes cannot take turns with a bot that must see its games one by one.
+        is_shared = bot.keeps != "game" or size == 1
+        self.bots = tuple(bot if is_shared else own_copy(bot) for _ in range(size))
         # The player that the agent is, in each episode.
         self.sides = np.zeros(size, np.int8)
         # The score at which each episode began.
         self.first_scores = [opening.score] * size
-        # The score of the game for which the bot was last reset, and the seed for its next.
-        self.bot_scores: list[tuple[int, int] | None] = [None] * size
+        # The bot's seat with the score of its game, and the seed for the next game.
+        self.seats: list[tuple[Seat, tuple[int, int]] | None] = [None] * size
         self.bot_seeds = [0] * size
 
     def state(self, index: int) -> GameState:
@@ -55,19 +59,23 @@ class Versus:
         """One to change, and to keep only if the bot raises no error."""
         twin = type(self).__new__(type(self))
         for name, value in vars(self).items():
-            setattr(twin, name, value if name == "bot" else value.copy())
+            setattr(twin, name, value if name == "bots" else value.copy())
         return twin
 
     def step(self, actions: ArrayLike) -> NDArray[np.float64]:
         """The agent acts in each episode that is not over, and the bot replies. Returns rewards."""
         self.pool, given, _ = stepped(self.pool, actions, restart=False)
         rewards = given.astype(np.float64)
-        for index in np.flatnonzero(self.pool.to_act() == 1 - self.sides).tolist():
-            rewards[index] = self.reply(index)
+        if indexes := np.flatnonzero(self.pool.to_act() == 1 - self.sides).tolist():
+            rewards[indexes] = self.reply(indexes)
         return rewards
 
+    def reply(self, indexes: Sequence[int]) -> list[float]:
+        """Lets the bot act until the agent must, or the episode is over. Returns the rewards."""
+        return list(run(map(self._reply, indexes), len(indexes)))
+
     def restart(
-        self, indexes: Iterable[int], start: GameState, generators: Sequence[np.random.Generator]
+        self, indexes: Sequence[int], start: GameState, generators: Sequence[np.random.Generator]
     ) -> None:
         """Begins these episodes anew, each seeded by the generator with its index."""
         for index in indexes:
@@ -75,40 +83,28 @@ class Versus:
             self.pool.seed(index, stream)
             self.sides[index], self.first_scores[index] = start.to_act or 0, start.score
             self.bot_seeds[index] = seed
-            # From a start with few checkers, the bot may win before the agent's first decision.
-            while True:
-                self.bot_scores[index] = None
+        while indexes:
+            for index in indexes:
+                self.seats[index] = None
                 self.pool.begin(index, start)
-                self.reply(index)
-                if self.pool.player(index) >= 0:
-                    break
+            self.reply(indexes)
+            # From a start with few checkers, the bot may win before the agent's first decision.
+            indexes = [index for index in indexes if self.pool.player(index) < 0]
 
-    def reply(self, index: int) -> float:
-        """Lets the bot act until the agent must, or the episode is over. Returns the reward."""
-        pool, bot, side = self.pool, self.bot, 1 - int(self.sides[index])
+    def close(self) -> None:
+        closing(*self.bots).close()
+
+    def _reply(self, index: int) -> Script[float]:
+        pool, side = self.pool, 1 - int(self.sides[index])
         while pool.player(index) == side:
-            state = self.state(index)
-            if state.score != self.bot_scores[index]:
-                self.bot_scores[index] = state.score
+            state, seated = self.state(index), self.seats[index]
+            if seated is None or seated[1] != state.score:
                 self.bot_seeds[index] += 1
-                bot.reset(self.bot_seeds[index] % 2**32)
-            if state.dice is not None:
-                play = bot.choose(state)
-                self._check(play in state.legal_plays(), "choose", play, state)
-                pool.play(index, play)
-                continue
-            method, yes, no = _ANSWER if state.double_pending else _OFFER
-            answer = getattr(bot, method)(state)
-            # A forgotten `return` would otherwise drop every double in silence.
-            self._check(answer is not None, method, answer, state)
-            pool.act(index, yes if answer else no)
+                role, seed = f"the opponent in episode {index}", self.bot_seeds[index] % 2**32
+                seated = self.seats[index] = sit(self.bots[index], role, seed), state.score
+            move = yield seated[0], state
+            if isinstance(move, Play):
+                pool.play(index, move)
+            else:
+                pool.act(index, _NUMBERS[move])
         return float(pool.reward(index, 1 - side))
-
-    def _check(self, is_right: bool, method: str, answer: object, state: GameState) -> None:
-        if not is_right:
-            raise bots.BotError(
-                f"the opponent {self.bot!r} returned {quote(answer)} from {method}(), "
-                "which is not a legal answer",
-                bot=repr(self.bot),
-                state=state,
-            )

@@ -1,0 +1,253 @@
+"""The one place where bots are asked: by `Bot.act`, duels, the benchmark and the environments.
+
+Each of those writes a *script*: a generator that yields a seat and a state whenever a bot must
+decide, and is sent the move. `run` keeps many scripts going, and asks a bot about all those that
+wait for it in one call.
+"""
+
+import collections
+import copy
+import itertools
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+
+from backgammon._base.errors import BackgammonError, FormatError, quote
+from backgammon._base.work import stop_if_abandoned
+from backgammon._board.position import Play
+from backgammon._rules.action import Action
+from backgammon._rules.cube import MAX_CUBE
+from backgammon._rules.game import Game
+from backgammon._rules.state import GameState
+from backgammon._rules.state_core import advance
+from backgammon.formats import gnubg
+
+Outcome = TypeVar("Outcome")
+Keeps: TypeAlias = Literal["nothing", "seed", "game"]
+Move: TypeAlias = Play | Action
+Script: TypeAlias = Generator[tuple["Seat", GameState], Move, Outcome]
+
+_NO_AND_YES = {
+    "doubles": (Action.ROLL, Action.DOUBLE),
+    "takes": (Action.DROP, Action.TAKE),
+    "accepts": (Action.REJECT, Action.ACCEPT),
+}
+
+
+class BotError(BackgammonError):
+    """A bot raised or gave an illegal answer, or the program behind it is missing, died or hangs.
+
+    >>> from backgammon import bots
+    >>> class Broken(bots.Bot):
+    ...     def choose(self, state):
+    ...         return state.legal_plays()[9999]
+    >>> try:
+    ...     bots.duel(Broken(), bots.RandomBot(), games=2)
+    ... except bots.BotError as error:
+    ...     error.bot, error.state.dice is not None
+    ('Broken()', True)
+    """
+
+    bot: str | None
+    """The ``repr`` of the bot, or None if it was called directly."""
+    state: GameState | None
+    """The state that the bot was given, or None if it was given none."""
+    seed: int | None
+    """The seed that the bot's ``reset`` was given for that game, or None."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        bot: str | None = None,
+        state: GameState | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.bot = bot
+        self.state = state
+        self.seed = seed
+
+
+# Tracebacks and pickles then give the name that users import.
+BotError.__module__ = "backgammon.bots"
+
+
+class Asked(Protocol):
+    """What is used here of a `Bot`, whose own module imports this one."""
+
+    @property
+    def keeps(self) -> Keeps: ...
+    @property
+    def games_at_once(self) -> int: ...
+    def reset(self, seed: int) -> None: ...
+    def accepts(self, state: GameState) -> bool: ...
+
+
+class Seat(NamedTuple):
+    """A bot in one game."""
+
+    bot: Asked
+    role: str
+    """Which bot and which game, for a message."""
+    seed: int | None
+    waits: bool
+    """Whether its decisions wait for those of other games."""
+
+    def error(self, fault: str, state: GameState | None) -> BotError:
+        message = f"{self.bot!r}, {self.role}, {fault}"
+        if state is not None:
+            message += f"\nThe state was {_name(state)}"
+        if self.seed is not None:
+            message += f"\nIts seed was {self.seed}"
+        return BotError(message, bot=repr(self.bot), state=state, seed=self.seed)
+
+
+def sit(bot: Asked, role: str, seed: int) -> Seat:
+    """Readies a bot for a new game."""
+    keeps = bot.keeps
+    waits = keeps == "nothing" and bot.games_at_once > 1
+    seat = Seat(copy.copy(bot) if keeps == "seed" else bot, role, seed, waits)
+    try:
+        seat.bot.reset(seed)
+    except (Exception, SystemExit) as error:
+        raise seat.error(f"raised {type(error).__name__} in reset(): {error}", None) from error
+    return seat
+
+
+def games_at_once(*bots: Asked) -> int:
+    """How many games these bots should play side by side."""
+    if any(bot.keeps == "game" for bot in bots):
+        return 1
+    return max((bot.games_at_once for bot in bots if bot.keeps == "nothing"), default=1)
+
+
+def question(state: GameState) -> str | None:
+    """The method of a bot that decides what happens next, or None where it can only roll."""
+    if state.resignation is not None:
+        return "accepts"
+    if state.dice is not None:
+        return "choose"
+    if state.double_pending:
+        return "takes"
+    if state.can_double and state.cube.value < MAX_CUBE and not state.cube_is_dead:
+        return "doubles"
+    return None
+
+
+def make(game: Game, move: Move) -> None:
+    if type(move) is Play:
+        game.play(move)
+    elif move is Action.ROLL:
+        game.roll()
+    else:
+        getattr(game, move.value)()  # type: ignore[union-attr]
+
+
+def ask(seat: Seat, state: GameState) -> Move:
+    """The bot's move in one game, which is legal."""
+    if (method := question(state)) is None:
+        return Action.ROLL
+    try:
+        if method == "accepts":
+            answer = seat.bot.accepts(state)
+        else:
+            (answer,) = getattr(seat.bot, method + "_many")([state])
+    except (Exception, SystemExit) as error:
+        raise seat.error(f"raised {type(error).__name__} in {method}(): {error}", state) from error
+    return _checked(seat, state, method, answer)
+
+
+def run(scripts: Iterable[Script[Outcome]], at_once: int) -> Iterator[Outcome]:
+    """The scripts' outcomes, in order. A new script starts whenever the oldest has ended."""
+    coming = (_Running(script) for script in scripts)
+    started: collections.deque[_Running[Outcome]] = collections.deque()
+    waiting: dict[tuple[int, str], list[_Running[Outcome]]] = {}
+
+    def go_on(running: _Running[Outcome], move: Move | None) -> None:
+        if method := running.go_on(move):
+            waiting.setdefault((id(running.seat.bot), method), []).append(running)
+
+    while True:
+        for running in itertools.islice(coming, at_once - len(started)):
+            started.append(running)
+            go_on(running, None)
+        if not started:
+            return
+        if started[0].has_ended:
+            yield started.popleft().outcome
+            continue
+        # The longest queue first, so that the others grow meanwhile.
+        key = max(waiting, key=lambda key: len(waiting[key]))
+        queue = waiting.pop(key)
+        for running, move in zip(queue, _ask_together(queue, key[1]), strict=True):
+            go_on(running, move)
+
+
+class _Running(Generic[Outcome]):
+    """A script that waits for the move of `seat` in `state`, or has ended with an `outcome`."""
+
+    seat: Seat
+    state: GameState
+    outcome: Outcome
+
+    def __init__(self, script: Script[Outcome]) -> None:
+        self._script, self.has_ended = script, False
+
+    def go_on(self, move: Move | None) -> str | None:
+        """Runs until the script must wait, and returns the question; None once it has ended."""
+        try:
+            seat, state = next(self._script) if move is None else self._script.send(move)
+            while not (seat.waits and (method := question(state))):
+                stop_if_abandoned()
+                seat, state = self._script.send(ask(seat, state))
+        except StopIteration as end:
+            self.outcome, self.has_ended = end.value, True
+            return None
+        self.seat, self.state = seat, state
+        return method
+
+
+def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move]:
+    stop_if_abandoned()
+    seat = queue[0].seat
+    if len(queue) == 1:
+        return [ask(seat, queue[0].state)]
+    try:
+        answers = list(getattr(seat.bot, method + "_many")([each.state for each in queue]))
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__} in {method}_many()"
+    else:
+        if len(answers) != len(queue):
+            fault = f"gave {len(answers)} answers for {len(queue)} states in {method}_many()"
+            raise seat.error(fault, None)
+        pairs = zip(queue, answers, strict=True)
+        return [_checked(each.seat, each.state, method, answer) for each, answer in pairs]
+    # Asked about one game at a time, it either fails again and the error names that game's state,
+    # or it has an evaluator that cannot take so many rows.
+    moves = [ask(each.seat, each.state) for each in queue]
+    message = f"{seat.bot!r} raised {cause}, so it was asked about one game at a time"
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
+    return moves
+
+
+def _checked(seat: Seat, state: GameState, method: str, answer: Any) -> Move:
+    try:
+        if method != "choose":
+            # By truth alone, a forgotten `return` would drop every double, and "drop" would take.
+            if answer not in (False, True):
+                raise TypeError("expected True or False")
+            return _NO_AND_YES[method][bool(answer)]
+        if type(answer) is Play and advance(state, answer) is not None:
+            return answer
+        return Game.from_state(state).play(answer)  # It reads notation, or says what is wrong.
+    except (ValueError, TypeError) as error:
+        fault = f"played illegally: {method}() returned {quote(answer)}: {error}"
+        raise seat.error(fault, state) from error
+
+
+def _name(state: GameState) -> str:
+    try:
+        return f"{gnubg.dumps(state)} ({state.variant.name})"
+    except FormatError:
+        return repr(state)

@@ -1,0 +1,216 @@
+import collections
+import dataclasses
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import bots, coach
+from sparring import FailsOnSixes, Gambler, Racer, arbitrary
+
+SHORT = dataclasses.replace(
+    bg.BACKGAMMON, start=bg.Position.from_points(*[{9: 2, 6: 2, 5: 2}] * 2, checkers=6)
+)
+
+
+class Counted:
+    def __init__(self):
+        self.sizes = []
+
+    def __call__(self, rows):
+        self.sizes.append(len(rows))
+        return arbitrary(rows)
+
+
+class OneByOne(bots.GreedyBot):
+    def reset(self, seed):
+        pass
+
+
+class Bold(bots.GreedyBot):
+    def doubles(self, state):
+        return state.position.pips[0] < state.position.pips[1]
+
+
+@pytest.mark.parametrize("match_length", [None, 3])
+@pytest.mark.parametrize("opponent", [bots.RandomBot(), Racer(), Bold(arbitrary)], ids=repr)
+def test_games_side_by_side_are_the_same_as_one_by_one(opponent, match_length):
+    networks = Counted(), Counted()
+    together, alone = (
+        bots.duel(
+            kind(network), opponent, games=40, variant=SHORT, match_length=match_length, record=True
+        )
+        for kind, network in zip((bots.GreedyBot, OneByOne), networks, strict=True)
+    )
+    assert dataclasses.replace(together, names=alone.names) == alone
+    last_games = [[getattr(r, "game", r).history for r in d.records] for d in (together, alone)]
+    assert last_games[0] == last_games[1]
+    assert sum(networks[0].sizes) == sum(networks[1].sizes)
+    assert len(networks[0].sizes) * 10 < len(networks[1].sizes)
+
+
+@pytest.mark.parametrize("level", ["beginner", "expert"])
+def test_a_coach_plays_the_same_games_side_by_side(level):
+    opponent = coach.Coach.at_level(level)
+    together, alone = (
+        bots.duel(kind(arbitrary), opponent, games=4, record=True).records
+        for kind in (bots.GreedyBot, OneByOne)
+    )
+    assert [game.history for game in together] == [game.history for game in alone]
+
+
+@pytest.mark.parametrize("match_length", [None, 3])
+@pytest.mark.parametrize("opponent", [bots.RandomBot, Gambler, lambda: Bold(arbitrary)])
+def test_act_plays_the_games_of_a_duel(opponent, match_length):
+    def noting(bot):
+        bot.reset = lambda seed: (seeds.append(seed), type(bot).reset(bot, seed))
+        bot.keeps = "game"
+        return bot
+
+    seeds, options = [], {"games": 6, "variant": SHORT, "match_length": match_length}
+    records = bots.duel(Bold(arbitrary), opponent(), record=True, **options).records
+    bots.duel(Bold(arbitrary), noting(opponent()), **options)
+    games = [game for record in records for game in getattr(record, "games", [record])]
+    for played, seed in zip(games, seeds, strict=True):
+        players = {"first bot": Bold(arbitrary), "second bot": opponent()}
+        players["second bot"].reset(seed)
+        start = next(played.replay())[0]
+        game = bg.Game.from_state(start, dice=bg.ScriptedDice(played.dice_thrown))
+        while not game.is_over:
+            players[played.players[game.to_act]].act(game)
+        assert game.history == played.history
+
+
+def test_the_benchmark_gets_the_same_answers_in_batches_as_one_by_one():
+    networks = Counted(), Counted()
+    together, alone = map(bots.benchmark, (bots.GreedyBot(networks[0]), OneByOne(networks[1])))
+    assert dataclasses.replace(together, name=alone.name) == alone
+    assert len(networks[0].sizes) * 100 < len(networks[1].sizes)
+
+
+class Batched(Racer):
+    """Doubles when ahead, and takes unless far behind. It notes the size of each call."""
+
+    def __init__(self):
+        self.sizes = collections.defaultdict(list)
+
+    def _note(self, method, states):
+        self.sizes[method].append(len(states))
+        return np.array([np.subtract(*state.position.pips) for state in states])
+
+    def choose_many(self, states):
+        self._note("choose", states)
+        return super().choose_many(states)
+
+    def doubles_many(self, states):
+        return self._note("doubles", states) < 0
+
+    def takes_many(self, states):
+        return self._note("takes", states) > -9
+
+
+def test_plays_doubles_and_takes_are_all_asked_in_batches():
+    together, alone = Batched(), Batched()
+    alone.keeps = "game"
+    results = [bots.duel(bot, bot, games=200, variant=SHORT) for bot in (together, alone)]
+    assert results[0] == results[1]
+    for method in "choose", "doubles", "takes":
+        assert max(together.sizes[method]) > 20 > max(alone.sizes[method]) == 1
+
+
+def test_a_batch_with_too_few_answers_is_refused():
+    class Short(Racer):
+        def choose_many(self, states):
+            return [self.choose(states[0])]
+
+    with pytest.raises(bots.BotError, match=r"1 answers for \d+ states in choose_many"):
+        bots.duel(Short(), Racer(), games=10)
+
+
+class Memory:
+    def reset(self, seed):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("bases", "fields", "declared"),
+    [
+        ((Racer,), {}, ("nothing", 1, False)),
+        ((Racer,), {"reset": Memory.reset}, ("game", 1, False)),
+        ((Racer,), {"reset": Memory.reset, "keeps": "seed"}, ("seed", 1, False)),
+        ((Memory, bots.GreedyBot), {}, ("game", 512, False)),
+        ((Bold,), {"games_at_once": 8}, ("nothing", 8, True)),
+        ((bots.RandomBot,), {}, ("seed", 1, False)),
+        ((bots.RandomBot,), {"takes": Bold.doubles}, ("game", 1, False)),
+    ],
+)
+def test_a_class_that_declares_nothing_gets_what_is_safe(bases, fields, declared):
+    kind = type("Own", bases, fields)
+    assert (kind.keeps, kind.games_at_once, kind.ever_doubles) == declared
+
+
+@pytest.mark.parametrize(("name", "value"), [("keeps", "all"), ("games_at_once", 0)])
+def test_a_wrong_declaration_is_refused(name, value):
+    with pytest.raises(bg.BackgammonError, match=name):
+        bots.duel(type("Own", (Racer,), {name: value})(), Racer())
+
+
+def test_whatever_ran_a_bot_closes_it_and_its_copies():
+    class Holder(FailsOnSixes):
+        def close(self):
+            closed.append(self)
+
+    closed, bot = [], Holder()
+    for run in bots.benchmark, lambda bot, **options: bots.duel(bot, bot, **options):
+        with pytest.raises(bots.BotError):
+            run(bot)
+        assert closed == [bot]
+        with ThreadPoolExecutor(1) as pool, pytest.raises(bots.BotError):
+            run(bot, executor=pool)
+        assert closed.count(bot) == 2 < len(closed)
+        closed.clear()
+
+
+def test_a_network_gets_thousands_of_rows_in_a_call():
+    network = Counted()
+    bots.duel(bots.GreedyBot(network), bots.RandomBot(), games=1200, variant=SHORT)
+    assert np.mean(network.sizes) > 1000
+
+
+def test_a_bot_that_remembers_its_game_gets_one_game_at_a_time():
+    together, alone = (
+        bots.duel(kind(arbitrary), Gambler(), games=60, variant=SHORT).points
+        for kind in (bots.GreedyBot, OneByOne)
+    )
+    assert together == alone
+
+
+@pytest.mark.parametrize(("base", "argument"), [(bots.GreedyBot, arbitrary), (coach.Coach, 0)])
+def test_a_subclass_that_decides_for_itself_is_asked(base, argument):
+    decisions = {"choose": Racer.choose, "doubles": Bold.doubles, "takes": Bold.doubles}
+    own, plain = type("Own", (base,), decisions)(argument), type("Plain", (Racer,), decisions)()
+    assert bots.duel(own, Bold(arbitrary), games=10).points == (
+        bots.duel(plain, Bold(arbitrary), games=10).points
+    )
+
+
+def test_an_evaluator_that_fails_is_named_with_a_state_that_makes_it_fail_again():
+    def fussy(rows):
+        return arbitrary(rows) * (np.nan if (rows[:, bg.BAR] == 3).any() else 1)
+
+    bot = bots.GreedyBot(fussy)
+    with pytest.raises(bots.BotError, match=r"GreedyBot\(fussy\), the first bot.*NaN") as caught:
+        bots.duel(bot, bots.RandomBot(), games=20)
+    with pytest.raises(bg.BackgammonError, match="NaN"):
+        bot.choose(caught.value.state)
+
+
+def test_an_evaluator_that_cannot_take_many_rows_still_plays():
+    def small(rows):
+        assert len(rows) < 100
+        return arbitrary(rows)
+
+    with pytest.warns(RuntimeWarning, match="one game at a time"):
+        result = bots.duel(bots.GreedyBot(small), Racer(), games=60, variant=SHORT)
+    assert result.points == bots.duel(OneByOne(arbitrary), Racer(), games=60, variant=SHORT).points
