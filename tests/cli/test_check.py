@@ -34,7 +34,7 @@ def test_unreadable_file_gives_status_2_and_the_rest_are_still_checked(run):
     status, out, err = run("check", "missing.mat", "archive/notes.txt", "archive")
     assert status == 2
     assert out.endswith("4 files: 1 clean, 1 with oddities, 2 unreadable\n")
-    assert ["missing.mat" in err, "notes.txt" in err, err.count("\n")] == [True, True, 2]
+    assert ["missing.mat" in err, "notes.txt" in err, err.count("\n")] == [True, True, 3]
 
 
 def test_quiet_leaves_out_the_clean_files(run):
@@ -72,7 +72,7 @@ def test_real_transcripts_are_all_read_and_the_clean_ones_are_called_clean(run, 
     expected = json.loads((real_matches / "expected.json").read_text(encoding="utf-8"))
     status, out, err = run("check", real_matches)
     assert status == 1
-    assert all("--encoding" in line for line in err.splitlines())
+    assert all("--encoding" in line or "left out" in line for line in err.splitlines())
     clean = {
         Path(line.split(".mat:")[0]).name for line in out.splitlines() if line.endswith("; clean")
     }

@@ -6,6 +6,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import events, formats
+from backgammon._analysis.stakes import Stakes
 from backgammon.formats import mat, notes, sgf
 from transcripts import summary
 
@@ -75,8 +76,11 @@ def test_comments_and_the_first_analysis_are_as_stored(files):
             assert figures == pytest.approx((known["equity"], known["win"]), abs=1e-4)
             assert best.level == (LEVELS.get(known.get("level")) or f"{known['plies'][0]}-ply")
         if known := expected.get("first_cube_analysis"):
-            cube = next(note.cube for note in found if note.cube)
-            figures = cube.match_chances or (cube.no_double, cube.double_take)
+            note = next(note for note in found if note.cube)
+            figures = note.cube.no_double, note.cube.double_take
+            if expected["file"].endswith(".sgf"):
+                state, _ = list(loaded.games[note.game - 1].replay())[note.index]
+                figures = tuple(map(Stakes.of(state).match_chance, figures))
             assert figures == pytest.approx((known["no_double"], known["double_take"]), abs=1e-4)
 
 

@@ -14,6 +14,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import events, formats
+from backgammon.coach import CubeAdvice, RankedPlay
 from backgammon.formats import notes, sgf
 from transcripts import RULES, act, random_match, summary
 
@@ -121,7 +122,7 @@ def test_the_cube_of_a_match_is_stored_as_chances_and_read_as_equities():
     stored = f"DA[E ver 3 2C 1 0.000000 1 {SEVEN} 0.564338 {SEVEN} 0.580737]BC[1]"
     (note,) = notes.of(clean(GAME.replace("aggl]", "aggl]" + stored))).decisions
     assert (note.index, note.mark, note.cube.level) == (2, "bad", "2-ply")
-    assert (note.cube.probabilities, note.cube.match_chances) == (CHANCES, (0.564338, 0.580737))
+    assert note.cube.probabilities == CHANCES
     # As GNU Backgammon prints them.
     assert (round(note.cube.no_double, 3), round(note.cube.double_take, 3)) == (0.832, 1.044)
 
@@ -198,14 +199,16 @@ def annotated(match):
                 others = [play for play in state.legal_plays()[:3] if play != event.play]
                 losses = dict.fromkeys(others, 0) | {event.play: loss}
                 weighed = [
-                    notes.Candidate(play, -lost, CHANCES, level, games)
+                    RankedPlay(play, -lost, CHANCES, level, games, plies=0 if games else 2)
                     for play, lost in sorted(losses.items(), key=lambda item: item[1])
                 ]
                 said = f"[{index}] \\ é\nnext line"
                 note = dataclasses.replace(note, candidates=tuple(weighed), comment=said, luck=0.5)
                 found.append(note if len(weighed) > 1 else dataclasses.replace(note, mark=None))
             elif state.can_double or state.double_pending:
-                cube = notes.CubeAnalysis(0.5, 0.75, CHANCES, level, games)
+                cube = CubeAdvice(
+                    0.5, 0.75, CHANCES, level, games, can_beaver=state.variant.beavers
+                )
                 found.append(dataclasses.replace(note, cube=cube))
     facts = {"event": "Club ] night", "round": "2", "place": "İzmir", "annotator": "north"}
     return notes.Notes(
@@ -290,7 +293,8 @@ def test_gnu_backgammon_sees_our_boards_and_results_and_saves_them_the_same(gnub
 
 def rounded(note):
     """GNU Backgammon keeps its figures in single precision."""
-    return re.sub(r"-?\d+\.\d+", lambda figure: f"{float(figure[0]) + 0:.3f}", repr(note))
+    text = repr(note).replace("can_beaver=True", "can_beaver=False")  # Nor does it store this rule.
+    return re.sub(r"-?\d+\.\d+", lambda figure: f"{float(figure[0]) + 0:.3f}", text)
 
 
 @pytest.mark.parametrize(("length", "variant"), [(7, bg.TOURNAMENT), (None, MONEY)])

@@ -3,12 +3,15 @@
 import operator
 from typing import Any
 
+import numpy as np
+
 from backgammon._base.errors import BackgammonError, quote
 
 
 def whole_number(value: Any) -> int | None:
     """A plain int from any integer type, or else None. A bool is nearly always a mistake."""
-    if isinstance(value, bool):
+    # Before numpy 2.3, its bool passes for an index.
+    if isinstance(value, bool | np.bool_):
         return None
     try:
         return int(operator.index(value))

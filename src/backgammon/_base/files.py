@@ -35,7 +35,10 @@ def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
         with open(source, "rb") as file:
             content = file.read(limit + 1)
     elif hasattr(source, "read"):
-        content = source.read(limit + 1)
+        try:
+            content = source.read(limit + 1)
+        except UnicodeError as error:
+            raise FormatError(f"{error}; pass the path, and the encoding is recognised") from None
     else:
         raise TypeError(f"expected a path or an open file, not {type(source).__name__}")
     check_size(content, limit, what)

@@ -59,3 +59,21 @@ class Action(Named):
     """Accept a resignation."""
     REJECT = "reject"
     """Reject a resignation."""
+
+
+class CubeAction(Named):
+    """What a player can do about the cube.
+
+    >>> from backgammon import coach
+    >>> str(coach.CubeAction.NO_DOUBLE)
+    'no double'
+    """
+
+    NO_DOUBLE = "no double"
+    DOUBLE = "double"
+    TAKE = "take"
+    DROP = "drop"
+    BEAVER = "beaver"
+
+    def __str__(self) -> str:
+        return self.value

@@ -19,6 +19,7 @@ from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream, as_stream
 from backgammon._rules.fair_dice import DiceReport, verify_dice
 from backgammon._rules.history import History
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.requests import read_request
 from backgammon._rules.scoring import Result, as_win, rule_game
@@ -43,6 +44,9 @@ class Game:
     >>> game.result.ending
     Ending.BEAR_OFF
     """
+
+    notes: Notes
+    """What its file says about a game on its own. Those of a match's games are the match's."""
 
     def __init__(
         self,
@@ -74,7 +78,7 @@ class Game:
         return game
 
     def _set_up(self, state: GameState, players: Iterable[str], dice: DiceSource | None) -> None:
-        self._players = as_names(players)
+        self._players, self.notes = as_names(players), state.notes
         self._stream = as_stream(dice)
         if state.is_over:
             state = state if state.result else with_position(state, state.position)

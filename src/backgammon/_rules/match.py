@@ -23,6 +23,7 @@ from backgammon._rules.events import Forfeited, GameAbandoned, MatchForfeited, S
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.game import Game
 from backgammon._rules.narration import match_status
+from backgammon._rules.notes import NO_NOTES, Notes
 from backgammon._rules.plain import write_player
 from backgammon._rules.player import (
     DEFAULT_NAMES,
@@ -66,6 +67,9 @@ class Match:
     >>> match.score, match.is_crawford, match.is_over
     ((2, 0), True, False)
     """
+
+    notes: Notes = NO_NOTES
+    """The event, tags, comments and analysis: read from its file, and written with it."""
 
     def __init__(
         self,

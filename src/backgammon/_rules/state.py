@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, SupportsIndex
 
 from backgammon._base.checks import as_integer, check_type
@@ -10,10 +10,11 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.dice import Dice, DiceLike, as_dice
 from backgammon._board.position import Play, Plays, Position
 from backgammon._rules import refusals
-from backgammon._rules.action import Action
+from backgammon._rules.action import Action, CubeAction
 from backgammon._rules.action import Phase as Phase
 from backgammon._rules.cube import CENTRED, Cube, is_dead
 from backgammon._rules.events import Resigned
+from backgammon._rules.notes import NO_NOTES, Notes
 from backgammon._rules.player import Player, as_player, as_score
 from backgammon._rules.refusals import why_no_cube as why_no_cube
 from backgammon._rules.refusals import why_no_double as why_no_double
@@ -62,6 +63,8 @@ class GameState(StateCore):
     """Whether the game's first roll is still to come, so that nobody may double."""
     result: Result | None = None
     """How the game ended."""
+    notes: Notes = field(default=NO_NOTES, init=False, compare=False, repr=False)
+    """What its file says about this position. ``==`` ignores it; a changed state has none."""
 
     if TYPE_CHECKING:
         # Some arguments take more types than their fields hold.
@@ -119,11 +122,12 @@ class GameState(StateCore):
             check_type("resignation", offer, Resigned)
             store(self, "resignation", Resigned(as_player(offer.player), as_win(offer.win)))
 
-    def after(self, step: DiceLike | Play | Action) -> "GameState":
+    def after(self, step: DiceLike | Play | Action | CubeAction) -> "GameState":
         """The state that one step leads to, for a search that needs no `Game`.
 
         A step is the `Dice` rolled, a `Play`, or the `Action` ``DOUBLE``, ``TAKE``, ``DROP``,
-        ``BEAVER``, ``ACCEPT`` or ``REJECT``. It is refused exactly where `Game` refuses it. A roll
+        ``BEAVER``, ``ACCEPT`` or ``REJECT``. It may also be the coach's `CubeAction`, of which
+        ``NO_DOUBLE`` gives the same state. It is refused exactly where `Game` refuses it. A roll
         is also refused while the roll-off is due, because `Dice` do not say who threw which.
 
         >>> state = bg.GameState(bg.Position.start()).after(bg.Dice(3, 1))
@@ -133,6 +137,11 @@ class GameState(StateCore):
         """
         if state := advance(self, step):
             return state
+        if step is CubeAction.NO_DOUBLE:
+            refusals.check_action(self, self.phase, Action.ROLL)
+            return self
+        if isinstance(step, CubeAction):
+            step = Action[step.name]
         if isinstance(step, str | Play | Action) or not isinstance(step, Iterable):
             refusals.refuse_step(self, step)
         dice = Dice(*as_dice(step))
@@ -201,6 +210,13 @@ def _opening_state(
 ) -> GameState:
     fields = variant.start, first or Player.WHITE, None, CENTRED, score, match_length, is_crawford
     return GameState(*fields, variant, needs_roll_off=first is None, is_opening=True)
+
+
+def with_notes(state: GameState, notes: Notes) -> GameState:
+    """A copy of the state with these notes."""
+    noted = replace(state)
+    object.__setattr__(noted, "notes", notes)
+    return noted
 
 
 def as_length(length: int | None) -> int | None:

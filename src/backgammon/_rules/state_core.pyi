@@ -3,6 +3,7 @@ from backgammon._board.position import Position
 from backgammon._rules.action import Phase
 from backgammon._rules.cube import Cube
 from backgammon._rules.events import Resigned
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Result
 from backgammon._rules.state import GameState
@@ -11,7 +12,7 @@ from backgammon._rules.variant import Variant
 class StateCore:
     __slots__ = (
         "cube", "dice", "double_pending", "is_crawford", "is_opening", "match_length",
-        "needs_roll_off", "position", "resignation", "result", "score", "turn", "variant",
+        "needs_roll_off", "notes", "position", "resignation", "result", "score", "turn", "variant",
     )  # fmt: skip
     position: Position
     turn: Player
@@ -26,6 +27,7 @@ class StateCore:
     needs_roll_off: bool
     is_opening: bool
     result: Result | None
+    notes: Notes
     @property
     def is_over(self) -> bool: ...
     @property

@@ -15,8 +15,9 @@ import copyreg
 
 from backgammon._board.dice import Dice
 from backgammon._board.win import Win
-from backgammon._rules.action import Action, Phase
+from backgammon._rules.action import Action, CubeAction, Phase
 from backgammon._rules.cube import Cube
+from backgammon._rules.notes import NO_NOTES
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Ending, score_game
 
@@ -24,7 +25,7 @@ cdef extern from "system.h":
     int64_t bg_increment(int64_t* counter)
     int64_t bg_peek(int64_t* counter)
 
-cdef object DICE = Dice, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
+cdef object DICE = Dice, EMPTY_NOTES = NO_NOTES, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
 # Indexed by the player plus 1, so that NOBODY is None.
 cdef tuple PLAYERS = (None, *Player)
 cdef tuple PHASES = tuple(Phase)
@@ -63,7 +64,7 @@ cdef class StateCore:
     # This tells `dataclass(slots=True)` that the fields have their storage already.
     __slots__ = (
         "position", "turn", "dice", "cube", "score", "match_length", "is_crawford", "variant",
-        "double_pending", "resignation", "needs_roll_off", "is_opening", "result",
+        "double_pending", "resignation", "needs_roll_off", "is_opening", "result", "notes",
     )
 
     cdef const State* packed(self) except NULL:
@@ -151,7 +152,7 @@ cdef StateCore unpack(StateCore before, const State* state, position, dice, endi
     after.is_crawford, after.variant = before.is_crawford, before.variant
     after.double_pending = state.phase == step.PHASE_DOUBLE
     after.needs_roll_off = state.phase == step.PHASE_ROLL_OFF
-    after.is_opening = state.is_opening != 0
+    after.is_opening, after.notes = state.is_opening != 0, EMPTY_NOTES
     if state.phase == step.PHASE_PLAY:
         after.dice = dice
     if state.cube_exponent != before.state.cube_exponent:
@@ -194,13 +195,13 @@ cdef StateCore after_action(StateCore before, step.Action action):
 
 
 def advance(StateCore before not None, move):
-    """The state after a `Dice`, a `Play` or an `Action`; None if that is not allowed now."""
+    """The state after a `Dice`, a `Play` or an action; None if that is not allowed now."""
     if type(move) is Play:
         return after_play(before, <Play>move)
     if type(move) is DICE:
         return after_roll(before, move)
     # By name, because an enum's hash is slow.
-    action = ACTIONS.get(move._name_) if type(move) is Action else None
+    action = ACTIONS.get(move._name_) if type(move) in (Action, CubeAction) else None
     return None if action is None else after_action(before, action)
 
 

@@ -3,9 +3,11 @@
 import argparse
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 
 from backgammon._base.errors import quote
-from backgammon._rules.variant import PRESETS
+from backgammon._rules.variant import PRESETS, TOURNAMENT, Variant
+from backgammon.cli._files import add_force
 from backgammon.cli._records import add_encoding
 
 OPPONENTS = ("coach", "human", "gnubg", "random")
@@ -17,6 +19,12 @@ _ID = (
     ' or a file that holds one position ("-" is standard input)'
 )
 BOT = "random, a level such as club, coach[:PLIES], gnubg[:PLIES], module:Class or file.py:Class"
+
+# GNU Backgammon exports these two without a word about their rules.
+_FILE_VARIANTS = PRESETS | {
+    "cubeless": replace(TOURNAMENT, cube=False),
+    "jacoby": replace(TOURNAMENT, jacoby=True),
+}
 
 Parser = argparse.ArgumentParser
 
@@ -43,6 +51,23 @@ def add_variant(parser: Parser, default: str | None = "backgammon") -> None:
     )
 
 
+def add_file_variant(parser: Parser) -> None:
+    """``--variant`` for a command that reads matches. Its value is a `Variant` or None."""
+    parser.add_argument(
+        "--variant",
+        type=_file_variant,
+        metavar="NAME",
+        help=f"the rules, where the file does not give them: {', '.join(_FILE_VARIANTS)}",
+    )
+
+
+def _file_variant(name: str) -> Variant:
+    if name.lower() not in _FILE_VARIANTS:
+        choices = ", ".join(_FILE_VARIANTS)
+        raise argparse.ArgumentTypeError(f"there is no variant {quote(name)}: use {choices}")
+    return _FILE_VARIANTS[name.lower()]
+
+
 def add_svg(parser: Parser, purpose: str) -> None:
     parser.add_argument(
         "--svg",
@@ -51,6 +76,7 @@ def add_svg(parser: Parser, purpose: str) -> None:
         metavar="FILE",
         help=f"{purpose}; printed if no file is named",
     )
+    add_force(parser)
 
 
 def at_least(least: int) -> Callable[[str], int]:

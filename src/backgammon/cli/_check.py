@@ -9,15 +9,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from backgammon._base.errors import FormatError
-from backgammon._base.file_kinds import files_in
 from backgammon._display.names import printable
 from backgammon._display.phrases import counted, stakes, standing
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
-from backgammon.cli._arguments import Parser, explain
+from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import FOUND_FAULT, OK, REFUSED, complain
 from backgammon.cli._records import add_encoding, label_of, load_records
+from backgammon.formats._kinds import files_in
 from backgammon.formats.mat import Problem
 
 
@@ -36,16 +36,20 @@ def define(parser: Parser) -> None:
         help='a transcript, .xg, SGF or save; a folder to search for them; "-" for standard input',
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="leave out the clean files")
+    add_file_variant(parser)
     add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:
     names: list[str | Path] = []
     for name in arguments.files:
-        names += [name] if name == "-" else files_in(Path(name))
+        found, left_out = ([name], []) if name == "-" else files_in(Path(name))
+        names += found
+        for path in left_out:
+            complain(f"{path}: left out, as it is not a match file")
     statuses: Counter[int] = Counter()
     for name in tqdm(names, unit=" files", leave=False, disable=None if len(names) > 1 else True):
-        status, report = _examine(name, arguments.encoding)
+        status, report = _examine(name, arguments)
         statuses[status] += 1
         if status != OK or not arguments.quiet:
             _say(report, complain if status == REFUSED else print)
@@ -62,12 +66,16 @@ def _say(text: str, write: Callable[[str], object] = complain) -> None:
         write(text)
 
 
-def _examine(name: str | Path, encoding: str | None) -> tuple[int, str]:
+def _examine(name: str | Path, arguments: Namespace) -> tuple[int, str]:
     label = printable(label_of(name))
     problems: defaultdict[int, list[Problem]] = defaultdict(list)
     try:
         records = load_records(
-            name, encoding, lambda found: problems[found.match].append(found), _say
+            name,
+            arguments.encoding,
+            lambda found: problems[found.match].append(found),
+            _say,
+            variant=arguments.variant,
         )
     except FormatError as error:
         return REFUSED, printable(str(error))

@@ -16,9 +16,10 @@ from backgammon._rules.match import Match
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.replay import perform, start_of
 from backgammon._rules.state import GameState
-from backgammon.cli._arguments import Parser, explain
+from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import OK, print_file
-from backgammon.cli._files import check_output, naming
+from backgammon.cli._files import add_force, check_output, naming
 from backgammon.cli._records import add_encoding, label_of, load_records
 from backgammon.formats import notes
 
@@ -48,6 +49,8 @@ def define(parser: Parser) -> None:
         metavar="FORMAT",
         help=f"{', '.join(_FORMATS)} (default: as the name of OUTPUT ends)",
     )
+    add_force(parser)
+    add_file_variant(parser)
     add_encoding(parser)
 
 
@@ -56,8 +59,8 @@ def run(arguments: Namespace) -> int:
         raise BackgammonError("name the file to write only once")
     target = arguments.target or arguments.output or "-"
     kind = arguments.to or _format_of(target)
-    check_output(target, arguments.file)
-    records = _load(arguments.file, arguments.encoding)
+    check_output(target, arguments.file, force=arguments.force)
+    records = _load(arguments.file, arguments.encoding, arguments.variant)
     with naming(label_of(arguments.file)):
         if kind == "json" and len(records) > 1:
             raise FormatError(f"it holds {len(records)} matches, and a JSON save holds one")
@@ -81,11 +84,13 @@ def _format_of(target: str) -> str:
     return suffix
 
 
-def _load(name: str, encoding: str | None) -> list[Match | Game | GameState]:
+def _load(
+    name: str, encoding: str | None, variant: Variant | None
+) -> list[Match | Game | GameState]:
     if name != "-" and not os.path.exists(name):
         with contextlib.suppress(FormatError):
-            return [formats.parse_id(name)]
-    return load_records(name, encoding)
+            return [formats.parse_id(name, variant=variant or BACKGAMMON)]
+    return load_records(name, encoding, variant=variant)
 
 
 def _written(record: Match | Game | GameState, kind: str) -> str:

@@ -3,21 +3,29 @@
 import contextlib
 import itertools
 import os
+import sys
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 
+from backgammon import formats
 from backgammon._base.errors import BackgammonError, FormatError
-from backgammon._base.files import follow_links, write_atomically
+from backgammon._base.files import write_atomically
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon.formats import json
+from backgammon.formats._kinds import files_in, holds_games
+
+SECRET = ".secret"
+"""How the name ends of the file that holds the seed of a game in the terminal."""
+# These may quote an ID, but are not where anyone keeps a position.
+_REPORTS = (".html", ".svg", ".csv", ".json")
 
 
 def load_save(path: str | Path, dice: FairDice | None = None) -> Game | Match:
     """A JSON save, or an error that names the file."""
     with naming(path):
-        record: Game | Match = json.load(path, dice=dice)
+        record: Game | Match = formats.json.load(path, dice=dice)
     return record
 
 
@@ -40,20 +48,61 @@ def write_output(target: str | Path, document: str) -> None:
         write_atomically(target, document)
 
 
-def check_output(target: str, source: str) -> None:
-    """Before long work, refuse a target that cannot be written or that is the input itself."""
-    if target == "-":
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="let the output replace a match or a position file"
+    )
+
+
+def check_output(target: str | None, *sources: str, force: bool = False) -> None:
+    """The rule for every command that writes, to be applied before the work.
+
+    The target is never one of the sources: files, folders of matches, or "-" for standard input.
+    It is an existing match or position only by `force`. And it can be written.
+    """
+    if target in (None, "-"):
         return
     path = Path(target)
-    if path.is_file() and Path(source).exists() and path.samefile(source):
-        raise BackgammonError(f"{target} is the file being read: choose another name to write to")
+    if path.is_file():
+        if any(_is_read(path, source) for source in sources):
+            raise BackgammonError(
+                f"{target} is the file being read: choose another name to write to"
+            )
+        if not force and _is_precious(path):
+            raise BackgammonError(
+                f"{target} holds a match or a position: choose another name to write to, or"
+                " replace it with --force"
+            )
     if path.is_dir():
         raise BackgammonError(f"{target} is a folder: name a file")
     if path.exists() and not os.access(path, os.W_OK):
         raise BackgammonError(f"{target} is read-only: choose another name to write to")
-    folder = os.path.dirname(follow_links(target)) or os.curdir
+    folder = os.path.dirname(os.path.realpath(target))
     if not path.exists() and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise BackgammonError(f"{target}: its folder is missing or cannot be written to")
+
+
+def _is_read(path: Path, source: str) -> bool:
+    if os.path.isdir(source):
+        return any(map(path.samefile, files_in(Path(source))[0]))
+    try:
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+    except (OSError, ValueError, AttributeError):
+        return False  # It is an ID, or there is no such file or stream.
+    return os.path.samestat(path.stat(), read)
+
+
+def _is_precious(path: Path) -> bool:
+    if path.stat().st_size == 0:
+        return False
+    if holds_games(path) or path.suffix == SECRET:
+        return True
+    if path.suffix.lower() in _REPORTS:
+        return False
+    try:
+        return bool(formats.load_all(path))  # Text with an ID.
+    except FormatError:
+        return False
 
 
 def numbered(path: Path) -> Iterator[Path]:

@@ -12,8 +12,8 @@ from backgammon.cli._arguments import (
     explain,
 )
 from backgammon.cli._console import OK
-from backgammon.cli._files import write_output
-from backgammon.cli._positions import in_reading_order, read_state
+from backgammon.cli._files import check_output, write_output
+from backgammon.cli._positions import in_reading_order, read_state, sources_of
 
 
 def define(parser: Parser) -> None:
@@ -30,6 +30,7 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    check_output(arguments.svg, *sources_of(arguments), force=arguments.force)
     state = read_state(arguments)
     if state.dice is None and not state.is_over:
         raise BackgammonError("this ID holds no dice: add a roll, such as 3-1")

@@ -41,13 +41,19 @@ def read_state(arguments: Namespace) -> GameState:
     return dataclasses.replace(state, dice=Dice.parse(roll), is_opening=False, needs_roll_off=False)
 
 
+def sources_of(arguments: Namespace) -> list[str]:
+    """Each name that may be the position's file, which the shell may have split at its spaces."""
+    words = [arguments.id, *arguments.rest]
+    return [" ".join(words[: count + 1]) for count in range(len(words))]
+
+
 def _load_position(name: str, encoding: str | None, variant: Variant) -> GameState:
-    match load_records(name, encoding):
+    match load_records(name, encoding, variant=variant):
+        case [GameState() as state] if variant in (BACKGAMMON, state.variant):
+            return state
         case [GameState() as state]:
-            # A file is read by the usual rules. An XGID carries the state over to the chosen ones.
-            return (
-                state if variant == BACKGAMMON else xgid.loads(xgid.dumps(state), variant=variant)
-            )
+            # Here the option overrules the file. An XGID carries the state over to its rules.
+            return xgid.loads(xgid.dumps(state), variant=variant)
     raise FormatError(
         f"{label_of(name)} does not hold one position, but games: give an ID, or use review"
     )

@@ -11,6 +11,7 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
+from backgammon._rules.variant import Variant
 from backgammon.cli._console import complain
 from backgammon.cli._files import naming
 from backgammon.formats.mat import Problem
@@ -30,6 +31,8 @@ def load_records(
     encoding: str | None,
     on_problem: Callable[[Problem], object] | None = None,
     on_warning: Callable[[str], object] = complain,
+    *,
+    variant: Variant | None = None,
 ) -> list[Match | Game | GameState]:
     """All that a file holds; "-" is standard input. Each warning and refusal names the file."""
     label = label_of(name)
@@ -38,7 +41,7 @@ def load_records(
         source = getattr(sys.stdin, "buffer", sys.stdin) if name == "-" else name
         if source is None:
             raise BackgammonError("it is closed")
-        records = formats.load_all(source, on_problem, encoding)
+        records = formats.load_all(source, on_problem, encoding, variant=variant)
     for warning in caught:
         on_warning(f"{label}: {warning.message}")
     return records

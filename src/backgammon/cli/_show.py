@@ -12,8 +12,8 @@ from backgammon.cli._arguments import (
     explain,
 )
 from backgammon.cli._console import OK
-from backgammon.cli._files import write_output
-from backgammon.cli._positions import read_state
+from backgammon.cli._files import check_output, write_output
+from backgammon.cli._positions import read_state, sources_of
 from backgammon.formats import gnubg, xgid
 
 
@@ -33,6 +33,7 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    check_output(arguments.svg, *sources_of(arguments), force=arguments.force)
     state = read_state(arguments)
     if arguments.play is not None and state.dice is None:
         raise BackgammonError("--play needs dice, and this ID holds none: add a roll, such as 3-1")

@@ -12,7 +12,7 @@ from backgammon._rules.fair_dice import DiceReport, is_commitment, verify_dice
 from backgammon._rules.game import Game
 from backgammon.cli._arguments import Parser, at_least, explain
 from backgammon.cli._console import FOUND_FAULT, OK
-from backgammon.cli._files import check_output, load_save, write_output
+from backgammon.cli._files import add_force, check_output, load_save, write_output
 from backgammon.draw import dice_checker
 
 
@@ -27,7 +27,7 @@ def define(parser: Parser) -> None:
         '"correct horse" 62 45',
     )
     parser.usage = (
-        "%(prog)s [-h] (SAVE [--game N] | COMMITMENT SEED DICE...) [--html PAGE [--language tr]]"
+        "%(prog)s [-h] (SAVE [--game N] | COMMITMENT SEED DICE...) [--html PAGE [OPTIONS]]"
     )
     parser.add_argument("first", metavar="SAVE | COMMITMENT", help="a JSON save, or 64 hex digits")
     parser.add_argument("seed", nargs="?", metavar="SEED", help="in hexadecimal or as plain text")
@@ -43,9 +43,11 @@ def define(parser: Parser) -> None:
         "--html", metavar="PAGE", help="also write a page that checks the game in a browser"
     )
     parser.add_argument("--language", choices=LANGUAGES, default="en", help="the page's language")
+    add_force(parser)
 
 
 def run(arguments: Namespace) -> int:
+    check_output(arguments.html, arguments.first, force=arguments.force)
     if arguments.seed is None and (
         os.path.exists(arguments.first) or not is_commitment(arguments.first.lower())
     ):
@@ -82,7 +84,6 @@ def _verify_save(arguments: Namespace) -> int:
     if arguments.html:
         if len(games) != 1:
             raise BackgammonError("a page checks one game: choose it with --game")
-        check_output(arguments.html, arguments.first)
         write_output(arguments.html, dice_checker(*games.values(), language=arguments.language))
     reports = {number: game.verify() for number, game in games.items() if game.revealed_seed}
     if arguments.html != "-":

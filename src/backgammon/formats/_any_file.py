@@ -1,39 +1,45 @@
 """A file of whichever kind, told by its content."""
 
 from collections.abc import Callable
-from typing import Any
 
-from backgammon._base import file_kinds
+from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError
-from backgammon._base.files import Source, check_size
-from backgammon.formats import json
+from backgammon._base.files import Source, check_size, read_bounded
+from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.formats import _kinds, json
 from backgammon.formats._any_id import parse_id
 from backgammon.formats._encoding import decode
 from backgammon.formats._mat import parser as mat
 from backgammon.formats._record.entries import Record
-from backgammon.formats._record.files import read_file
-from backgammon.formats._record.match_replay import replay_all, replay_one
+from backgammon.formats._record.match_replay import Loaded, replay_all, replay_one
 from backgammon.formats._record.problem import OnProblem
 from backgammon.formats._sgf import reader as sgf
 from backgammon.formats._xg import archive
 from backgammon.formats._xg import reader as xg
 
 _PARSERS: dict[str | None, tuple[Callable[[str | bytes, str | None], list[Record]], int]] = {
-    file_kinds.TRANSCRIPT: (mat.parse, mat.MAX_SIZE),
-    file_kinds.SGF: (sgf.parse, sgf.MAX_SIZE),
-    file_kinds.XG: (xg.parse, archive.MAX_SIZE),
+    _kinds.TRANSCRIPT: (mat.parse, mat.MAX_SIZE),
+    _kinds.SGF: (sgf.parse, sgf.MAX_SIZE),
+    _kinds.XG: (xg.parse, archive.MAX_SIZE),
 }
 _MAX_SIZE = max(limit for _, limit in _PARSERS.values())
 # In UTF-32, the most text that may be given as an ID.
 _MOST_FOR_AN_ID = 16_004
 
 
-def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> Any:
+def load(
+    path: Source,
+    on_problem: OnProblem = None,
+    encoding: str | None = None,
+    *,
+    variant: Variant | None = None,
+) -> Loaded:
     """The `Match`, `Game` or, for a position, `GameState` at a path or in an open file.
 
     It reads transcripts, eXtreme Gammon's files, SGF, JSON saves, and text that holds an ID,
     whatever the file is called. `on_problem` and `encoding` are as in
-    :func:`mat.loads <backgammon.formats.mat.loads>`.
+    :func:`mat.loads <backgammon.formats.mat.loads>`. `variant` gives the rules about which the file
+    is silent.
 
     >>> import io
     >>> from backgammon import formats
@@ -42,11 +48,17 @@ def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None
     >>> formats.load(io.StringIO("4HPwATDgc/ABMA")).position == bg.Position.start()
     True
     """
-    found = _read(path, encoding)
-    return replay_one(found, on_problem) if isinstance(found, list) else found
+    found = _read(path, encoding, variant)
+    return replay_one(found, on_problem, variant) if isinstance(found, list) else found
 
 
-def load_all(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> list[Any]:
+def load_all(
+    path: Source,
+    on_problem: OnProblem = None,
+    encoding: str | None = None,
+    *,
+    variant: Variant | None = None,
+) -> list[Loaded]:
     """Like `load`, but a list, since a transcript or an SGF file may hold several matches.
 
     >>> import io
@@ -55,25 +67,28 @@ def load_all(path: Source, on_problem: OnProblem = None, encoding: str | None = 
     >>> [match.length for match in formats.load_all(io.StringIO(text))]
     [5, 7]
     """
-    found = _read(path, encoding)
-    return replay_all(found, on_problem) if isinstance(found, list) else [found]
+    found = _read(path, encoding, variant)
+    return replay_all(found, on_problem, variant) if isinstance(found, list) else [found]
 
 
-def _read(path: Source, encoding: str | None) -> Any:
+def _read(path: Source, encoding: str | None, variant: Variant | None) -> list[Record] | Loaded:
     """The file's records; or, if it needs no replay, what it holds."""
-    content = read_file(path, _MAX_SIZE, "a match")
-    kind = file_kinds.kind_of(content)
+    if variant is not None:
+        check_type("variant", variant, Variant)
+    content = read_bounded(path, _MAX_SIZE, "a match")
+    kind = _kinds.kind_of(content)
     if kind in _PARSERS:
         parse, limit = _PARSERS[kind]
         check_size(content, limit, str(kind))
         return parse(content, encoding)
-    if kind in (file_kinds.SAVE, file_kinds.OTHER_JSON):
-        return json.loads(decode(content, encoding) if encoding else content)
+    if kind in (_kinds.SAVE, _kinds.OTHER_JSON):
+        saved: Loaded = json.loads(decode(content, encoding) if encoding else content)
+        return saved
     why = ""
-    if kind in (None, file_kinds.WEB_PAGE) and len(content) <= _MOST_FOR_AN_ID:
+    if kind in (None, _kinds.WEB_PAGE) and len(content) <= _MOST_FOR_AN_ID:
         text = decode(content, encoding, is_quiet=True)
         try:
-            return parse_id(text)
+            return parse_id(text, variant=variant or BACKGAMMON)
         except FormatError as error:
             why = f": {error}" if "ID" in text or (":" in text and text.count("\n") < 2) else ""
     if kind:

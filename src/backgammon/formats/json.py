@@ -120,11 +120,7 @@ def loads(text: str | bytes, dice: DiceSource | None = None, *, timer: Timer = t
 
 def load(path: files.Source, dice: DiceSource | None = None, *, timer: Timer = time.time) -> Any:
     """The `Game` or `Match` saved at a path or in an open file. See `loads`."""
-    try:
-        content = files.read_bounded(path, reader.SIZE_LIMIT, "a save")
-    except UnicodeError as error:
-        raise FormatError(f"not a save: {error}") from None
-    return loads(content, dice, timer=timer)
+    return loads(files.read_bounded(path, reader.SIZE_LIMIT, "a save"), dice, timer=timer)
 
 
 def _checksum(save: dict[str, Any]) -> str:

@@ -2,17 +2,16 @@
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError
-from backgammon._base.file_kinds import HEAD, TRANSCRIPT
-from backgammon._base.files import Source, Target, check_size, write_atomically
+from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Notes
+from backgammon.formats._kinds import HEAD, TRANSCRIPT, check_content
 from backgammon.formats._mat.parser import MAX_SIZE, parse
 from backgammon.formats._mat.writer import write
 from backgammon.formats._record.entries import Holds
-from backgammon.formats._record.files import check_content, read_file
 from backgammon.formats._record.match_replay import replay_one
 from backgammon.formats._record.problem import OnProblem, Problem, ProblemWarning
 from backgammon.formats._record.remarks import notes_to_write
-from backgammon.formats.notes import Notes
 
 __all__ = ["Problem", "ProblemWarning", "dump", "dumps", "load", "loads"]
 
@@ -25,7 +24,7 @@ def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None
     >>> mat.load(io.BytesIO(mat.dumps(bg.Match(5)).encode("utf-16"))).length
     5
     """
-    return loads(read_file(path, MAX_SIZE, TRANSCRIPT), on_problem, encoding)
+    return loads(read_bounded(path, MAX_SIZE, TRANSCRIPT), on_problem, encoding)
 
 
 def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None = None) -> Match:
@@ -51,7 +50,8 @@ def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None 
     check_content(text, MAX_SIZE, TRANSCRIPT)
     records = parse(text, encoding)
     records[0].holds = Holds.MATCH
-    match: Match = replay_one(records, on_problem)
+    match = replay_one(records, on_problem)
+    assert isinstance(match, Match)
     return match
 
 

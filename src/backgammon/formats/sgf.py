@@ -1,24 +1,21 @@
 """SGF, in which GNU Backgammon saves matches and positions together with their analysis."""
 
-from typing import Any
-
-from backgammon._base.file_kinds import SGF
-from backgammon._base.files import Source, Target, check_size, write_atomically
+from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Notes
 from backgammon._rules.state import GameState
-from backgammon.formats._record.files import check_content, read_file
-from backgammon.formats._record.match_replay import replay_one
+from backgammon.formats._kinds import SGF, check_content
+from backgammon.formats._record.match_replay import Loaded, replay_one
 from backgammon.formats._record.problem import OnProblem
 from backgammon.formats._record.remarks import notes_to_write
 from backgammon.formats._sgf.reader import MAX_SIZE, parse
 from backgammon.formats._sgf.writer import write
-from backgammon.formats.notes import Notes
 
 __all__ = ["dump", "dumps", "load", "loads"]
 
 
-def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> Any:
+def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> Loaded:
     """Read SGF from a path or an open file; :func:`loads` has the details.
 
     >>> import io
@@ -26,15 +23,15 @@ def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None
     >>> sgf.load(io.StringIO(sgf.dumps(bg.Match(5)))).length
     5
     """
-    return loads(read_file(path, MAX_SIZE, SGF), on_problem, encoding)
+    return loads(read_bounded(path, MAX_SIZE, SGF), on_problem, encoding)
 
 
-def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None = None) -> Any:
+def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None = None) -> Loaded:
     """The `Match` in the text, or the `GameState` of a saved position.
 
     One game that starts with the cube already turned gives a `Game`. Oddities and `encoding` are
     as in :func:`mat.loads <backgammon.formats.mat.loads>`, and
-    :func:`notes.of <backgammon.formats.notes.of>` gives the comments and the analysis.
+    its ``notes`` hold the comments and the analysis.
 
     >>> from backgammon.formats import sgf
     >>> match = sgf.loads("(;GM[6]PW[north]PB[south]RE[B+1];W[31hefe];B[double];W[drop])")

@@ -1,11 +1,8 @@
 """The files of eXtreme Gammon: ``.xg`` for a match and ``.xgp`` for a position. Read only."""
 
-from typing import Any
-
-from backgammon._base.file_kinds import XG
-from backgammon._base.files import Source
-from backgammon.formats._record.files import check_content, read_file
-from backgammon.formats._record.match_replay import replay_one
+from backgammon._base.files import Source, read_bounded
+from backgammon.formats._kinds import XG, check_content
+from backgammon.formats._record.match_replay import Loaded, replay_one
 from backgammon.formats._record.problem import OnProblem
 from backgammon.formats._xg.archive import MAX_SIZE
 from backgammon.formats._xg.reader import parse
@@ -13,7 +10,7 @@ from backgammon.formats._xg.reader import parse
 __all__ = ["load", "loads"]
 
 
-def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> Any:
+def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None) -> Loaded:
     """Read a path, or a file opened in binary mode; :func:`loads` has the details.
 
     >>> import io
@@ -22,15 +19,17 @@ def load(path: Source, on_problem: OnProblem = None, encoding: str | None = None
     Traceback (most recent call last):
     backgammon.FormatError: this is not an eXtreme Gammon file: it is an SGF file; ...
     """
-    return loads(read_file(path, MAX_SIZE, XG), on_problem, encoding)
+    return loads(read_bounded(path, MAX_SIZE, XG), on_problem, encoding)
 
 
-def loads(content: str | bytes, on_problem: OnProblem = None, encoding: str | None = None) -> Any:
+def loads(
+    content: str | bytes, on_problem: OnProblem = None, encoding: str | None = None
+) -> Loaded:
     """The `Match` in a file, or the `GameState` of a position. Player 1 is White.
 
     One game that starts with the cube already turned gives a `Game`. Oddities are reported as in
     :func:`mat.loads <backgammon.formats.mat.loads>`, and
-    :func:`notes.of <backgammon.formats.notes.of>` gives the comments and the analysis. `encoding`
+    its ``notes`` hold the comments and the analysis. `encoding`
     matters only to the names in very old files.
 
     >>> from backgammon.formats import xg

@@ -15,7 +15,7 @@ from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.match import Match
 from backgammon.cli._arguments import DEFAULT_PLIES, OPPONENTS
-from backgammon.cli._files import create, load_save, numbered
+from backgammon.cli._files import SECRET, create, load_save, numbered
 from backgammon.coach import LEVELS
 from backgammon.formats import json as save_format
 
@@ -142,7 +142,7 @@ class SavedMatch:
 
 def secret_path(save: Path) -> Path:
     """The file beside a save that holds its seed."""
-    return save.with_name(f"{save.name}.secret")
+    return save.with_name(save.name + SECRET)
 
 
 def _claim(path: Path) -> bool:

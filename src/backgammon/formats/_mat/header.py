@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon.formats._record.entries import Tag
 from backgammon.formats._record.remarks import read_date
 from backgammon.formats._record.tags import tag_key
-from backgammon.formats.notes import Notes
 
 _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}

@@ -3,10 +3,10 @@
 import re
 
 from backgammon._base.errors import FormatError, quote
-from backgammon._base.file_kinds import HEAD
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import NACKGAMMON
 from backgammon.formats._encoding import decode
+from backgammon.formats._kinds import HEAD
 from backgammon.formats._mat.game_text import GameText
 from backgammon.formats._mat.header import (
     Comment,

@@ -9,6 +9,7 @@ from backgammon import events
 from backgammon._board.position import Play
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import Player
 from backgammon.formats._ids import check_fits
 from backgammon.formats._mat.header import safe_name, tag_line, write_names, write_notes
@@ -16,7 +17,6 @@ from backgammon.formats._mat.positions import write_record, write_set_pos
 from backgammon.formats._record.entries import MAX_GAMES, MAX_LENGTH, digits
 from backgammon.formats._record.remarks import by_decision
 from backgammon.formats._record.tags import ruling_tags, variant_tags
-from backgammon.formats.notes import Note, Notes
 
 # The longest play, four hits such as 25/24*, takes 31 characters with its dice.
 _WIDTH = 34
@@ -43,7 +43,8 @@ def write(match: Match, notes: Notes) -> Iterator[str]:
         for move, comment in _comments(cells, noted.get(number, {}))
     )
     yield from write_names(match.players)
-    yield from itertools.starmap(tag_line, variant_tags(match.variant, is_money=not match.length))
+    rules = variant_tags(match.variant, is_money=not match.length, is_silent=notes.cube_is_assumed)
+    yield from itertools.starmap(tag_line, rules)
     yield from write_notes(notes, comments)
     yield ""
     yield f" {match.length or 0} point match"

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from backgammon._base.errors import FormatError
+from backgammon._rules.advice import CubeAdvice, Probabilities
 from backgammon._rules.cube import Cube
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import Player
-from backgammon.formats.notes import CubeAnalysis, Notes
+from backgammon._rules.variant import TOURNAMENT, Variant
 
 MAX_GAMES = 10_000
 MAX_DIGITS = 200
@@ -81,11 +83,11 @@ class Unreadable(NamedTuple):
 
 
 class Weighed(NamedTuple):
-    """A `Candidate` whose play is still notation, or the board as the next mover sees it."""
+    """A `RankedPlay` whose play is still notation, or the board as the next mover sees it."""
 
     play: str | bytes
     equity: float
-    probabilities: tuple[float, float, float, float, float]
+    probabilities: Probabilities
     level: str
     games: int = 0
 
@@ -95,10 +97,11 @@ class Remark(NamedTuple):
 
     comment: str = ""
     candidates: Sequence[Weighed] = ()
-    cube: CubeAnalysis | None = None
-    """If it has `match_chances`, the replay works the equities out."""
+    cube: CubeAdvice | None = None
     mark: str | None = None
     luck: float | None = None
+    has_match_chances: bool = False
+    """Whether `cube` holds chances to win the match, from which the replay makes equities."""
 
 
 Entry: TypeAlias = Roll | Moves | CubeTurn | SetUp | Unreadable | Remark
@@ -161,3 +164,5 @@ class Record:
     holds: Holds | None = None
     """None leaves it to the replay: a match, unless only a lone game can start as this does."""
     unit: str = "line"
+    usual_rules: Variant = TOURNAMENT
+    """The rules that neither the tags nor the caller give."""

@@ -15,6 +15,7 @@ from backgammon._base.errors import (
 from backgammon._board.dice import ROLLS, Dice
 from backgammon._board.position import Plays
 from backgammon._rules.game import Game
+from backgammon._rules.notes import Note
 from backgammon._rules.player import Player
 from backgammon._rules.replay import perform
 from backgammon._rules.state import Phase
@@ -31,7 +32,6 @@ from backgammon.formats._record.entries import (
     Unreadable,
 )
 from backgammon.formats._record.remarks import as_note
-from backgammon.formats.notes import Note
 
 _STOPPED = "the game is replayed up to here"
 _HALF_A_PLAY = (Reason.MORE_DICE, Reason.LARGER_DIE)

@@ -3,14 +3,15 @@
 import dataclasses
 import itertools
 import re
-from typing import Any
+from typing import TypeAlias
 
 from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Note
 from backgammon._rules.player import Player
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import Variant
 from backgammon.formats._record import board
 from backgammon.formats._record.entries import (
@@ -27,19 +28,22 @@ from backgammon.formats._record.entries import (
 )
 from backgammon.formats._record.game_replay import GameReplay
 from backgammon.formats._record.problem import OnProblem, Problem, ProblemWarning, warn
-from backgammon.formats._record.remarks import attach, merged
+from backgammon.formats._record.remarks import merged
 from backgammon.formats._record.results import settle
-from backgammon.formats._record.tags import read_variant, switch, word
-from backgammon.formats.notes import Note
+from backgammon.formats._record.tags import read_variant, stated_cube, switch, word
+
+Loaded: TypeAlias = Match | Game | GameState
 
 _FINAL_SCORE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})-([0-9]{{1,{MAX_DIGITS}}})")
 
 
-def replay_all(records: list[Record], on_problem: OnProblem) -> list[Any]:
+def replay_all(
+    records: list[Record], on_problem: OnProblem, variant: Variant | None
+) -> list[Loaded]:
     """The `Match`, `Game` or `GameState` of each record. Oddities go out in the file's order."""
     if on_problem is not None and not callable(on_problem):
         raise TypeError(f"on_problem must be callable, not {type(on_problem).__name__}")
-    replays = [_best_replay(record) for record in records]
+    replays = [_best_replay(record, variant) for record in records]
     for number, replay in enumerate(replays, 1):
         for line, game, message in sorted(replay.oddities, key=lambda oddity: oddity[0]):
             problem = Problem(line, game, message, number, replay.record.unit)
@@ -50,19 +54,21 @@ def replay_all(records: list[Record], on_problem: OnProblem) -> list[Any]:
     return [replay.loaded() for replay in replays]
 
 
-def replay_one(records: list[Record], on_problem: OnProblem) -> Any:
+def replay_one(
+    records: list[Record], on_problem: OnProblem, variant: Variant | None = None
+) -> Loaded:
     """The same for a file that must hold just one record."""
     if len(records) > 1:
         raise FormatError(
             f"a second match begins at {records[1].unit} {records[1].line};"
             f" formats.load_all reads all {len(records):,}"
         )
-    return replay_all(records, on_problem)[0]
+    return replay_all(records, on_problem, variant)[0]
 
 
-def _best_replay(record: Record) -> "_MatchReplay":
+def _best_replay(record: Record, given: Variant | None) -> "_MatchReplay":
     try:
-        variant, oddities = read_variant(record)
+        variant, oddities = read_variant(record, given)
     except BackgammonError as error:
         raise FormatError(f"the tags do not give possible rules: {error}") from error
     best = _MatchReplay(record, variant)
@@ -70,6 +76,9 @@ def _best_replay(record: Record) -> "_MatchReplay":
     if best.looks_like_jacoby and variant.cube and "jacoby" not in record.tags:
         other = _MatchReplay(record, dataclasses.replace(variant, jacoby=True))
         best = min(best, other, key=lambda replay: len(replay.oddities))
+    if given is None and variant.cube and not best.match.variant.jacoby:
+        is_assumed = stated_cube(record) is None
+        record.notes = dataclasses.replace(record.notes, cube_is_assumed=is_assumed)
     best.oddities += [(line, 0, message) for line, message in record.oddities + oddities]
     return best
 
@@ -103,18 +112,21 @@ class _MatchReplay:
         else:
             self._apply_final_score(games[-1].tags if games else record.tags)
 
-    def loaded(self) -> Match | Game | GameState:
+    def loaded(self) -> Loaded:
         """What the record holds, with its notes."""
-        notes, decisions = self.record.notes, self.notes
-        loaded: Match | Game | GameState = self.lone_game or self.match
-        if self.lone_game and self.record.holds is Holds.POSITION:
-            loaded = self.lone_game.state
-            notes = dataclasses.replace(notes, players=self.record.names)
+        decisions, loaded = self.notes, self.lone_game or self.match
+        is_position = self.lone_game and self.record.holds is Holds.POSITION
+        if is_position:
             decisions = [dataclasses.replace(note, index=0) for note in decisions]
         groups = itertools.groupby(decisions, lambda note: (note.game, note.index))
         found = (merged(list(group)) for _, group in groups)
         kept = tuple(note for note in found if note != Note(note.game, note.index))
-        return attach(loaded, dataclasses.replace(notes, decisions=kept))
+        loaded.notes = dataclasses.replace(self.record.notes, decisions=kept)
+        if is_position and isinstance(loaded, Game):
+            return with_notes(
+                loaded.state, dataclasses.replace(loaded.notes, players=loaded.players)
+            )
+        return loaded
 
     def _report(self, line: int, message: str) -> None:
         self.oddities.append((line, self.number, message))

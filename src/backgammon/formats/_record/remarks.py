@@ -1,4 +1,4 @@
-"""A file's remarks, tied to the decisions of the replay and kept beside what is loaded."""
+"""A file's remarks, tied to the decisions of the replay."""
 
 import contextlib
 import dataclasses
@@ -6,38 +6,22 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 
-from backgammon._analysis.match_equity import TABLE_SIZE, with_cube
+from backgammon._analysis.match_equity import TABLE_SIZE
+from backgammon._analysis.stakes import Stakes
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError
-from backgammon._rules import state as rules
+from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Note, Notes
+from backgammon._rules.state import GameState
 from backgammon.formats._record import board
 from backgammon.formats._record.entries import Remark, Weighed
-from backgammon.formats.notes import Candidate, CubeAnalysis, Note, Notes, of
 
 
-class GameState(rules.GameState):
-    """A state with room for its file's notes, and otherwise the same as a plain one."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, rules.GameState) and _fields(self) == _fields(other)
-
-    __hash__ = rules.GameState.__hash__
-
-
-def attach(loaded: Match | Game | rules.GameState, notes: Notes) -> Match | Game | rules.GameState:
-    """What was loaded, such that `notes.of` finds these notes."""
-    if isinstance(loaded, rules.GameState):
-        loaded = GameState(**_fields(loaded))  # type: ignore[arg-type]
-    vars(loaded)["_notes"] = notes
-    return loaded
-
-
-def notes_to_write(loaded: Match | Game | rules.GameState, notes: Notes | None) -> Notes:
-    """The notes that a caller gives, or else those that came with the file."""
-    if notes is None:
-        return of(loaded)
+def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Notes:
+    """The notes that a caller gives, or else its own."""
+    notes = loaded.notes if notes is None else notes
     check_type("notes", notes, Notes)
     return notes
 
@@ -61,11 +45,9 @@ def read_date(text: str) -> datetime.date | None:
         return None
 
 
-def as_note(remark: Remark, state: rules.GameState, game: int, index: int) -> Note:
+def as_note(remark: Remark, state: GameState, game: int, index: int) -> Note:
     """The remark, without any analysis that does not fit the state in which it is made."""
-    cube = remark.cube if state.can_double or state.double_pending else None
-    if cube and cube.match_chances:
-        cube = _with_equities(cube, cube.match_chances, state)
+    cube = _cube(remark, state)
     candidates = tuple(_candidates(remark.candidates, state)) if remark.candidates else ()
     return Note(game, index, remark.comment, candidates, cube, remark.mark, remark.luck)
 
@@ -85,47 +67,39 @@ def merged(notes: Sequence[Note]) -> Note:
     )
 
 
-def match_stakes(state: rules.GameState) -> tuple[float, float] | None:
-    """The chances in the match of the player on turn, after winning and after losing the cube.
-
-    None for money, and at a score beyond the table.
-    """
-    if state.match_length is None:
+def match_stakes(state: GameState) -> Stakes | None:
+    """What turns equities into chances to win the match; None for money, and beyond the table."""
+    if state.match_length is None or state.match_length - min(state.score) > TABLE_SIZE:
         return None
-    mine, theirs = (state.match_length - state.score[p] for p in (state.turn, state.turn.opponent))
-    if max(mine, theirs) > TABLE_SIZE:
+    return Stakes.of(state)
+
+
+def _cube(remark: Remark, state: GameState) -> CubeAdvice | None:
+    if remark.cube is None or not (state.can_double or state.double_pending):
         return None
-    post_crawford = 1 in (mine, theirs) or not state.variant.crawford
-
-    def after_a_win(away: int, other_away: int) -> float:
-        away -= state.cube.value
-        return with_cube(away, other_away, post_crawford=post_crawford) if away > 0 else 1.0
-
-    return after_a_win(mine, theirs), 1 - after_a_win(theirs, mine)
-
-
-def _with_equities(
-    cube: CubeAnalysis, chances: tuple[float, float], state: rules.GameState
-) -> CubeAnalysis | None:
-    if (stakes := match_stakes(state)) is None:
-        return None
-    won, lost = stakes
-    no_double, double_take = ((2 * chance - won - lost) / (won - lost) for chance in chances)
-    return dataclasses.replace(cube, no_double=no_double, double_take=double_take)
+    no_double, double_take = remark.cube.no_double, remark.cube.double_take
+    if remark.has_match_chances:
+        if (stakes := match_stakes(state)) is None:
+            return None
+        no_double, double_take = (stakes.normalised(2 * p - 1) for p in (no_double, double_take))
+    return dataclasses.replace(
+        remark.cube,
+        no_double=no_double,
+        double_take=double_take,
+        can_beaver=state.variant.beavers,
+        cube_is_dead=state.cube_is_dead,
+    )
 
 
-def _candidates(weighed: Sequence[Weighed], state: rules.GameState) -> Iterator[Candidate]:
+def _candidates(weighed: Sequence[Weighed], state: GameState) -> Iterator[RankedPlay]:
     if state.dice is None:
         return
     plays = state.legal_plays()
-    for after, *figures in weighed:
+    for after, equity, probabilities, level, games in weighed:
         # An illegal play that stood is among the candidates, and is no `Play`.
         with contextlib.suppress(BackgammonError):
             if isinstance(after, str):
                 after = board.moved(state.position, board.read_legs(after))
             if play := board.find_play(plays, after):
-                yield Candidate(play, *figures)  # type: ignore[arg-type]
-
-
-def _fields(state: rules.GameState) -> dict[str, object]:
-    return {field.name: getattr(state, field.name) for field in dataclasses.fields(state)}
+                plies = int(level[0]) if level[1:].startswith("-ply") else 0
+                yield RankedPlay(play, equity, probabilities, level, games, plies=plies)

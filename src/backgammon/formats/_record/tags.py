@@ -7,11 +7,13 @@ their format has no words.
 import dataclasses
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from backgammon import events
 from backgammon._base.errors import quote
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
+from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.variant import (
@@ -23,7 +25,7 @@ from backgammon._rules.variant import (
     is_tavla,
     mirrored,
 )
-from backgammon.formats._record.entries import Record, Tag, Turning, digits
+from backgammon.formats._record.entries import CubeTurn, Record, SetUp, Tag, Turning, digits
 
 ON_OFF = ("Off", "On")
 
@@ -32,6 +34,7 @@ VARIATIONS = {
     "Backgammon": TOURNAMENT,
     "Tavla": TAVLA,
     "NackGammon": NACKGAMMON,
+    "LongGammon": dataclasses.replace(TOURNAMENT, start=mirrored({24: 15})),
     "HyperGammon (3)": HYPERGAMMON,
     "HyperGammon (2)": dataclasses.replace(HYPERGAMMON, start=mirrored({24: 1, 23: 1})),
     "HyperGammon (1)": dataclasses.replace(HYPERGAMMON, start=mirrored({24: 1})),
@@ -57,7 +60,7 @@ def tag_key(name: str) -> str:
 RULE_KEYS = frozenset(map(tag_key, (*_SWITCHES, "Variation", "Start")))
 RULING_KEYS = frozenset(("ending", "crawfordgame", "starter", "finalscore", "crawfordnext"))
 _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
-_KNOWN |= {"": TOURNAMENT, "standard": TOURNAMENT, "hypergammon": HYPERGAMMON}
+_KNOWN |= {"standard": TOURNAMENT, "hypergammon": HYPERGAMMON}
 
 
 def word(tags: dict[str, Tag], name: str) -> str:
@@ -70,24 +73,28 @@ def switch(tags: dict[str, Tag], name: str) -> bool | None:
     return _MEANINGS.get(word(tags, name))
 
 
-def read_variant(record: Record) -> tuple[Variant, list[tuple[int, str]]]:
-    """The rules that the tags name or the games show, and the tags that make no sense."""
+def read_variant(record: Record, given: Variant | None) -> tuple[Variant, list[tuple[int, str]]]:
+    """The rules that the tags name or the games show, or else those given; and what is odd."""
     tags, oddities = record.tags, []
     variation = tags.get("variation", Tag(0, ""))
-    variant = _KNOWN.get(tag_key(variation.text))
-    if variant is None:
-        variant = TOURNAMENT
+    named = _KNOWN.get(tag_key(variation.text))
+    if named is None and variation.text.strip():
         message = f"the variation {quote(variation.text)} is unknown; read as backgammon"
         oddities.append((variation.line, message))
-    rules: dict[str, object] = {}
+    rules: dict[str, Any] = {"start": named.start} if named else {}
+    if named is TAVLA:
+        rules["backgammons"] = False
+    if (cube := stated_cube(record)) is not None:
+        rules["cube"] = cube
     for name, field in _SWITCHES.items():
         if (is_on := switch(tags, name)) is not None:
             rules[field] = is_on
         elif word(tags, name):
             line, text = tags[tag_key(name)]
             oddities.append((line, f"the tag {name} is left out: {quote(text)} is not On or Off"))
-    if word(tags, "CubeLimit") == "1" and not _has(record, Turning.DOUBLE):
-        rules["cube"] = False
+    if given and given.cube != rules.get("cube", given.cube):
+        given = None  # They are the rules of another game.
+    variant = given or named or record.usual_rules
     if record.length or not rules.get("cube", variant.cube):
         # Some programs write their settings for money play into every file.
         rules["jacoby"] = rules["beavers"] = False
@@ -98,7 +105,26 @@ def read_variant(record: Record) -> tuple[Variant, list[tuple[int, str]]]:
         if not all(re.fullmatch(r"-?[0-9]{1,2}", cell) for cell in cells):
             cells = []
         rules["start"] = Position([int(cell) for cell in cells])
-    return dataclasses.replace(variant, **rules), oddities  # type: ignore[arg-type]
+    return dataclasses.replace(variant, **rules), oddities
+
+
+def stated_cube(record: Record) -> bool | None:
+    """Whether there is a cube, if the tags say so or the games show it."""
+    tags = record.tags
+    if (is_on := switch(tags, "Cube")) is not None:
+        return is_on
+    # A variation other than these two names only the start: GNU Backgammon's may have no cube.
+    named = _KNOWN.get(tag_key(word(tags, "Variation")))
+    if named is TAVLA:
+        return False
+    entries = (entry for game in record.games for entry in game.entries)
+    if any(isinstance(entry, CubeTurn) for entry in entries):
+        return True
+    if limit := word(tags, "CubeLimit"):
+        return limit != "1"
+    set_ups = (e for game in record.games for e in game.entries if isinstance(e, SetUp))
+    is_turned = any(set_up.cube not in (None, CENTRED) for set_up in set_ups)
+    return True if is_turned or named is TOURNAMENT else None
 
 
 def variation_of(variant: Variant) -> str:
@@ -107,13 +133,19 @@ def variation_of(variant: Variant) -> str:
     return "Tavla" if name == "Backgammon" and is_tavla(variant) else name
 
 
-def variant_tags(variant: Variant, *, is_money: bool) -> Iterator[tuple[str, str]]:
-    """The nearest variation, and a tag for each rule that differs from it."""
+def variant_tags(variant: Variant, *, is_money: bool, is_silent: bool) -> Iterator[tuple[str, str]]:
+    """The nearest variation, and a tag for each rule that differs from it.
+
+    A file that was silent about the cube stays so, for it may not have had one.
+    """
     name = variation_of(variant)
     base = VARIATIONS[name]
-    yield "Variation", name
+    if not (is_silent and base is TOURNAMENT):
+        yield "Variation", name
     # Other programs have defaults of their own for these.
-    always = ("jacoby", "beavers") if is_money else ("crawford",)
+    always: tuple[str, ...] = ("jacoby", "beavers") if is_money else ("crawford",)
+    if not is_silent and base not in (TOURNAMENT, TAVLA):
+        always += ("cube",)
     for tag, field in _SWITCHES.items():
         if field in always or getattr(variant, field) != getattr(base, field):
             yield tag, ON_OFF[getattr(variant, field)]

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.position import Play
+from backgammon._rules.advice import CubeAdvice, Probabilities, RankedPlay
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon.formats._record.entries import Weighed
 from backgammon.formats._record.remarks import match_stakes
 from backgammon.formats._sgf import points
 from backgammon.formats._sgf.syntax import Node, prop
-from backgammon.formats.notes import Candidate, CubeAnalysis
 
 MARK = {"doubtful": ("DO", ""), "bad": ("BM", "1"), "very bad": ("BM", "2")}
 MISSED_DOUBLE = {"doubtful": ("DC", ""), "bad": ("BC", "1"), "very bad": ("BC", "2")}
@@ -22,8 +22,6 @@ _PLIES = re.compile(r"([0-9])(?:-ply|C?)")
 # A level for which SGF has no word, such as the opening book, is about this strong.
 _DEEP = "4"
 _NO_SPREAD = "StdDev" + " 0" * 7
-
-_Five = tuple[float, float, float, float, float]
 
 
 def read_mark(node: Node, marks: dict[str, tuple[str, str]]) -> str | None:
@@ -60,7 +58,7 @@ def read_candidates(node: Node, player: Player) -> Iterator[Weighed]:
         yield Weighed(points.read_moves(letters, player), *figures)
 
 
-def write_candidates(candidates: tuple[Candidate, ...], made: Play, state: GameState) -> str:
+def write_candidates(candidates: tuple[RankedPlay, ...], made: Play, state: GameState) -> str:
     fitting = [c for c in candidates if (c.play.before, c.play.dice) == (made.before, made.dice)]
     if made.is_pass or not fitting:
         return ""
@@ -69,7 +67,7 @@ def write_candidates(candidates: tuple[Candidate, ...], made: Play, state: GameS
         chances, equity = _text(*candidate.probabilities), _text(candidate.equity)
         if candidate.level == _ROLLOUT:
             cubeless = _text(_cubeless(candidate.probabilities))
-            cubeful = _text(_as_stored(candidate.equity, match_stakes(state)))
+            cubeful = _text(_as_stored(candidate.equity, state))
             found = (
                 f"X ver 3 Score {equity} {cubeless} Trials {candidate.games}"
                 f" Output {chances} {cubeless} {cubeful} {_NO_SPREAD}"
@@ -81,7 +79,7 @@ def write_candidates(candidates: tuple[Candidate, ...], made: Play, state: GameS
     return prop("A", plays.index(made) if made in plays else len(plays), *values)
 
 
-def read_cube(node: Node, *, is_match: bool) -> CubeAnalysis | None:
+def read_cube(node: Node) -> CubeAdvice | None:
     """The analysis of the cube. A damaged one raises `ValueError`."""
     kind, *words = node.text("DA").split() or [""]
     if kind == "E":
@@ -93,14 +91,13 @@ def read_cube(node: Node, *, is_match: bool) -> CubeAnalysis | None:
         level, games = _ROLLOUT, _trials(words)
     else:
         return None
-    values = numbers[6], numbers[13]
-    return CubeAnalysis(*values, _five(numbers), level, games, values if is_match else None)
+    return CubeAdvice(numbers[6], numbers[13], _five(numbers), level, games)
 
 
-def write_cube(cube: CubeAnalysis | None, state: GameState) -> str:
-    if cube is None or ((stakes := match_stakes(state)) is None and state.match_length):
+def write_cube(cube: CubeAdvice | None, state: GameState) -> str:
+    if cube is None or (state.match_length and not match_stakes(state)):
         return ""
-    values = [_as_stored(equity, stakes) for equity in (cube.no_double, cube.double_take)]
+    values = [_as_stored(equity, state) for equity in (cube.no_double, cube.double_take)]
     shared = *cube.probabilities, _cubeless(cube.probabilities)
     no_double, double_take = (_text(*shared, value) for value in values)
     if cube.level != _ROLLOUT:
@@ -116,12 +113,10 @@ def write_luck(luck: float | None) -> str:
     return "" if luck is None else prop("LU", _text(luck))
 
 
-def _as_stored(equity: float, stakes: tuple[float, float] | None) -> float:
+def _as_stored(equity: float, state: GameState) -> float:
     """In a match, GNU Backgammon keeps the chance to win it."""
-    if stakes is None:
-        return equity
-    won, lost = stakes
-    return (equity * (won - lost) + won + lost) / 2
+    stakes = match_stakes(state)
+    return equity if stakes is None else stakes.match_chance(equity)
 
 
 def _numbers(words: list[str], count: int) -> list[float]:
@@ -132,8 +127,8 @@ def _numbers(words: list[str], count: int) -> list[float]:
     return numbers
 
 
-def _five(numbers: list[float]) -> _Five:
-    return numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
+def _five(numbers: list[float]) -> Probabilities:
+    return Probabilities(*numbers[:5])
 
 
 def _after(words: list[str], keyword: str) -> list[str]:
@@ -158,7 +153,7 @@ def _plies(level: str) -> str:
     return found[1] if found else _DEEP
 
 
-def _cubeless(chances: _Five) -> float:
+def _cubeless(chances: Probabilities) -> float:
     win, gammon, backgammon, lose_gammon, lose_backgammon = chances
     return 2 * win - 1 + gammon + backgammon - lose_gammon - lose_backgammon
 

@@ -136,7 +136,8 @@ class GameNodes:
             # After a beaver the analysis is that of the first double again.
             cube = before_roll.cube if offers < 2 else None
             turning = _ANSWERS.get(action) or _OFFERS[min(offers, 2)]
-            entries += remark._replace(cube=cube), CubeTurn(node.line, player, turning)
+            remark = remark._replace(cube=cube, has_match_chances=self.is_match)
+            entries += remark, CubeTurn(node.line, player, turning)
             return
         try:
             if (roll := _ROLL.fullmatch(action)) is None:
@@ -155,10 +156,11 @@ class GameNodes:
             return _NOTHING, _NOTHING
         cube, candidates = None, []
         try:
-            cube = analysis.read_cube(node, is_match=self.is_match)
+            cube = analysis.read_cube(node)
             candidates = list(analysis.read_candidates(node, player))
         except ValueError:
             self.record.oddities.append((node.line, "the analysis is damaged, and is left out"))
         missed = analysis.read_mark(node, analysis.MISSED_DOUBLE)
         mark, luck = analysis.read_mark(node, analysis.MARK), analysis.read_luck(node)
-        return Remark(cube=cube, mark=missed), Remark(node.text("C"), candidates, None, mark, luck)
+        before_roll = Remark(cube=cube, mark=missed, has_match_chances=bool(cube and self.is_match))
+        return before_roll, Remark(node.text("C"), candidates, None, mark, luck)

@@ -1,9 +1,12 @@
 """The trees of an SGF file as records: their first nodes, and where one match ends."""
 
+import dataclasses
 import re
 
 from backgammon._base.errors import FormatError, quote
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
+from backgammon._rules.variant import TOURNAMENT
 from backgammon.formats._encoding import decode
 from backgammon.formats._record.entries import (
     MAX_DIGITS,
@@ -22,7 +25,6 @@ from backgammon.formats._record.remarks import read_date
 from backgammon.formats._record.tags import ON_OFF, RULING_KEYS, tag_key, word
 from backgammon.formats._sgf.nodes import PLAYERS, GameNodes
 from backgammon.formats._sgf.syntax import Node, declared_encoding, main_lines
-from backgammon.formats.notes import Notes
 
 MAX_SIZE = 32_000_000
 
@@ -97,9 +99,13 @@ def _begin_match(root: Node, info: dict[str, int]) -> Record:
         root.text(name) if name in root.properties else default
         for name, default in zip(("PW", "PB"), DEFAULT_NAMES, strict=True)
     )
-    tags = {"jacoby": ON_OFF["jacoby" in rules]}
-    if length:
-        tags["crawford"] = ON_OFF[not rules.isdisjoint(("crawford", "crawfordgame"))]
+    # GNU Backgammon names each rule that is on. Other programs may not know of some.
+    is_complete = root.text("AP").startswith("GNU Backgammon")
+    tags = {"variation": "Backgammon", "cube": "On"} if is_complete else {}
+    if is_complete or "RU" in root.properties:
+        tags["crawford"] = ON_OFF[not (length and rules.isdisjoint(("crawford", "crawfordgame")))]
+    if is_complete or "jacoby" in rules:
+        tags["jacoby"] = ON_OFF["jacoby" in rules]
     if "nocube" in rules:
         tags["cube"] = "Off"
     for rule, name in VARIATIONS.items():
@@ -107,6 +113,7 @@ def _begin_match(root: Node, info: dict[str, int]) -> Record:
             tags["variation"] = name
     tags |= _pairs(root, TAGS)
     record = Record(root.line, length, (white, black))
+    record.usual_rules = dataclasses.replace(TOURNAMENT, crawford=not length)
     record.tags = {key: Tag(root.line, text) for key, text in tags.items()}
     facts = {field: root.text(name) for name, field in FACTS.items()}
     record.notes = Notes(date=read_date(root.text("DT")), **facts)  # type: ignore[arg-type]

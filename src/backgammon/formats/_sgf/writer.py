@@ -9,6 +9,7 @@ from backgammon._board.position import Play, Position
 from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import DEFAULT_NAMES, Player
 from backgammon._rules.scoring import Ending
 from backgammon._rules.state import GameState
@@ -20,7 +21,6 @@ from backgammon.formats._sgf import analysis, points
 from backgammon.formats._sgf.points import COLOURS
 from backgammon.formats._sgf.reader import FACTS, NO_GAME, TAGS, VARIATIONS
 from backgammon.formats._sgf.syntax import prop
-from backgammon.formats.notes import Note, Notes
 
 _WHAT = "an SGF file"
 _CUBE_WORDS = {events.Doubled: "double", events.Took: "take", events.Dropped: "drop"}
@@ -74,7 +74,8 @@ def _root(
         root += prop("DT", notes.date.isoformat()[:10]) if notes.date else ""
         facts = {name: getattr(notes, field) for name, field in FACTS.items()}
         root += "".join(prop(name, fact) for name, fact in facts.items() if fact)
-        tags = dict(rulings.variant_tags(variant, is_money=not length)) | tags
+        own = rulings.variant_tags(variant, is_money=not length, is_silent=notes.cube_is_assumed)
+        tags = dict(own) | tags
     rules = {
         "NoCube": not variant.cube,
         "Crawford": length > 0 and variant.crawford,
@@ -104,7 +105,8 @@ def _position(state: GameState, note: Note) -> Iterator[str]:
 def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
     steps: list[tuple[GameState, events.Event | None]] = [*game.replay(), (game.state, None)]
     start = next((state for state, _ in steps if not state.needs_roll_off), steps[0][0])
-    usual = rulings.VARIATIONS[rulings.variation_of(start.variant)].start
+    name = rulings.variation_of(start.variant)
+    usual = rulings.VARIATIONS[name if name in VARIATIONS.values() else "Backgammon"].start
     if not start.is_opening or start.cube != CENTRED or steps[0][0].position != usual:
         yield from _set_up(start, steps[0][0].position)
     if start.double_pending:

@@ -8,7 +8,9 @@ from types import SimpleNamespace as Fields
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.dice import ROLLS
+from backgammon._rules.advice import CubeAdvice, Probabilities
 from backgammon._rules.cube import Cube
+from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES, Player
 from backgammon.formats._encoding import decode
 from backgammon.formats._record.board import turned
@@ -32,7 +34,6 @@ from backgammon.formats._record.tags import ON_OFF
 from backgammon.formats._xg import layout
 from backgammon.formats._xg.archive import read_members
 from backgammon.formats._xg.comments import Comments
-from backgammon.formats.notes import CubeAnalysis, Notes
 
 _MATCH, _GAME, _CUBE, _PLAY, _GAME_END, _MATCH_END = range(6)
 _POSITIONS = ([_MATCH, _GAME, _CUBE], [_MATCH, _GAME, _CUBE, _PLAY])
@@ -43,7 +44,6 @@ _MOST_DOUBLES = 62
 _WIDE_NAMES_SINCE, _AUTOMATIC_DOUBLES_SINCE = 24, 26
 _DAY_ZERO = datetime.date(1899, 12, 30)
 _VARIATIONS = {0: "Backgammon", 1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
-_LONGGAMMON_START = " ".join(map(str, [0, -15, *[0] * 22, 15, 0, 0, 0]))
 _ROLLOUT = 100
 _LEVELS = {12: "2-ply, reduced", _ROLLOUT: "rollout", 998: "book", 999: "book"}
 _LEVELS |= {1000 + pluses: "XG Roller" + "+" * pluses for pluses in range(3)}
@@ -189,12 +189,12 @@ class _Reader:
         if fields.ending >= _SETTLEMENT:
             game.tags["ending"] = Tag(number, "Ruling")
 
-    def _cube_analysis(self, fields: Fields) -> CubeAnalysis | None:
+    def _cube_analysis(self, fields: Fields) -> CubeAdvice | None:
         evaluation = _EVALUATION.unpack(fields.evaluation)
         equities = fields.no_double, fields.double_take
         if fields.level <= 0 or not (_is_filled(evaluation) and math.isfinite(sum(equities))):
             return None
-        return CubeAnalysis(
+        return CubeAdvice(
             *equities, _chances(evaluation), *self._depth(fields.level, fields.rollout)
         )
 
@@ -232,8 +232,7 @@ def _begin_match(header: Fields, comments: Comments, encoding: str | None) -> Re
     if not 0 <= length <= MAX_LENGTH:
         raise FormatError(f"record 1: the match length cannot be {quote(length)}")
     tags = {"variation": _VARIATIONS.get(header.variation, str(header.variation))}
-    if tags["variation"] == "Longgammon":
-        tags = {"start": _LONGGAMMON_START}
+    tags["cube"] = "On"
     if length:
         tags["crawford"] = ON_OFF[header.crawford]
     tags |= {"jacoby": ON_OFF[header.jacoby], "beaver": ON_OFF[header.beavers]}
@@ -269,6 +268,6 @@ def _is_filled(evaluation: tuple[float, ...]) -> bool:
     return any(evaluation[:6]) and math.isfinite(sum(evaluation))
 
 
-def _chances(evaluation: tuple[float, ...]) -> tuple[float, float, float, float, float]:
+def _chances(evaluation: tuple[float, ...]) -> Probabilities:
     lose_backgammon, lose_gammon, _, win, gammon, backgammon, _ = evaluation
-    return win, gammon, backgammon, lose_gammon, lose_backgammon
+    return Probabilities(win, gammon, backgammon, lose_gammon, lose_backgammon)

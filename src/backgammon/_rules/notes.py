@@ -1,0 +1,70 @@
+"""What a file says about a match, a game or a position, besides the moves."""
+
+import datetime
+from dataclasses import dataclass, field
+
+from backgammon._rules.advice import CubeAdvice, RankedPlay
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What a file says about one decision.
+
+    The choice not to double belongs to the ``Rolled`` event, and a play to its ``Played`` event.
+
+    >>> from backgammon.formats import notes
+    >>> notes.Note(game=1, index=5, comment="Too bold.", mark="bad").mark
+    'bad'
+    """
+
+    game: int
+    """The game's number, from 1. A lone game or a position is game 1."""
+    index: int
+    """How many events of ``game.history`` came before the decision; 0 for a position."""
+    comment: str = ""
+    """Plain text."""
+    candidates: tuple[RankedPlay, ...] = ()
+    """The program's choice first. Later ones may be searched less deeply, and show more equity."""
+    cube: CubeAdvice | None = None
+    """The analysis of the cube."""
+    mark: str | None = None
+    """For a mistake: ``"doubtful"``, ``"bad"`` or ``"very bad"``."""
+    luck: float | None = None
+    """For a play, how much better the roll was than the average roll, in equity."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Notes:
+    """All that a file says about a match, a game or a position. What it does not say is empty.
+
+    >>> from backgammon.formats import mat, notes
+    >>> text = mat.dumps(bg.Match(5), notes=notes.Notes(place="Izmir"))
+    >>> mat.loads(text).notes.place
+    'Izmir'
+    """
+
+    event: str = ""
+    """The tournament or the occasion."""
+    round: str = ""
+    """The round of that event."""
+    place: str = ""
+    """The town, the club or the site."""
+    date: datetime.date | None = None
+    """The day of play."""
+    annotator: str = ""
+    """Who recorded or commented on it."""
+    comment: str = ""
+    """Plain text about the whole."""
+    players: tuple[str, str] | None = None
+    """White's and Black's names for a position, which has no place of its own for them."""
+    decisions: tuple[Note, ...] = field(default=(), repr=False)
+    """A note for each decision that has a comment or analysis, in the order of play."""
+    tags: tuple[tuple[str, str], ...] = ()
+    """The name and value of each tag that the library has no use for, such as ``Match ID``."""
+    cube_is_assumed: bool = field(default=False, compare=False, repr=False)
+    """Whether nothing shows that there was a cube: no rule in the file, no `variant`, no double."""
+    left_out: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """What the file held that was not read, such as ``"side variations"``."""
+
+
+NO_NOTES = Notes()
