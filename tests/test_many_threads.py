@@ -15,8 +15,8 @@ import pytest
 
 import backgammon as bg
 from backgammon import batch, coach
-from backgammon._episodes.pool import Pool
-from backgammon._episodes.starts import opening
+from backgammon.batch._episodes import opening
+from backgammon.batch._pool import Pool
 
 THREADS = 8
 

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -26,6 +27,9 @@ meet()
 @pytest.fixture(autouse=True)
 def _four_processors(monkeypatch):
     monkeypatch.setattr("backgammon._base.threads.PROCESSORS", 4)
+    with ThreadPoolExecutor(3) as pool:
+        monkeypatch.setattr("backgammon._base.threads._pool", pool)
+        yield
 
 
 def run_on_threads(work, stop, threads):
@@ -89,7 +93,6 @@ def test_the_caller_works_alone_where_no_thread_can_start(monkeypatch):
     def refuse(thread):
         raise RuntimeError("can't start new thread")
 
-    monkeypatch.setattr("backgammon._base.threads._idle", [])
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert threads_used(4, 1) == {threading.current_thread()}
 
@@ -100,5 +103,6 @@ def test_threads_work_on_both_sides_of_a_fork():
     assert output(MEETING + program) == "0\n"
 
 
-def test_threads_work_while_python_exits_and_do_not_hold_it_up():
-    assert output(MEETING + "atexit.register(lambda: print(meet()))") == "None\n"
+def test_the_caller_works_alone_while_python_exits_and_no_thread_holds_that_up():
+    program = "def last():\n with threads.helpers(print, int, 2): print(1)\natexit.register(last)"
+    assert output(MEETING + program) == "1\n"

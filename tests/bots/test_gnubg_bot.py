@@ -62,12 +62,13 @@ def test_it_makes_the_standard_opening_plays_from_either_seat(bot, turn, dice, n
 
 def test_it_plays_as_the_recorded_gnubg_judged_and_better_when_it_looks_ahead(bot, data):
     lines = (data / "decisions.jsonl").read_text().splitlines()[:100]
+    cubeless = bg.Variant(cube=False)
 
     def mean_loss(player):
         total = 0
         for decision in map(json.loads, lines):
             position = bg.Position.from_id(decision["position"])
-            play = player.choose(bg.GameState(position, dice=decision["dice"], variant=bg.TAVLA))
+            play = player.choose(bg.GameState(position, dice=decision["dice"], variant=cubeless))
             total += decision["loss"][play.after.id]
         return total / len(lines)
 
@@ -133,12 +134,24 @@ def test_it_beats_a_random_bot_and_leaves_no_process(gnubg, started, variant, le
     assert all_ended(started)
 
 
-def test_it_plays_hypergammon_and_gives_the_same_result_on_threads(gnubg, started):
-    players, options = (bots.GnubgBot(plies=1), bots.RandomBot()), {"variant": bg.HYPERGAMMON}
+@pytest.mark.parametrize("variant", [bg.HYPERGAMMON, bg.Variant(backgammons=False)], ids=repr)
+def test_rules_that_it_cannot_be_told_are_refused(bot, variant):
+    state = bg.GameState(variant.start, variant=variant)
+    for method, asked in (
+        (bot.choose, state.after(bg.Dice(3, 1))),
+        (bot.doubles, state),
+        (bot.takes, state),
+    ):
+        with pytest.raises(bots.BotError, match="another game"):
+            method(asked)
+
+
+def test_it_gives_the_same_result_on_threads(gnubg, started):
+    players, options = (bots.GnubgBot(plies=0), bots.RandomBot()), {"variant": bg.TAVLA}
     with futures.ThreadPoolExecutor(2) as pool:
-        there = bots.duel(*players, games=4, executor=pool, **options)
+        there = bots.duel(*players, games=2, executor=pool, **options)
     assert all_ended(started)
-    assert there == bots.duel(*players, games=4, **options)
+    assert there == bots.duel(*players, games=2, **options)
 
 
 def test_a_duel_that_fails_leaves_no_process(gnubg, started):

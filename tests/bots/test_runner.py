@@ -128,6 +128,11 @@ def test_a_batch_with_too_few_answers_is_refused():
         bots.duel(Short(), Racer(), games=10)
 
 
+class Blank(Racer):
+    def __init__(self, argument):
+        pass
+
+
 class Memory:
     def reset(self, seed):
         pass
@@ -136,9 +141,9 @@ class Memory:
 @pytest.mark.parametrize(
     ("bases", "fields", "declared"),
     [
-        ((Racer,), {}, ("nothing", 1, False)),
-        ((Racer,), {"reset": Memory.reset}, ("game", 1, False)),
-        ((Racer,), {"reset": Memory.reset, "keeps": "seed"}, ("seed", 1, False)),
+        ((Blank,), {}, ("nothing", 1, False)),
+        ((Blank,), {"reset": Memory.reset}, ("game", 1, False)),
+        ((Blank,), {"reset": Memory.reset, "keeps": "seed"}, ("seed", 1, False)),
         ((Memory, bots.GreedyBot), {}, ("game", 512, False)),
         ((Bold,), {"games_at_once": 8}, ("nothing", 8, True)),
         ((bots.RandomBot,), {}, ("seed", 1, False)),
@@ -146,8 +151,8 @@ class Memory:
     ],
 )
 def test_a_class_that_declares_nothing_gets_what_is_safe(bases, fields, declared):
-    kind = type("Own", bases, fields)
-    assert (kind.keeps, kind.games_at_once, kind.ever_doubles) == declared
+    bot = type("Own", bases, fields)(arbitrary if issubclass(bases[-1], bots.GreedyBot) else 0)
+    assert (bot.keeps, bot.games_at_once, bot.ever_doubles) == declared
 
 
 @pytest.mark.parametrize(("name", "value"), [("keeps", "all"), ("games_at_once", 0)])

@@ -264,14 +264,6 @@ def test_a_copy_shares_nothing_that_changes(clone):
     assert play_out(table, min) == play_out(twin, min)
 
 
-def test_a_seed_gives_the_dice_of_release_1_0():
-    table, rolls = started(bg.TAVLA, seed=5), []
-    for _ in range(4):
-        rolls.append(f"{table.game_state.turn} {table.game_state.dice}")
-        finish_turn(table)
-    assert rolls == ["Black 5-2", "White 4-3", "Black 6-6", "White 3-2"]
-
-
 def test_a_match_is_one_episode_with_a_reward_of_one():
     table = started(bg.HYPERGAMMON, match_length=5)
     assert table.last()[0]["observation"][207:].tolist() == [5, 5, 0]

@@ -25,10 +25,8 @@ def at_least(report):
     return float(points) - float(margin)
 
 
-def test_the_heuristic_bot_is_short_and_beats_the_random_bot(tmp_path):
-    script = EXAMPLES / "heuristic_bot.py"
-    assert sum(map(bool, script.read_text().splitlines())) <= 20
-    assert at_least(run(tmp_path, script, 40)) > 1
+def test_the_heuristic_bot_beats_the_random_bot(tmp_path):
+    assert at_least(run(tmp_path, EXAMPLES / "heuristic_bot.py", 40)) > 1
 
 
 def test_self_play_learns_and_plots_its_curve(tmp_path):

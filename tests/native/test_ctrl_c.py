@@ -10,8 +10,9 @@ import pytest
 
 import backgammon as bg
 from backgammon import batch
-from backgammon._native import arrays, selfplay
+from backgammon._native import arrays
 from backgammon._native.expansion import Entries, Expansion
+from backgammon.batch._pool import Pool, first_deadlock
 
 COUNT = 300_000
 START = np.array([bg.Position.start()])
@@ -30,8 +31,10 @@ def expansion():
     return Expansion(entries, np.empty(COUNT + 1, np.int64))
 
 
-def game_arrays():
-    return zeros(np.int8, 28), zeros(np.int8, 2)
+def pool():
+    games = Pool(bg.GameState(bg.Position.start()), COUNT, START)
+    games.restart(zeros(np.uint64))
+    return games
 
 
 LOOPS = {
@@ -47,14 +50,10 @@ LOOPS = {
     ),
     "lead": lambda: partial(expansion().lead, np.empty((75 * COUNT, 28), np.int8)),
     "help": lambda: expansion().help,
-    "first_deadlock": lambda: partial(selfplay.first_deadlock, rows()),
-    "begin": lambda: partial(selfplay.begin, START, True, zeros(np.uint64), *game_arrays()),
-    "advance": lambda: partial(
-        selfplay.advance,
-        *(bg.BACKGAMMON, START, True, zeros(np.uint64)),
-        *(rows(), np.arange(COUNT + 1), np.arange(COUNT)),
-        *(*game_arrays(), zeros(np.int8)),
-    ),
+    "first_deadlock": lambda: partial(first_deadlock, rows()),
+    "restart": lambda: partial(pool().restart, zeros(np.uint64)),
+    "step_rows": lambda: partial(pool().step_rows, rows(), np.arange(COUNT + 1), np.arange(COUNT)),
+    "boards_and_dice": lambda: pool().boards_and_dice,
 }
 
 

@@ -1,4 +1,4 @@
-# One episode of reinforcement learning: a game or a match, played one checker move at a time.
+# One episode of a pool: a game or a match, played one checker move or one whole play at a time.
 #
 # docs/training.md describes the actions and the observation. The caller throws the dice, for as
 # long as `awaits_dice`. The functions that change an episode trust it: ask `is_legal` first.
@@ -47,6 +47,7 @@ ctypedef struct Setting:
     State opening
     int8_t start[ROW]
     int most_doublings
+    bint whole_plays  # single moves are never asked for, so `sources` is not filled
 
 
 ctypedef struct Episode:
@@ -138,8 +139,10 @@ cdef inline void find_moves(const Setting* setting, Episode* episode) noexcept n
 cdef inline void put_dice(
     const Setting* setting, Episode* episode, int first, int second
 ) noexcept nogil:
-    memcpy(episode.before, episode.row, ROW)
     episode.dice[0], episode.dice[1] = max(first, second), min(first, second)
+    if setting.whole_plays:
+        return
+    memcpy(episode.before, episode.row, ROW)
     episode.left[0], episode.left[1] = 4 if first == second else 1, first != second
     find_moves(setting, episode)
 

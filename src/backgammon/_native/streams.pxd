@@ -1,6 +1,6 @@
 # Streams of random numbers for simulations. A stream's whole state is one 64-bit word.
 
-from libc.stdint cimport int8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 
 cdef inline uint64_t draw(uint64_t* stream) noexcept nogil:
@@ -15,13 +15,3 @@ cdef inline uint64_t draw(uint64_t* stream) noexcept nogil:
 cdef inline uint32_t below(uint64_t* stream, uint32_t limit) noexcept nogil:
     # 52 random bits, times a limit of at most 12 bits: the bias is under 2**-40.
     return <uint32_t>(((draw(stream) >> 12) * limit) >> 52)
-
-
-cdef inline void roll(uint64_t* stream, bint doubles, int8_t* dice) noexcept nogil:
-    # Writes two dice, the higher first. `doubles` says whether they may be equal.
-    cdef uint32_t number
-    while True:
-        number = below(stream, 36)
-        dice[0], dice[1] = max(number // 6, number % 6) + 1, min(number // 6, number % 6) + 1
-        if doubles or dice[0] != dice[1]:
-            return

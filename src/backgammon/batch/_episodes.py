@@ -1,17 +1,40 @@
-"""Many episodes of reinforcement learning at once."""
+"""Many episodes of reinforcement learning at once: their actions, their starts and their steps."""
 
 from collections.abc import Callable
-from typing import Any, SupportsIndex
+from typing import Any, Final, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon._base.checks import at_least
-from backgammon._episodes.actions import stepped
-from backgammon._episodes.pool import Pool
-from backgammon._episodes.starts import opening
-from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon._base.checks import as_integer, at_least, check_type
+from backgammon._base.errors import BackgammonError, IllegalActionError, quote
+from backgammon._board.arrays import copied, integers
+from backgammon._board.dice import check_die
+from backgammon._board.row import BAR
+from backgammon._rules.cube import MAX_CUBE
+from backgammon._rules.state import GameState, as_length, opening_state
+from backgammon._rules.variant import BACKGAMMON, Variant, check_can_end
 from backgammon.batch._games import count_of_games, frozen, streams_of
+from backgammon.batch._pool import Pool
+
+PASS: Final = 150
+"""The only action when no checker can move with the roll."""
+NO_DOUBLE: Final = 151
+"""Roll, where a double is allowed. Elsewhere the dice are rolled without an action."""
+DOUBLE: Final = 152
+"""Offer a double."""
+TAKE: Final = 153
+"""Take a double."""
+DROP: Final = 154
+"""Drop a double."""
+BEAVER: Final = 155
+"""Beaver a double, where the variant has beavers."""
+
+ACTIONS: Final = BEAVER + 1
+
+_NAMES = ("PASS", "NO_DOUBLE", "DOUBLE", "TAKE", "DROP", "BEAVER")
+# An observation holds the points that a player needs as a float32, which is exact up to here.
+_LONGEST_MATCH = 2**24
 
 
 class Episodes:
@@ -87,3 +110,77 @@ class Episodes:
         if name not in arrays:
             arrays[name] = make(pool)
         return frozen(arrays[name])
+
+
+def opening(variant: Variant, match_length: int | None) -> GameState:
+    """The state before the roll-off of a game for money, or of a match."""
+    length = as_length(match_length)
+    if length is not None and length > _LONGEST_MATCH:
+        raise BackgammonError(
+            f"match_length must be at most {_LONGEST_MATCH:,}, not {quote(length)}"
+        )
+    state = opening_state(variant, None, match_length=length)
+    check_can_end(state.position)
+    return state
+
+
+def check_start(state: GameState, usual: GameState) -> None:
+    """Refuse a user's state as the start of an episode that would otherwise start from `usual`."""
+    check_type('options["state"]', state, GameState)
+    for name in ("variant", "match_length"):
+        if (given := getattr(state, name)) != (wanted := getattr(usual, name)):
+            raise BackgammonError(
+                f"the state has {name}={quote(given)}, but the environment has {quote(wanted)}"
+            )
+    if state.is_over:
+        raise BackgammonError("an episode cannot start from a game that is over")
+    if state.resignation:
+        raise BackgammonError("an episode has no resignations, so it cannot start with one pending")
+    if state.cube.value * (2 if state.double_pending else 1) > MAX_CUBE:
+        raise BackgammonError(f"the cube of an episode goes up to {MAX_CUBE}")
+    check_can_end(state.position)
+
+
+def move_action(source: int, die: int) -> int:
+    """The action that moves a checker from a point, or from ``BAR``, by one die.
+
+    >>> from backgammon.env import move_action
+    >>> move_action(1, 1), move_action(13, 5), move_action(bg.BAR, 6)
+    (0, 76, 149)
+    """
+    source = as_integer(source, "a point")
+    if not 1 <= source <= BAR:
+        raise BackgammonError(f"a move starts from 1 to 24 or BAR (25), not {quote(source)}")
+    return 6 * (source - 1) + check_die(die) - 1
+
+
+def refusal(who: str, action: int | None, pool: Pool, index: int = 0) -> IllegalActionError:
+    """The error for an action that the mask of this episode forbids."""
+    _, mask = pool.observation(index, pool.player(index))
+    allowed = ", ".join(map(_describe, np.flatnonzero(mask).tolist()))
+    return IllegalActionError(
+        f"{who} may not take action {_describe(action)}; the mask allows {allowed}"
+    )
+
+
+def stepped(
+    pool: Pool, actions: ArrayLike, *, restart: bool
+) -> tuple[Pool, NDArray[np.float32], NDArray[np.bool_]]:
+    """A new pool after one action in each episode, the rewards, and which episodes ended."""
+    given: NDArray[Any] = integers(actions, "actions", (), BackgammonError)
+    if len(given) != pool.size:
+        raise BackgammonError(f"there are {pool.size} episodes but {len(given)} actions")
+    after = pool.copy()
+    refused, rewards, done = after.step(copied(given, np.int64), restart)
+    if refused >= 0:
+        raise refusal(f"episode {refused}", int(given[refused]), pool, refused)
+    return after, rewards, done
+
+
+def _describe(action: int | None) -> str:
+    if action is None or not 0 <= action < ACTIONS:
+        return quote(action)
+    if action >= PASS:
+        return f"{action} ({_NAMES[action - PASS]})"
+    source, die = action // 6 + 1, action % 6 + 1
+    return f"{action} (a {die} from {'the bar' if source == BAR else source})"

@@ -12,10 +12,11 @@ from backgammon._base.checks import at_least, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, InvalidPositionError, quote
 from backgammon._base.threads import helpers
 from backgammon._board.arrays import BoardsLike, Rows, copied, integers, parts, valid_rows
-from backgammon._board.row import CELLS
-from backgammon._native import selfplay
+from backgammon._rules.player import Player
+from backgammon._rules.state import opening_state
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.batch._plays import legal_plays
+from backgammon.batch._pool import Pool, first_deadlock
 from backgammon.batch._values import outcomes
 
 _Number = TypeVar("_Number", bound=np.generic)
@@ -40,7 +41,7 @@ def _starts(variant: Variant, boards: BoardsLike | None = None) -> Rows:
     if (points := outcomes(starts)).any():
         index, why = int((points != 0).argmax()), "the game is already over"
     else:
-        index, why = selfplay.first_deadlock(starts), "neither side can ever move"
+        index, why = first_deadlock(starts), "neither side can ever move"
     if index >= 0:
         where = "the variant's start" if boards is None else f"row {index} of boards"
         raise InvalidPositionError(f"{where}: {why}")
@@ -55,6 +56,14 @@ def streams_of(seed: np.random.SeedSequence, start: int, stop: int) -> NDArray[n
     for part in parts(len(streams)):
         streams[part] = source.random_raw(part.stop - part.start)
     return streams
+
+
+def _started(variant: Variant, starts: Rows, streams: NDArray[np.uint64], is_usual: bool) -> Pool:
+    """Cubeless games. Who starts does not matter, so a roll-off is held only for its dice."""
+    first = None if is_usual and variant.roll_off_is_first_roll else Player.WHITE
+    pool = Pool(opening_state(variant, first), len(streams), starts)
+    pool.restart(streams)
+    return pool
 
 
 def frozen(array: NDArray[_Number]) -> NDArray[_Number]:
@@ -78,7 +87,7 @@ def random_games(
     >>> sorted(set(batch.random_games(1000, variant=bg.TAVLA).tolist()))
     [-2, -1, 1, 2]
     """
-    _starts(variant)
+    starts = _starts(variant)
     sequence = np.random.SeedSequence(at_least(0, seed, "seed"))
     points = np.empty(count_of_games(n), np.int8)
     firsts = iter(range(0, len(points), _GAMES_PER_CHUNK))
@@ -88,7 +97,7 @@ def random_games(
         for first in firsts:
             chunk = points[first : first + _GAMES_PER_CHUNK]
             streams = streams_of(sequence, first, first + len(chunk))
-            selfplay.play_randomly(variant, streams, chunk)
+            _started(variant, starts, streams, is_usual=True).play_randomly(chunk)
             if stopped.is_set():
                 return
 
@@ -128,14 +137,11 @@ class Games:
         count, starts = count_of_games(n), _starts(variant, boards)
         if len(starts) not in (1, count):
             raise BackgammonError(f"there are {count} games but {len(starts)} boards")
-        opening_doubles = boards is not None or not variant.roll_off_is_first_roll
-        self._rules = variant, starts, opening_doubles
         self._threads = at_least(1, threads, "threads")
-        self._boards = np.empty((count, CELLS), np.int8)
-        self._dice = np.empty((count, 2), np.int8)
-        self._streams = streams_of(np.random.SeedSequence(at_least(0, seed, "seed")), 0, count)
+        streams = streams_of(np.random.SeedSequence(at_least(0, seed, "seed")), 0, count)
+        self._pool = _started(variant, starts, streams, is_usual=boards is None)
+        self._boards, self._dice = self._pool.boards_and_dice()
         self._plays: tuple[Rows, NDArray[np.int64]] | None = None
-        selfplay.begin(starts, opening_doubles, self._streams, self._boards, self._dice)
 
     @property
     def boards(self) -> Rows:
@@ -163,20 +169,18 @@ class Games:
         given = integers(indexes, "indexes", (), BackgammonError)
         if len(given) != len(self):
             raise BackgammonError(f"there are {len(self)} games but {len(given)} indexes")
-        chosen = copied(given, np.int64)
-        streams, points = copied(self._streams, np.uint64), np.empty(len(self), np.int8)
-        boards, dice = np.empty((len(self), CELLS), np.int8), np.empty((len(self), 2), np.int8)
-        game = selfplay.advance(*self._rules, streams, after, offsets, chosen, boards, dice, points)
+        pool = self._pool.copy()
+        game, points = pool.step_rows(after, offsets, copied(given, np.int64))
         if game >= 0:
             raise IllegalActionError(
                 f"row {game} of indexes is {given[game]}, but that game's plays are "
                 f"{offsets[game]} to {offsets[game + 1] - 1} of `after`"
             )
-        self._streams, self._boards, self._dice, self._plays = streams, boards, dice, None
+        self._pool, (self._boards, self._dice), self._plays = pool, pool.boards_and_dice(), None
         return points
 
     def __len__(self) -> int:
-        return len(self._streams)
+        return self._pool.size
 
     def __repr__(self) -> str:
         return f"<batch.Games: {len(self)} games>"

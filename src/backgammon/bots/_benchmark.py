@@ -22,7 +22,7 @@ from backgammon._rules.action import Action
 from backgammon.bots import _decisions
 from backgammon.bots._bot import Bot, check_bot, closing, own_copy
 from backgammon.bots._decisions import Question
-from backgammon.bots._runner import Move, Script, games_at_once, run, sit
+from backgammon.bots._runner import Move, Script, Seat, games_at_once, run
 from backgammon.formats import xgid
 
 # Both are written by training/label_decisions.py.
@@ -183,7 +183,7 @@ def _answer_with_copy(bot: Bot, lines: list[list[Question]]) -> list[_Answer]:
 
 def _answer_all(bot: Bot, lines: list[list[Question]]) -> list[_Answer]:
     def script(question: Question) -> Script[Move]:
-        seat = sit(bot, f"on line {question.line} of the decisions", question.line)
+        seat = Seat(bot, f"on line {question.line} of the decisions", question.line)
         return (yield seat, question.state)
 
     questions = [question for line in lines for question in line]

@@ -16,7 +16,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.refusals import offer_to_answer
 from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
-from backgammon.bots._runner import BotError, Keeps, Seat, ask, make
+from backgammon.bots._runner import BotError, Keeps, Seat, make
 
 Original = TypeVar("Original")
 
@@ -48,8 +48,12 @@ class Bot(abc.ABC):
     """
     games_at_once: int = 1
     """How many games the bot likes in one call: by default 512 with a :meth:`choose_many`."""
-    ever_doubles: bool = False
-    """Whether the bot uses the cube: by default true for a class with a :meth:`doubles`."""
+
+    @property
+    def ever_doubles(self) -> bool:
+        """Whether to ask the bot for doubles: by default, if it has its own :meth:`doubles`."""
+        # This also sees a method that was set on the instance, which `__init_subclass__` cannot.
+        return getattr(self.doubles, "__func__", None) is not Bot.doubles
 
     def __init_subclass__(cls, **options: object) -> None:
         # What a base class declared, or does in batches, need not hold for the methods written
@@ -63,7 +67,7 @@ class Bot(abc.ABC):
         if written_since("keeps", "reset", *_QUESTIONS) and cls.reset is not Bot.reset:
             cls.keeps = "game"
         if written_since("ever_doubles", "doubles", "doubles_many"):
-            cls.ever_doubles = True
+            cls.ever_doubles = True  # type: ignore[assignment]
         if written_since("games_at_once", *(f"{method}_many" for method in _QUESTIONS)):
             cls.games_at_once = GAMES_AT_ONCE
         for method in _QUESTIONS:
@@ -138,7 +142,7 @@ class Bot(abc.ABC):
         Action.PLAY
         """
         check_type("game", game, Game)
-        move = ask(Seat(self, "in act()", None, waits=False), game.state)
+        move = Seat(self, "in act()").ask(game.state)
         make(game, move)  # A game that has ended refuses to roll, and says why.
         return move if isinstance(move, Action) else Action.PLAY
 

@@ -25,7 +25,7 @@ from backgammon._rules.player import Player
 from backgammon._rules.variant import BACKGAMMON, Variant, check_can_end
 from backgammon.bots._bot import Bot, check_bot, closing, own_copy
 from backgammon.bots._luck import luck_of_game
-from backgammon.bots._runner import Script, Seat, games_at_once, make, run, sit
+from backgammon.bots._runner import Script, Seat, games_at_once, make, run
 
 MAX_GAMES = 1_000_000_000
 _LARGEST_CHUNK = 200
@@ -231,7 +231,11 @@ class _Arena:
             game = match.new_game(dice=RandomDice(self._derive(16, "dice", number // 2, index)))
             seats, state = self._seats(number, index, side), game.state
             while (player := state.to_act) is not None:
-                make(game, (yield seats[player], state))
+                seat = seats[player]
+                if seat.question(state):
+                    make(game, (yield seat, state))
+                else:
+                    game.roll()
                 state = game.state
             self._score(contest, game, side)
             if self.match_length is None or match.is_over:
@@ -259,7 +263,7 @@ class _Arena:
         if self.match_length is not None:
             where = f"game {index + 1} of match {number + 1}"
         first, second = (
-            sit(bot, f"the {role} bot, in {where}", self._derive(4, role, number, index))
+            Seat(bot, f"the {role} bot, in {where}", self._derive(4, role, number, index))
             for bot, role in zip(self.bots, ("first", "second"), strict=True)
         )
         return (first, second) if side is Player.WHITE else (second, first)

@@ -1,8 +1,8 @@
 """The one place where bots are asked: by `Bot.act`, duels, the benchmark and the environments.
 
-Each of those writes a *script*: a generator that yields a seat and a state whenever a bot must
-decide, and is sent the move. `run` keeps many scripts going, and asks a bot about all those that
-wait for it in one call.
+Those with many games write a *script* for each: a generator that yields a seat and a state
+whenever a bot must decide, and is sent the move. `run` keeps many scripts going, and asks a bot
+about all those that wait for it in one call.
 """
 
 import collections
@@ -10,7 +10,7 @@ import copy
 import itertools
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._base.work import stop_if_abandoned
@@ -27,6 +27,8 @@ Keeps: TypeAlias = Literal["nothing", "seed", "game"]
 Move: TypeAlias = Play | Action
 Script: TypeAlias = Generator[tuple["Seat", GameState], Move, Outcome]
 
+_ROLL = Action.ROLL  # An enum's members are slow to look up.
+_MANY = {"choose": "choose_many", "doubles": "doubles_many", "takes": "takes_many"}
 _NO_AND_YES = {
     "doubles": (Action.ROLL, Action.DOUBLE),
     "takes": (Action.DROP, Action.TAKE),
@@ -80,19 +82,68 @@ class Asked(Protocol):
     def keeps(self) -> Keeps: ...
     @property
     def games_at_once(self) -> int: ...
+    @property
+    def ever_doubles(self) -> bool: ...
     def reset(self, seed: int) -> None: ...
     def accepts(self, state: GameState) -> bool: ...
 
 
-class Seat(NamedTuple):
-    """A bot in one game."""
+class Seat:
+    """A bot in one game. The `role` says which bot and which game, for a message."""
 
-    bot: Asked
-    role: str
-    """Which bot and which game, for a message."""
-    seed: int | None
-    waits: bool
-    """Whether its decisions wait for those of other games."""
+    def __init__(self, bot: Asked, role: str, seed: int | None = None) -> None:
+        """With a `seed` the game is new, and the bot is reset."""
+        self.bot, self.role, self.seed = bot, role, seed
+        self.ever_doubles = bot.ever_doubles
+        # Whether its decisions wait for those of other games.
+        self.waits = bot.keeps == "nothing" and bot.games_at_once > 1
+        if seed is None:
+            return
+        try:
+            self.bot = copy.copy(bot) if bot.keeps == "seed" else bot
+            self.bot.reset(seed)
+        except (Exception, SystemExit) as error:
+            raise self.error(f"raised {type(error).__name__} in reset(): {error}", None) from error
+
+    def question(self, state: GameState) -> str | None:
+        """The bot's method that decides what happens next, or None where it can only roll."""
+        if state.resignation is not None:
+            return "accepts"
+        if state.dice is not None:
+            return "choose"
+        if state.double_pending:
+            return "takes"
+        may_double = self.ever_doubles and state.can_double and state.cube.value < MAX_CUBE
+        return "doubles" if may_double and not state.cube_is_dead else None
+
+    def ask(self, state: GameState) -> Move:
+        """The bot's move in this game alone."""
+        if (method := self.question(state)) is None:
+            return _ROLL
+        try:
+            if method == "accepts":
+                answer = self.bot.accepts(state)
+            else:
+                (answer,) = getattr(self.bot, _MANY[method])([state])
+        except (Exception, SystemExit) as error:
+            fault = f"raised {type(error).__name__} in {method}(): {error}"
+            raise self.error(fault, state) from error
+        return self.checked(state, method, answer)
+
+    def checked(self, state: GameState, method: str, answer: Any) -> Move:
+        """The legal move that this answer stands for."""
+        try:
+            if method == "choose":
+                if type(answer) is Play and advance(state, answer) is not None:
+                    return answer
+                return Game.from_state(state).play(answer)  # It reads notation, or says why not.
+            # By truth alone, a forgotten `return` would drop every double, and "drop" would take.
+            if answer not in (False, True):
+                raise TypeError("expected True or False")
+            return _NO_AND_YES[method][bool(answer)]
+        except (ValueError, TypeError) as error:
+            fault = f"played illegally: {method}() returned {quote(answer)}: {error}"
+            raise self.error(fault, state) from error
 
     def error(self, fault: str, state: GameState | None) -> BotError:
         message = f"{self.bot!r}, {self.role}, {fault}"
@@ -103,18 +154,6 @@ class Seat(NamedTuple):
         return BotError(message, bot=repr(self.bot), state=state, seed=self.seed)
 
 
-def sit(bot: Asked, role: str, seed: int) -> Seat:
-    """Readies a bot for a new game."""
-    keeps = bot.keeps
-    waits = keeps == "nothing" and bot.games_at_once > 1
-    seat = Seat(copy.copy(bot) if keeps == "seed" else bot, role, seed, waits)
-    try:
-        seat.bot.reset(seed)
-    except (Exception, SystemExit) as error:
-        raise seat.error(f"raised {type(error).__name__} in reset(): {error}", None) from error
-    return seat
-
-
 def games_at_once(*bots: Asked) -> int:
     """How many games these bots should play side by side."""
     if any(bot.keeps == "game" for bot in bots):
@@ -122,45 +161,34 @@ def games_at_once(*bots: Asked) -> int:
     return max((bot.games_at_once for bot in bots if bot.keeps == "nothing"), default=1)
 
 
-def question(state: GameState) -> str | None:
-    """The method of a bot that decides what happens next, or None where it can only roll."""
-    if state.resignation is not None:
-        return "accepts"
-    if state.dice is not None:
-        return "choose"
-    if state.double_pending:
-        return "takes"
-    if state.can_double and state.cube.value < MAX_CUBE and not state.cube_is_dead:
-        return "doubles"
-    return None
-
-
 def make(game: Game, move: Move) -> None:
-    if type(move) is Play:
+    if isinstance(move, Play):
         game.play(move)
-    elif move is Action.ROLL:
+    elif move is _ROLL:
         game.roll()
     else:
-        getattr(game, move.value)()  # type: ignore[union-attr]
-
-
-def ask(seat: Seat, state: GameState) -> Move:
-    """The bot's move in one game, which is legal."""
-    if (method := question(state)) is None:
-        return Action.ROLL
-    try:
-        if method == "accepts":
-            answer = seat.bot.accepts(state)
-        else:
-            (answer,) = getattr(seat.bot, method + "_many")([state])
-    except (Exception, SystemExit) as error:
-        raise seat.error(f"raised {type(error).__name__} in {method}(): {error}", state) from error
-    return _checked(seat, state, method, answer)
+        getattr(game, move.value)()
 
 
 def run(scripts: Iterable[Script[Outcome]], at_once: int) -> Iterator[Outcome]:
     """The scripts' outcomes, in order. A new script starts whenever the oldest has ended."""
-    coming = (_Running(script) for script in scripts)
+    if at_once == 1:
+        return map(_run_alone, scripts)
+    return _run_together(map(_Running, scripts), at_once)
+
+
+def _run_alone(script: Script[Outcome]) -> Outcome:
+    try:
+        seat, state = next(script)
+        while True:
+            stop_if_abandoned()
+            seat, state = script.send(seat.ask(state))
+    except StopIteration as end:
+        outcome: Outcome = end.value
+        return outcome
+
+
+def _run_together(coming: Iterator["_Running[Outcome]"], at_once: int) -> Iterator[Outcome]:
     started: collections.deque[_Running[Outcome]] = collections.deque()
     waiting: dict[tuple[int, str], list[_Running[Outcome]]] = {}
 
@@ -198,9 +226,9 @@ class _Running(Generic[Outcome]):
         """Runs until the script must wait, and returns the question; None once it has ended."""
         try:
             seat, state = next(self._script) if move is None else self._script.send(move)
-            while not (seat.waits and (method := question(state))):
+            while not (seat.waits and (method := seat.question(state))):
                 stop_if_abandoned()
-                seat, state = self._script.send(ask(seat, state))
+                seat, state = self._script.send(seat.ask(state))
         except StopIteration as end:
             self.outcome, self.has_ended = end.value, True
             return None
@@ -212,9 +240,9 @@ def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move]:
     stop_if_abandoned()
     seat = queue[0].seat
     if len(queue) == 1:
-        return [ask(seat, queue[0].state)]
+        return [seat.ask(queue[0].state)]
     try:
-        answers = list(getattr(seat.bot, method + "_many")([each.state for each in queue]))
+        answers = list(getattr(seat.bot, _MANY[method])([each.state for each in queue]))
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__} in {method}_many()"
     else:
@@ -222,28 +250,13 @@ def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move]:
             fault = f"gave {len(answers)} answers for {len(queue)} states in {method}_many()"
             raise seat.error(fault, None)
         pairs = zip(queue, answers, strict=True)
-        return [_checked(each.seat, each.state, method, answer) for each, answer in pairs]
+        return [each.seat.checked(each.state, method, answer) for each, answer in pairs]
     # Asked about one game at a time, it either fails again and the error names that game's state,
     # or it has an evaluator that cannot take so many rows.
-    moves = [ask(each.seat, each.state) for each in queue]
+    moves = [each.seat.ask(each.state) for each in queue]
     message = f"{seat.bot!r} raised {cause}, so it was asked about one game at a time"
     warnings.warn(message, RuntimeWarning, stacklevel=1)
     return moves
-
-
-def _checked(seat: Seat, state: GameState, method: str, answer: Any) -> Move:
-    try:
-        if method != "choose":
-            # By truth alone, a forgotten `return` would drop every double, and "drop" would take.
-            if answer not in (False, True):
-                raise TypeError("expected True or False")
-            return _NO_AND_YES[method][bool(answer)]
-        if type(answer) is Play and advance(state, answer) is not None:
-            return answer
-        return Game.from_state(state).play(answer)  # It reads notation, or says what is wrong.
-    except (ValueError, TypeError) as error:
-        fault = f"played illegally: {method}() returned {quote(answer)}: {error}"
-        raise seat.error(fault, state) from error
 
 
 def _name(state: GameState) -> str:

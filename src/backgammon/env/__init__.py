@@ -11,7 +11,7 @@ except ModuleNotFoundError as _error:
         name=_error.name,
     ) from _error
 
-from backgammon._episodes.actions import BEAVER, DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, move_action
+from backgammon.batch._episodes import BEAVER, DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, move_action
 
 __all__ = [
     "BEAVER",

@@ -15,10 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 from backgammon import bots
 from backgammon._base.checks import as_integer, at_least
 from backgammon._base.errors import BackgammonError, IllegalActionError
-from backgammon._episodes.actions import ACTIONS, refusal
-from backgammon._episodes.starts import opening
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.batch._episodes import ACTIONS, opening, refusal
 from backgammon.env._shared import (
     RENDER_MODES,
     check_render_mode,
@@ -108,7 +107,7 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
             observation, info = self._view()
             info["refused"] = str(refusal("the agent", number, versus.pool))
             return observation, 0.0, False, False, info
-        is_due = versus.pool.player(0) == versus.sides[0]
+        is_due = versus.pool.player(0) == int(versus.sides[0])
         reward = 0.0 if is_due else versus.reply([0])[0]
         self._versus = versus
         observation, info = self._view()

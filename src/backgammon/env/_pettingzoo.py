@@ -13,12 +13,11 @@ from pettingzoo import AECEnv
 
 from backgammon._base.checks import as_integer
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
-from backgammon._episodes.actions import ACTIONS, refusal
-from backgammon._episodes.pool import Single
-from backgammon._episodes.starts import opening
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.batch._episodes import ACTIONS, opening, refusal
+from backgammon.batch._pool import Pool
 from backgammon.env._shared import (
     RENDER_MODES,
     check_render_mode,
@@ -100,7 +99,7 @@ class Environment(AECEnv[str, Any, Any]):
         self._seeds = random.Random().getstate()
         # In a copy, the states of the generators with which the action spaces sampled.
         self._samplers: dict[str, Mapping[str, Any]] = {}
-        self._episode: Single | None = None
+        self._episode: Pool | None = None
 
     @functools.cached_property
     def action_spaces(self) -> dict[str, spaces.Space[Any]]:  # type: ignore[override]
@@ -135,7 +134,8 @@ class Environment(AECEnv[str, Any, Any]):
         seeds = random.Random(None if seed is None else str(as_integer(seed, "a seed")))
         if seed is None:
             seeds.setstate(self._seeds)
-        self._episode = Single(self._opening, seeds.getrandbits(128))
+        self._episode = Pool(self._opening, 1)
+        self._episode.seed(0, seeds.getrandbits(64))
         self._episode.begin(0, start)
         self._start, self._seeds = start, seeds.getstate()
         self.agents = list(_AGENTS)
@@ -198,12 +198,12 @@ class Environment(AECEnv[str, Any, Any]):
                 fields[name] = copy.deepcopy(value, memo)
         return twin
 
-    def _started(self) -> Single:
+    def _started(self) -> Pool:
         if self._episode is None:
             raise not_started()
         return self._episode
 
-    def _select_agent(self, episode: Single) -> None:
+    def _select_agent(self, episode: Pool) -> None:
         """Says who acts next, and hands out the rewards if the episode is over."""
         player = episode.player(0)
         if player < 0:

@@ -8,11 +8,11 @@ from gymnasium import spaces
 
 from backgammon import draw
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
-from backgammon._episodes.pool import Pool
-from backgammon._episodes.starts import check_start
 from backgammon._rules.cube import MAX_CUBE
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
+from backgammon.batch._episodes import check_start
+from backgammon.batch._pool import Pool
 
 RENDER_MODES = ("human", "ansi", "svg")
 

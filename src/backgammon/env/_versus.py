@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from backgammon._board.position import Play
-from backgammon._episodes.actions import DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, stepped
-from backgammon._episodes.pool import Pool
 from backgammon._rules.action import Action
 from backgammon._rules.state import GameState
+from backgammon.batch._episodes import DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, stepped
+from backgammon.batch._pool import Pool
 from backgammon.bots import Bot, RandomBot
 from backgammon.bots._bot import check_bot, closing, own_copy
-from backgammon.bots._runner import Script, Seat, run, sit
+from backgammon.bots._runner import Script, Seat, games_at_once, run
 from backgammon.env._shared import picture
 
 _NUMBERS = {Action.ROLL: NO_DOUBLE, Action.DOUBLE: DOUBLE, Action.TAKE: TAKE, Action.DROP: DROP}
@@ -58,8 +58,9 @@ class Versus:
     def copy(self) -> Self:
         """One to change, and to keep only if the bot raises no error."""
         twin = type(self).__new__(type(self))
-        for name, value in vars(self).items():
-            setattr(twin, name, value if name == "bots" else value.copy())
+        twin.pool, twin.bots, twin.sides = self.pool.copy(), self.bots, self.sides.copy()
+        twin.first_scores, twin.seats = self.first_scores.copy(), self.seats.copy()
+        twin.bot_seeds = self.bot_seeds.copy()
         return twin
 
     def step(self, actions: ArrayLike) -> NDArray[np.float64]:
@@ -72,7 +73,8 @@ class Versus:
 
     def reply(self, indexes: Sequence[int]) -> list[float]:
         """Lets the bot act until the agent must, or the episode is over. Returns the rewards."""
-        return list(run(map(self._reply, indexes), len(indexes)))
+        at_once = min(len(indexes), games_at_once(self.bots[0]))
+        return list(run(map(self._reply, indexes), at_once))
 
     def restart(
         self, indexes: Sequence[int], start: GameState, generators: Sequence[np.random.Generator]
@@ -101,7 +103,7 @@ class Versus:
             if seated is None or seated[1] != state.score:
                 self.bot_seeds[index] += 1
                 role, seed = f"the opponent in episode {index}", self.bot_seeds[index] % 2**32
-                seated = self.seats[index] = sit(self.bots[index], role, seed), state.score
+                seated = self.seats[index] = Seat(self.bots[index], role, seed), state.score
             move = yield seated[0], state
             if isinstance(move, Play):
                 pool.play(index, move)

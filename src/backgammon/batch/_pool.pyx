@@ -1,5 +1,7 @@
 # cython: auto_pickle=False, autotestdict=False
-"""Episodes in one block of memory, and the loops over them.
+"""Many games in one block of memory, and the loops over them.
+
+Each has its own stream of random numbers, so threads and the other games change nothing.
 
 A pool belongs to one thread while it changes. Those that users' threads may share change a `copy`
 and then keep it, so that a refusal or Ctrl-C also leaves nothing half done.
@@ -9,13 +11,14 @@ cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_AS_STRING
 from libc.stdint cimport int8_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from backgammon._board.position cimport Play, Position
 from backgammon._native cimport episode as one
 from backgammon._native cimport step
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.episode cimport Episode, Setting
-from backgammon._native.row cimport ROW
+from backgammon._native.row cimport BUFFER_BYTES, ROW
 from backgammon._native.signals cimport answer_ctrl_c
 from backgammon._native.streams cimport below
 from backgammon._rules.state_core cimport StateCore
@@ -24,7 +27,6 @@ import numpy as np
 
 from backgammon._board.win import Win
 from backgammon._rules.cube import MAX_CUBE, Cube
-from backgammon._rules.dice_sources import RandomDice
 from backgammon._rules.scoring import Ending, score_game
 from backgammon._rules.state import GameState
 
@@ -42,8 +44,13 @@ cdef void* data_of(array) except? NULL:
     return data
 
 
+@cython.final
 cdef class Pool:
-    """`size` episodes. Each must `begin` or `restart` before anything else is done with it."""
+    """`size` episodes. Each must `begin` or `restart` before anything else is done with it.
+
+    With `starts`, checked rows that the episodes take in turn, nobody doubles and each step is a
+    whole play. Otherwise they begin from the position of `opening`, and move checker by checker.
+    """
 
     cdef Setting setting
     cdef bytearray memory
@@ -51,14 +58,21 @@ cdef class Pool:
     cdef readonly Py_ssize_t size, columns
     # The state in which a new episode begins.
     cdef readonly StateCore opening
+    cdef object starts
+    cdef const int8_t* start_rows
+    cdef Py_ssize_t start_count
 
-    def __init__(self, StateCore opening not None, Py_ssize_t size):
-        self.opening, self.size = opening, size
+    def __init__(self, StateCore opening not None, Py_ssize_t size, starts=None):
+        self.opening, self.size, self.starts = opening, size, starts
         self.columns = one.MATCH_COLUMNS if opening.match_length else one.MONEY_COLUMNS
         self.setting.generator = generator
         self.setting.opening = opening.packed()[0]
         self.setting.start = (<Position?>opening.position).row
-        self.setting.most_doublings = MAX_CUBE.bit_length() - 1
+        self.setting.whole_plays = starts is not None
+        self.setting.most_doublings = MAX_CUBE.bit_length() - 1 if starts is None else 0
+        cdef const int8_t[:, ::1] rows = starts
+        if starts is not None and len(starts):
+            self.start_rows, self.start_count = &rows[0, 0], rows.shape[0]
         self.use(bytearray(<object>size * sizeof(Episode)))
 
     cdef use(self, bytearray memory):
@@ -67,14 +81,16 @@ cdef class Pool:
     @cython.critical_section
     def copy(self):
         """A pool that goes its own way, with the same dice to come."""
-        cdef Pool twin = Pool.__new__(Pool) if type(self) is Pool else Single.__new__(Single)
+        cdef Pool twin = Pool.__new__(Pool)
         twin.setting, twin.opening = self.setting, self.opening
         twin.size, twin.columns = self.size, self.columns
+        twin.starts, twin.start_rows = self.starts, self.start_rows
+        twin.start_count = self.start_count
         twin.use(bytearray(self.memory))
         return twin
 
     def __reduce__(self):
-        return Pool, (self.opening, self.size), bytes(self.memory)
+        return Pool, (self.opening, self.size, self.starts), bytes(self.memory)
 
     def __setstate__(self, bytes memory not None):
         if len(memory) != len(self.memory):
@@ -86,25 +102,35 @@ cdef class Pool:
             raise IndexError(index)
         return &self.episodes[index]
 
-    cdef int roll(self, Episode* episode) except -1 nogil:
+    cdef inline void roll(self, Episode* episode) noexcept nogil:
         cdef uint32_t number = below(&episode.stream, 36)
         one.use_throw(&self.setting, episode, number // 6 + 1, number % 6 + 1)
-        return 0
 
-    cdef int roll_until_decision(self, Episode* episode) except -1 nogil:
+    cdef inline void roll_until_decision(self, Episode* episode) noexcept nogil:
         while one.awaits_dice(&self.setting, episode):
             self.roll(episode)
-        return 0
 
-    cdef int renew(self, Episode* episode) except -1 nogil:
-        one.begin(episode, &self.setting.opening, self.setting.start)
-        return self.roll_until_decision(episode)
+    cdef void renew(self, Py_ssize_t index) noexcept nogil:
+        cdef const int8_t* row = self.setting.start
+        if self.start_count:
+            row = self.start_rows + ROW * (index % self.start_count)
+        one.begin(&self.episodes[index], &self.setting.opening, row)
+        self.roll_until_decision(&self.episodes[index])
 
-    cdef int take(self, Episode* episode, int action) except -1 nogil:
+    cdef void take(self, Episode* episode, int action) noexcept nogil:
         if action == one.NO_DOUBLE:
-            return self.roll(episode)
-        one.take(&self.setting, episode, action)
-        return self.roll_until_decision(episode)
+            self.roll(episode)
+        else:
+            one.take(&self.setting, episode, action)
+            self.roll_until_decision(episode)
+
+    cdef inline int play_row(self, Episode* episode, const int8_t* after) noexcept nogil:
+        # In a pool of whole plays. Returns the points that the play wins.
+        one.play(&self.setting, episode, after)
+        if one.is_over(episode):
+            return <int>step.points_won(&episode.state)
+        self.roll(episode)
+        return 0
 
     # All the episodes at once
 
@@ -114,7 +140,7 @@ cdef class Pool:
         with nogil:
             for index in range(min(self.size, streams.shape[0])):
                 self.episodes[index].stream = streams[index]
-                self.renew(&self.episodes[index])
+                self.renew(index)
                 answer_ctrl_c(index)
 
     def step(self, const int64_t[::1] actions not None, bint restart):
@@ -145,8 +171,65 @@ cdef class Pool:
                 if one.is_over(episode):
                     reward[index], ended[index] = one.reward(episode, player), True
                     if restart:
-                        self.renew(episode)
+                        self.renew(index)
         return refused, rewards, done
+
+    def step_rows(
+        self, const int8_t[:, ::1] after not None, const int64_t[::1] offsets not None,
+        const int64_t[::1] chosen not None,
+    ):
+        """Makes each episode's chosen play, a row of `after`, and restarts those that end.
+
+        Returns the index of the first choice that is not a play of its episode or -1, and the
+        points that each play wins.
+        """
+        if not chosen.shape[0] == offsets.shape[0] - 1 == self.size:
+            raise ValueError("there must be one choice for each episode")
+        won = empty(self.size, INT8)
+        cdef int8_t* points = <int8_t*>data_of(won)
+        cdef Py_ssize_t index, refused = -1
+        cdef int64_t row
+        with nogil:
+            for index in range(self.size):
+                row = chosen[index]
+                # Users have seen `offsets`, so it alone cannot prove that a row is inside `after`.
+                if not max(offsets[index], 0) <= row < min(offsets[index + 1], after.shape[0]):
+                    refused = index
+                    break
+                points[index] = self.play_row(&self.episodes[index], &after[row, 0])
+                if points[index]:
+                    self.renew(index)
+                answer_ctrl_c(index)
+        return refused, won
+
+    def play_randomly(self, int8_t[::1] points not None):
+        """Fills `points` with what the side to move wins in each episode, by random plays."""
+        cdef bytearray buffer = bytearray(BUFFER_BYTES)
+        cdef int8_t* plays = <int8_t*>PyByteArray_AS_STRING(buffer)
+        cdef Py_ssize_t index
+        cdef Episode episode
+        cdef int count, starter
+        with nogil:
+            for index in range(min(self.size, points.shape[0])):
+                episode = self.episodes[index]
+                starter = episode.state.turn
+                while not one.is_over(&episode):
+                    count = generator.plays(episode.row, episode.dice[0], episode.dice[1], plays)
+                    self.play_row(&episode, plays + ROW * below(&episode.stream, count))
+                points[index] = <int8_t>one.reward(&episode, starter)
+
+    def boards_and_dice(self):
+        """Each episode's row and roll."""
+        boards, dice = empty((self.size, ROW), INT8), empty((self.size, 2), INT8)
+        cdef int8_t* rows = <int8_t*>data_of(boards)
+        cdef int8_t* rolls = <int8_t*>data_of(dice)
+        cdef Py_ssize_t index
+        with nogil:
+            for index in range(self.size):
+                memcpy(rows + ROW * index, self.episodes[index].row, ROW)
+                memcpy(rolls + 2 * index, self.episodes[index].dice, 2)
+                answer_ctrl_c(index)
+        return boards, dice
 
     def to_act(self):
         """The player who acts next in each episode, or -1 where it is over."""
@@ -269,34 +352,11 @@ cdef class Pool:
         )
 
 
-@cython.final
-cdef class Single(Pool):
-    """One episode with the dice of ``RandomDice(seed)``. Its `stream` counts the dice used."""
-
-    cdef object dice_seed
-    # The first of those dice. Copies share them, where a generator would be slow to copy.
-    cdef bytes dice
-
-    def __init__(self, opening, dice_seed):
-        Pool.__init__(self, opening, 1)
-        self.dice_seed, self.dice = dice_seed, b""
-
-    @cython.critical_section
-    def copy(self):
-        """An episode that goes its own way, with the same dice to come."""
-        cdef Single twin = Pool.copy(self)
-        twin.dice_seed, twin.dice = self.dice_seed, self.dice
-        return twin
-
-    def __reduce__(self):
-        return Single, (self.opening, self.dice_seed), bytes(self.memory)
-
-    cdef int roll(self, Episode* episode) except -1 nogil:
-        cdef Py_ssize_t used = episode.stream
-        with gil:
-            if used + 2 > len(self.dice):
-                die = RandomDice(self.dice_seed).die
-                self.dice = bytes([die() for _ in range(2 * used + 256)])
-            one.use_throw(&self.setting, episode, self.dice[used], self.dice[used + 1])
-        episode.stream += 2
-        return 0
+def first_deadlock(const int8_t[:, ::1] boards):
+    """The index of the first row from which neither side can ever move, or -1."""
+    cdef Py_ssize_t index
+    for index in range(boards.shape[0]):
+        if step.is_deadlock(&boards[index, 0]):
+            return index
+        answer_ctrl_c(index)
+    return -1

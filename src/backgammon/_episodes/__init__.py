@@ -1,1 +1,0 @@
-"""What `batch.Episodes` and the environments share."""
