@@ -32,10 +32,7 @@ class Counted:
 
 
 class OneByOne(bots.GreedyBot):
-    """The arena keeps the games in order for a bot that has a `reset` of its own."""
-
-    def reset(self, seed: int) -> None:
-        pass
+    keeps = "game"
 
 
 def margins(name: str, **options: Any) -> None:

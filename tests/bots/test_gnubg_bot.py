@@ -134,6 +134,16 @@ def test_it_beats_a_random_bot_and_leaves_no_process(gnubg, started, variant, le
     assert all_ended(started)
 
 
+def test_in_tavla_it_does_not_run_from_a_backgammon_that_would_not_count(bot):
+    position = bg.Position.from_id("ZgAAIGOCDcAHAA")
+    plays = [
+        str(bot.choose(bg.GameState(position, dice=(6, 1), variant=variant)))
+        for variant in (bg.Variant(cube=False), bg.TAVLA)
+    ]
+    assert plays[0] == "24/17"
+    assert "24/" not in plays[1]
+
+
 @pytest.mark.parametrize("variant", [bg.HYPERGAMMON, bg.Variant(backgammons=False)], ids=repr)
 def test_rules_that_it_cannot_be_told_are_refused(bot, variant):
     state = bg.GameState(variant.start, variant=variant)

@@ -28,6 +28,7 @@ class First(bots.Bot):
         self.answers, self.states, self.seeds = (doubles, takes), [], []
 
     def choose(self, state):
+        assert repr(state) == repr(replace(state))  # which checks and converts every field
         self.states.append(state)
         return state.legal_plays()[0]
 

@@ -52,7 +52,9 @@ LOOPS = {
     "help": lambda: expansion().help,
     "first_deadlock": lambda: partial(first_deadlock, rows()),
     "restart": lambda: partial(pool().restart, zeros(np.uint64)),
-    "step_rows": lambda: partial(pool().step_rows, rows(), np.arange(COUNT + 1), np.arange(COUNT)),
+    "after_plays": lambda: partial(
+        pool().after_plays, rows(), np.arange(COUNT + 1), np.arange(COUNT)
+    ),
     "boards_and_dice": lambda: pool().boards_and_dice,
 }
 

@@ -169,14 +169,13 @@ class Games:
         given = integers(indexes, "indexes", (), BackgammonError)
         if len(given) != len(self):
             raise BackgammonError(f"there are {len(self)} games but {len(given)} indexes")
-        pool = self._pool.copy()
-        game, points = pool.step_rows(after, offsets, copied(given, np.int64))
+        game, points, now = self._pool.after_plays(after, offsets, copied(given, np.int64))
         if game >= 0:
             raise IllegalActionError(
                 f"row {game} of indexes is {given[game]}, but that game's plays are "
                 f"{offsets[game]} to {offsets[game + 1] - 1} of `after`"
             )
-        self._pool, (self._boards, self._dice), self._plays = pool, pool.boards_and_dice(), None
+        (self._pool, self._boards, self._dice), self._plays = now, None
         return points
 
     def __len__(self) -> int:

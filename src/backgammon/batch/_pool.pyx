@@ -9,17 +9,19 @@ and then keep it, so that a refusal or Ctrl-C also leaves nothing half done.
 
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
+from cpython.object cimport PyTypeObject
 from libc.stdint cimport int8_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from backgammon._board.position cimport Play, Position
+from backgammon._board.position cimport Play, Position, make, roll_of
 from backgammon._native cimport episode as one
 from backgammon._native cimport step
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.episode cimport Episode, Setting
 from backgammon._native.row cimport BUFFER_BYTES, ROW
 from backgammon._native.signals cimport answer_ctrl_c
+from backgammon._native.simd cimport bg_prefetch
 from backgammon._native.streams cimport below
 from backgammon._rules.state_core cimport StateCore
 
@@ -27,10 +29,13 @@ import numpy as np
 
 from backgammon._board.win import Win
 from backgammon._rules.cube import MAX_CUBE, Cube
+from backgammon._rules.player import Player
 from backgammon._rules.scoring import Ending, score_game
 from backgammon._rules.state import GameState
 
 cdef Generator generator = load_generator()
+cdef object GAME_STATE = GameState
+cdef tuple PLAYERS = tuple(Player)
 cdef object empty = np.empty, zeros = np.zeros
 cdef object FLOAT32 = np.dtype(np.float32), INT8 = np.dtype(np.int8)
 
@@ -78,16 +83,20 @@ cdef class Pool:
     cdef use(self, bytearray memory):
         self.memory, self.episodes = memory, <Episode*>PyByteArray_AS_STRING(memory)
 
-    @cython.critical_section
-    def copy(self):
-        """A pool that goes its own way, with the same dice to come."""
+    cdef Pool twin(self, const char* episodes):
+        # With NULL, the caller fills the episodes.
         cdef Pool twin = Pool.__new__(Pool)
         twin.setting, twin.opening = self.setting, self.opening
         twin.size, twin.columns = self.size, self.columns
         twin.starts, twin.start_rows = self.starts, self.start_rows
         twin.start_count = self.start_count
-        twin.use(bytearray(self.memory))
+        twin.use(PyByteArray_FromStringAndSize(<char*>episodes, len(self.memory)))
         return twin
+
+    @cython.critical_section
+    def copy(self):
+        """A pool that goes its own way, with the same dice to come."""
+        return self.twin(<char*>self.episodes)
 
     def __reduce__(self):
         return Pool, (self.opening, self.size, self.starts), bytes(self.memory)
@@ -132,6 +141,11 @@ cdef class Pool:
         self.roll(episode)
         return 0
 
+    cdef inline void show(self, Py_ssize_t index, int8_t* rows, int8_t* rolls) noexcept nogil:
+        memcpy(rows + ROW * index, self.episodes[index].row, ROW)
+        rolls[2 * index] = self.episodes[index].dice[0]
+        rolls[2 * index + 1] = self.episodes[index].dice[1]
+
     # All the episodes at once
 
     def restart(self, const uint64_t[::1] streams not None):
@@ -174,20 +188,25 @@ cdef class Pool:
                         self.renew(index)
         return refused, rewards, done
 
-    def step_rows(
+    def after_plays(
         self, const int8_t[:, ::1] after not None, const int64_t[::1] offsets not None,
         const int64_t[::1] chosen not None,
     ):
         """Makes each episode's chosen play, a row of `after`, and restarts those that end.
 
-        Returns the index of the first choice that is not a play of its episode or -1, and the
-        points that each play wins.
+        Returns the index of the first choice that is not a play of its episode or -1, the points
+        that each play wins, and a new pool with its `boards_and_dice`. All is done in one pass,
+        because moving the memory is most of the work.
         """
         if not chosen.shape[0] == offsets.shape[0] - 1 == self.size:
             raise ValueError("there must be one choice for each episode")
+        cdef Pool twin = self.twin(NULL)
         won = empty(self.size, INT8)
+        boards, dice = empty((self.size, ROW), INT8), empty((self.size, 2), INT8)
         cdef int8_t* points = <int8_t*>data_of(won)
-        cdef Py_ssize_t index, refused = -1
+        cdef int8_t* rows = <int8_t*>data_of(boards)
+        cdef int8_t* rolls = <int8_t*>data_of(dice)
+        cdef Py_ssize_t index, refused = -1, last = self.size - 1
         cdef int64_t row
         with nogil:
             for index in range(self.size):
@@ -196,11 +215,14 @@ cdef class Pool:
                 if not max(offsets[index], 0) <= row < min(offsets[index + 1], after.shape[0]):
                     refused = index
                     break
-                points[index] = self.play_row(&self.episodes[index], &after[row, 0])
+                bg_prefetch(<size_t>&after[0, 0] + ROW * <size_t>chosen[min(index + 16, last)])
+                twin.episodes[index] = self.episodes[index]
+                points[index] = twin.play_row(&twin.episodes[index], &after[row, 0])
                 if points[index]:
-                    self.renew(index)
+                    twin.renew(index)
+                twin.show(index, rows, rolls)
                 answer_ctrl_c(index)
-        return refused, won
+        return refused, won, (twin, boards, dice)
 
     def play_randomly(self, int8_t[::1] points not None):
         """Fills `points` with what the side to move wins in each episode, by random plays."""
@@ -226,8 +248,7 @@ cdef class Pool:
         cdef Py_ssize_t index
         with nogil:
             for index in range(self.size):
-                memcpy(rows + ROW * index, self.episodes[index].row, ROW)
-                memcpy(rolls + 2 * index, self.episodes[index].dice, 2)
+                self.show(index, rows, rolls)
                 answer_ctrl_c(index)
         return boards, dice
 
@@ -330,26 +351,25 @@ cdef class Pool:
         cdef Episode* episode = self.at(index)
         cdef step.State* state = &episode.state
         cdef bint has_dice = state.phase == step.PHASE_PLAY
-        position = Position((<char*>episode.before if has_dice else <char*>episode.row)[:ROW])
-        owner = None if state.cube_owner == step.NOBODY else state.cube_owner
-        cube, result = Cube(1 << state.cube_exponent, owner), None
-        variant, length = self.opening.variant, self.opening.match_length
+        # Not by the constructor, whose checks would take longer than a quick bot's decision.
+        cdef StateCore game = <StateCore>make(<PyTypeObject*>GAME_STATE, ())
+        cdef StateCore opening = self.opening
+        game.position = Position((<char*>episode.before if has_dice else <char*>episode.row)[:ROW])
+        game.turn, game.cube, game.variant = PLAYERS[state.turn], opening.cube, opening.variant
+        game.dice = roll_of(episode.dice[0], episode.dice[1]) if has_dice else None
+        if state.cube_exponent or state.cube_owner != step.NOBODY:
+            owner = None if state.cube_owner == step.NOBODY else state.cube_owner
+            game.cube = Cube(1 << state.cube_exponent, owner)
+        game.match_length = length = opening.match_length
+        game.score = (length - state.away[0], length - state.away[1]) if length else money_score
+        game.is_crawford, game.is_opening = state.is_crawford != 0, state.is_opening != 0
+        game.double_pending, game.needs_roll_off = state.phase == step.PHASE_DOUBLE, False
+        game.state, game.is_packed, game.notes = state[0], True, opening.notes
         if one.is_over(episode):
-            ending = Ending.BEAR_OFF if position.is_over else Ending.DROP
-            result = score_game(state.winner, Win(state.win), ending, cube, variant)
-        return GameState(
-            position,
-            state.turn,
-            (episode.dice[0], episode.dice[1]) if has_dice else None,
-            cube,
-            (length - state.away[0], length - state.away[1]) if length else money_score,
-            length,
-            state.is_crawford != 0,
-            variant,
-            double_pending=state.phase == step.PHASE_DOUBLE,
-            is_opening=state.is_opening != 0,
-            result=result,
-        )
+            ending = Ending.BEAR_OFF if game.position.is_over else Ending.DROP
+            winner = PLAYERS[state.winner]
+            game.result = score_game(winner, Win(state.win), ending, game.cube, game.variant)
+        return game
 
 
 def first_deadlock(const int8_t[:, ::1] boards):
