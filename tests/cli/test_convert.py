@@ -17,7 +17,8 @@ def test_a_match_goes_through_every_format_with_its_notes(run, transcript):
     match = formats.load("match.mat")
     Path("a.xg").write_bytes(container(match_records(match)))
     for step in ("a.xg", "b.sgf"), ("b.sgf", "-o", "c.MAT"), ("c.MAT", "d.json"):
-        assert run("convert", *step) == (0, "", "")
+        status, out, err = run("convert", *step)
+        assert (status, out, "analysis of plays (2)" in err) == (0, "", step[0] == "b.sgf")
         assert summary(formats.load(step[-1])) == summary(match)
     assert notes.of(formats.load("c.MAT")).place == "İzmir"
     assert notes.of(formats.load("b.sgf")).decisions[0].candidates

@@ -49,6 +49,10 @@ def unsealed(text):
     return save
 
 
+def as_version_3(sample):
+    return unsealed(sample.read_text()) | {"version": 3}
+
+
 def place_of(save, path):
     for key in path[:-1]:
         save = save[key]
@@ -74,7 +78,7 @@ def test_the_stored_version_1_match_loads_and_is_written_back_the_same():
         "Black wins 1 point: a director's ruling",
     ]
     assert match.games[0].verify()
-    assert json.dumps(match) == MATCH_V1.read_text()
+    assert unsealed(json.dumps(match)) == as_version_3(MATCH_V1)
     assert (match.game.phase, match.game.to_act) == (bg.Phase.RESIGNATION, WHITE)
     match.game.reject()
     assert play_out(match.game, random.Random(0)).verify()
@@ -84,18 +88,18 @@ def test_the_stored_version_1_game_loads_and_is_written_back_the_same():
     game = json.load(GAME_V1)
     assert (game.variant, game.state.score, game.cube) == (MONEY, (3, 8), bg.Cube(8, WHITE))
     assert game.result == bg.Result(BLACK, 16, bg.Win.GAMMON, bg.Ending.BEAR_OFF)
-    assert json.dumps(game) == GAME_V1.read_text()
+    assert unsealed(json.dumps(game)) == as_version_3(GAME_V1)
 
 
 def test_the_stored_version_1_session_is_written_back_the_same():
-    assert json.dumps(json.load(SESSION_V1)) == SESSION_V1.read_text()
+    assert unsealed(json.dumps(json.load(SESSION_V1))) == as_version_3(SESSION_V1)
 
 
 def test_the_stored_version_2_match_loads_with_its_clocks_running():
     match = json.load(MATCH_V2, timer=lambda: 1750.75)
     assert [game.result.ending.value for game in match.games[:2]] == ["time", "forfeit"]
     assert match.view(None)["clocks"] == {"left": [578.75, 0], "running": "black", "delay": 7}
-    assert json.dumps(match) == MATCH_V2.read_text()
+    assert unsealed(json.dumps(match)) == as_version_3(MATCH_V2)
 
 
 def test_version_2_takes_a_missing_rule_as_its_default_and_names_a_later_one():
@@ -199,7 +203,7 @@ FIRST = ("match", "history", 0)
 @pytest.mark.parametrize(
     ("path", "value", "where"),
     [
-        (("version",), 3, "version: .* not 3; upgrade"),
+        (("version",), 4, "version: .* not 4; upgrade"),
         (("version",), True, "version: expected a whole number"),
         (("format",), "chess", "not a save"),
         (("match", "score", 0), 3, r"match\.score\[0\]: the save says 3, but replaying gives 4"),
@@ -247,7 +251,7 @@ def test_no_change_to_any_value_is_ignored_or_crashes_the_reader(sample):
             except bg.FormatError:
                 refusals += 1
             else:
-                assert unsealed(json.dumps(loaded)) == save
+                assert unsealed(json.dumps(loaded)) == save | {"version": 3}
     assert refusals > 100
 
 
@@ -280,12 +284,12 @@ def test_a_save_that_was_reformatted_or_reencoded_reads_the_same(encoding, tmp_p
     text = plain_json.dumps(save, indent="\t", sort_keys=True, ensure_ascii=False)
     path = tmp_path / "match.json"
     path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert json.dumps(json.load(path)) == MATCH_V1.read_text()
+    assert unsealed(json.dumps(json.load(path))) == as_version_3(MATCH_V1)
 
 
 def test_a_save_whose_numbers_became_floats_reads_the_same():
     save = plain_json.loads(MATCH_V1.read_text(), parse_int=float)
-    assert json.dumps(json.loads(plain_json.dumps(save))) == MATCH_V1.read_text()
+    assert unsealed(json.dumps(json.loads(plain_json.dumps(save)))) == as_version_3(MATCH_V1)
 
 
 def test_open_files_serve_as_well_as_paths():

@@ -1,25 +1,17 @@
 """Reading a file of bounded size, and writing a file whole or not at all."""
 
 import contextlib
-import errno
 import os
-import secrets
-import shutil
 import stat
 import sys
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, cast
+
+import safer
 
 from backgammon._base.errors import FormatError
 
 Source: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Target: TypeAlias = str | os.PathLike[str] | IO[str]
-
-_MAX_LINKS = 40
-# The folder is locked, the file is someone else's or mounted by itself, or owners cannot be set.
-_CANNOT_REPLACE = {
-    *(errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.EXDEV),
-    *(errno.EINVAL, errno.ENOTSUP, errno.ENOSYS),
-}
 
 
 def check_size(content: str | bytes, limit: int, what: str) -> None:
@@ -46,108 +38,44 @@ def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
 
 
 def write_atomically(target: Target, text: str) -> None:
-    """Write UTF-8 where ``open(target, "w")`` would, but leave the old content if that fails.
-
-    An open text file is simply written to.
-    """
+    """Write UTF-8 to a path, and leave the old content if that fails; or to an open text file."""
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
             raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
         target.write(text)
         return
+    path, content = os.fsdecode(target), text.encode()
     try:
-        _write(follow_links(os.fsdecode(target)), text.encode())
+        _write(path, content)
     except OSError as error:
         if error.errno is None:
             raise
         # The error may name a scratch file, or nothing.
-        raise OSError(error.errno, error.strerror, os.fspath(target)) from None
-
-
-def follow_links(path: str) -> str:
-    """Where symbolic links lead, even to a file that is not there yet."""
-    for _ in range(_MAX_LINKS):
-        if not os.path.islink(path) or _is_descriptor(path):
-            break
-        path = os.path.join(os.path.dirname(path), os.readlink(path))
-    return path
-
-
-def _is_descriptor(path: str) -> bool:
-    """Whether the path names a file that this process has open, as ``/dev/stdout`` does."""
-    folder, name = os.path.split(path)
-    is_number = name.isdecimal() and os.path.lexists(path)
-    return is_number and os.path.realpath(folder) == os.path.realpath("/dev/fd")
+        raise OSError(error.errno, error.strerror, path) from None
 
 
 def _write(path: str, content: bytes) -> None:
-    if _is_descriptor(path):
-        # Opening it afresh would start at the top of a log that the shell appends to.
-        if sys.stdout is not None and not sys.stdout.closed:
-            sys.stdout.flush()
-        with open(int(os.path.basename(path)), "wb", closefd=False) as stream:
+    if path == "/dev/stdout":
+        # Opening it afresh would not go on from what has been printed.
+        sys.stdout.flush()
+        with open(1, "wb", closefd=False) as stream:
             stream.write(content)
         return
-    try:
-        # The system refuses here whatever it would refuse `open`, and nothing is cut off yet.
-        with open(path, "wb", opener=_open_existing) as file:
-            old = os.fstat(file.fileno())
-            if not stat.S_ISREG(old.st_mode):
-                file.write(content)
-                return
-    except FileNotFoundError:
-        _replace(path, content, None)
-        return
-    try:
-        if old.st_nlink == 1:
-            _replace(path, content, old)
+    # The system refuses here what `safer` would not: a read-only file, or a name that is no path.
+    is_new = not os.path.exists(path)
+    with open(path, "ab") as stream:
+        old = os.fstat(stream.fileno())
+        if not stat.S_ISREG(old.st_mode) or path.startswith(("/dev/stderr", "/dev/fd/")):
+            stream.write(content)
             return
-    except OSError as error:
-        if error.errno not in _CANNOT_REPLACE:
-            raise
-    _overwrite(path, content, old.st_size)
-
-
-def _open_existing(path: str, flags: int) -> int:
-    return os.open(path, flags & ~(os.O_CREAT | os.O_TRUNC))
-
-
-def _replace(path: str, content: bytes, old: os.stat_result | None) -> None:
-    """Write a scratch file with the old one's owner and permissions, and rename it."""
-    scratch = os.path.join(os.path.dirname(path), f".{secrets.token_hex(8)}.tmp")
-    mode = 0o666 if old is None else 0o600
-    try:
-        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            if old is not None:
-                if sys.platform != "win32":
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
-                shutil.copystat(path, scratch)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(scratch, path)
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(scratch)
-
-
-def _overwrite(path: str, content: bytes, old_size: int) -> None:
-    """Write into the file itself, and put its old content back if that fails."""
-    old = b""
-    with contextlib.suppress(PermissionError), open(path, "rb") as file:
-        old = file.read(len(content))
-    try:
-        _write_at_start(path, content, len(content))
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.truncate(path, old_size)
-            _write_at_start(path, old, old_size)
-        raise
-
-
-def _write_at_start(path: str, content: bytes, size: int) -> None:
-    with open(path, "wb", opener=_open_existing) as file:
+    if is_new:
+        os.unlink(os.path.realpath(path))
+    with safer.open(path, "wb", temp_file=True) as scratch:
+        file = cast("IO[bytes]", scratch)
+        # Before anything private is in it.
+        os.chmod(file.name, stat.S_IMODE(old.st_mode))
+        with contextlib.suppress(OSError, AttributeError):
+            os.chown(file.name, old.st_uid, old.st_gid)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-        file.truncate(size)

@@ -1,6 +1,6 @@
 """The classes that :mod:`backgammon.events` makes public."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play, Position
@@ -68,6 +68,8 @@ class Resigned(Event):
 
     win: Win
     """What the opponent is offered."""
+    is_recorded: bool = field(default=True, kw_only=True, compare=False, repr=False)
+    """False where a file's game just stops, and only its result suggests this offer."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ def _seed_bytes(seed: bytes | str) -> bytes:
 
 def _read_hex(text: str) -> bytes | None:
     try:
-        return bytes.fromhex("".join(text.split()))
+        return bytes.fromhex("".join(text.split()).lower().removeprefix("0x"))
     except ValueError:
         return None
 
@@ -190,7 +190,7 @@ def verify_dice(commitment: str, seed: bytes | str, dice: Iterable[int]) -> Dice
     """
     if not isinstance(commitment, str):
         raise TypeError(f"a commitment is text, not {type(commitment).__name__}")
-    commitment = commitment.strip().lower()
+    commitment = commitment.strip().lower().removeprefix("0x")
     if not is_commitment(commitment):
         # Not quoted: with the arguments swapped, it would be the seed.
         raise InvalidDiceError("a commitment is 64 hexadecimal digits")

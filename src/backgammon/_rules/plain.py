@@ -41,6 +41,7 @@ class EventData(TypedDict):
     thrown: NotRequired[list[int]]
     play: NotRequired[str]
     win: NotRequired[str]
+    is_recorded: NotRequired[bool]
     points: NotRequired[int]
     position: NotRequired[list[int]]
 
@@ -78,6 +79,8 @@ def write_event(event: events.Event) -> EventData:
             entry["play"] = str(play)
         case events.Resigned(_, win):
             entry["win"] = WINS[win]
+            if not event.is_recorded:
+                entry["is_recorded"] = False
         case events.Adjudicated(_, points):
             entry["points"] = points
         case events.PositionSet(_, position):

@@ -42,6 +42,10 @@ def perform(game: Game, event: events.Event) -> None:
             game.beaver(by=player)
         case events.Resigned(player, win):
             game.resign(win, by=player)
+            # The event itself goes on record, since it says whether a file showed it.
+            history, offered = parts_of(game)[0], game.state
+            history.undo()
+            history.add(event, offered)
         case events.Accepted(player):
             game.accept(by=player)
         case events.Rejected(player):

@@ -1,37 +1,51 @@
 """``convert``: a match or a position in another format."""
 
 import contextlib
-import dataclasses
 import io
 import os
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from backgammon import events, formats
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._base.files import write_atomically
-from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import DEFAULT_NAMES
-from backgammon._rules.replay import perform, start_of
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.cli._arguments import Parser, add_file_variant, explain
-from backgammon.cli._console import OK, print_file
+from backgammon.cli._console import OK, complain, print_file
 from backgammon.cli._files import add_force, check_output, naming
 from backgammon.cli._records import add_encoding, label_of, load_records
-from backgammon.formats import notes
 
 _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fibs": formats.fibs}
 _FORMATS = ("mat", "sgf", "json", *_IDS)
+_FACTS = ("event", "round", "place", "date", "annotator", "comment")
+_REMARKS = {
+    "comment": "comments on moves",
+    "candidates": "analysis of plays",
+    "cube": "analysis of the cube",
+    "mark": "marks of mistakes",
+    "luck": "the luck of rolls",
+}
+_EVENTS: dict[type, str] = {
+    events.Played: "plays",
+    events.RolledOff: "roll-offs",
+    events.Rejected: "rejected resignations",
+    events.Forfeited: "that a game was forfeited",
+    events.TimedOut: "that a game was lost on time",
+}
 
 
 def define(parser: Parser) -> None:
     explain(
         parser,
         "Write a match or a position in another format, keeping all that the format can hold. "
-        "For an ID, a match gives the position in which it stops.",
+        "The rest is named on standard error. For an ID, a match gives the position in which it "
+        "stops.",
         "convert final.xg final.sgf",
         "convert final.sgf --to mat",
         "convert problem.xgp --to xgid",
@@ -61,17 +75,21 @@ def run(arguments: Namespace) -> int:
     kind = arguments.to or _format_of(target)
     check_output(target, arguments.file, force=arguments.force)
     records = _load(arguments.file, arguments.encoding, arguments.variant)
-    with naming(label_of(arguments.file)):
+    label = label_of(arguments.file)
+    with naming(label):
         if kind == "json" and len(records) > 1:
             raise FormatError(f"it holds {len(records)} matches, and a JSON save holds one")
-        text = ("\n" if kind == "mat" else "").join(_written(record, kind) for record in records)
-        if len(records) > 1 and kind not in _IDS:
-            # Each is within the limits of a file, but together they may not be.
-            formats.load_all(io.BytesIO(text.encode()), on_problem=lambda problem: None)
+        texts = [_written(record, kind) for record in records]
+        text = ("\n" if kind == "mat" else "").join(texts)
+        # What was kept is found by reading it back. Several matches may also be too much together.
+        files = texts if kind in _IDS else [text]
+        kept = [each for file in files for each in formats.load_all(io.StringIO(file), _ignore)]
     if target != "-":
         write_atomically(target, text)
     else:
         print_file(text)
+    if lost := _left_out(records, kept):
+        complain(f"{label}: left out of the {kind} output: {', '.join(lost)}")
     return OK
 
 
@@ -94,21 +112,17 @@ def _load(
 
 
 def _written(record: Match | Game | GameState, kind: str) -> str:
-    if kind == "sgf":
-        return formats.sgf.dumps(record)
     if kind in _IDS:
         text: str = _IDS[kind].dumps(_last_state(record))
         return text + "\n"
-    kept = notes.of(record)
+    if kind == "sgf":
+        # A save holds a position as a game in which nothing has happened.
+        if isinstance(record, Game) and record.notes.players and not record.history:
+            record = with_notes(record.state, record.notes)
+        return formats.sgf.dumps(record)
     if isinstance(record, GameState):
-        record = Game.from_state(record, players=kept.players or DEFAULT_NAMES)
-    if kind == "json":
-        return formats.json.dumps(record)
-    if isinstance(record, Game):
-        record, added = _as_match(record)
-        moved = (dataclasses.replace(note, index=note.index + added) for note in kept.decisions)
-        kept = dataclasses.replace(kept, decisions=tuple(moved))
-    return formats.mat.dumps(record, kept)
+        record = Game.from_state(record, players=record.notes.players or DEFAULT_NAMES)
+    return formats.json.dumps(record) if kind == "json" else formats.mat.dumps(record)
 
 
 def _last_state(record: Match | Game | GameState) -> GameState:
@@ -118,25 +132,43 @@ def _last_state(record: Match | Game | GameState) -> GameState:
     return last.state if isinstance(last, Game) else last
 
 
-def _as_match(game: Game) -> tuple[Match, int]:
-    """A match of this one game, and how many events it needed before the game's own."""
-    start = start_of(game)
-    match = Match(
-        start.match_length,
-        variant=start.variant,
-        players=game.players,
-        score=start.score,
-        is_crawford=start.is_crawford,
-    )
-    twin = match.new_game(first=None if start.needs_roll_off else start.turn)
-    if start.position != twin.position:
-        twin.set_position(start.position)
-    if start.dice:
-        perform(twin, events.Rolled(start.turn, start.dice, tuple(start.dice)))
-    added = len(twin.history)
-    doubles_first = any(isinstance(event, events.Doubled) for event in game.history[:1])
-    if start.cube != CENTRED or start.double_pending or doubles_first:
-        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
-    for event in game.history:
-        perform(twin, event)
-    return match, added
+def _ignore(problem: object) -> None:
+    """The input's oddities have been reported already."""
+
+
+def _left_out(
+    records: list[Match | Game | GameState], kept: list[Match | Game | GameState]
+) -> list[str]:
+    had, has = (Counter(x for each in side for x in _contents(each)) for side in (records, kept))
+    # A save records what its source's reader left out, but does not hold it.
+    lost = Counter(what for record in records for what in record.notes.left_out)
+    lost.update(what for what, _ in (had - has).elements())
+    return [f"{what} ({count:,})" if count > 1 else what for what, count in lost.items()]
+
+
+def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
+    """Each thing that some format cannot hold: its name, and its value where that may change."""
+    notes = record.notes
+    yield from ((f"the {fact}", None) for fact in _FACTS if getattr(notes, fact))
+    yield from ((f"the tag {name}", None) for name, _ in notes.tags)
+    for note in notes.decisions:
+        yield from ((what, None) for field, what in _REMARKS.items() if getattr(note, field))
+    if (notes.players if isinstance(record, GameState) else record.players) not in (
+        None,
+        DEFAULT_NAMES,
+    ):
+        yield "the players' names", None
+    rules = record.variant
+    yield "the rules", (rules.start, rules.cube, rules.backgammons, rules.jacoby, rules.beavers)
+    if isinstance(record, Match) and record.clock:
+        yield "the clocks", None
+    games = record.games if isinstance(record, Match) else [record]
+    for game in games:
+        state = game if isinstance(game, GameState) else game.state
+        if state.result:
+            yield "results", (state.result.winner, state.result.points)
+        if state.resignation:
+            yield "an offered resignation", None
+        if isinstance(game, Game):
+            yield from [("the proof of fair dice", None)] * (game.commitment is not None)
+            yield from ((_EVENTS[type(e)], None) for e in game.history if type(e) in _EVENTS)

@@ -60,7 +60,7 @@ def check_output(target: str | None, *sources: str, force: bool = False) -> None
     The target is never one of the sources: files, folders of matches, or "-" for standard input.
     It is an existing match or position only by `force`. And it can be written.
     """
-    if target in (None, "-"):
+    if target is None or target in ("-", "/dev/stdout"):
         return
     path = Path(target)
     if path.is_file():
@@ -77,8 +77,11 @@ def check_output(target: str | None, *sources: str, force: bool = False) -> None
         raise BackgammonError(f"{target} is a folder: name a file")
     if path.exists() and not os.access(path, os.W_OK):
         raise BackgammonError(f"{target} is read-only: choose another name to write to")
+    # The new file is written beside the old one. A device or a pipe needs no folder.
     folder = os.path.dirname(os.path.realpath(target))
-    if not path.exists() and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+    if (path.is_file() or not path.exists()) and not (
+        os.path.isdir(folder) and os.access(folder, os.W_OK)
+    ):
         raise BackgammonError(f"{target}: its folder is missing or cannot be written to")
 
 

@@ -9,6 +9,7 @@ from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _pasted, fibs, gnubg, ogid, xgid
 from backgammon.formats._ids import checkers
+from backgammon.formats._kinds import kind_of
 
 _WHOLE = (
     (_pasted.XGID.search, xgid.loads),
@@ -49,6 +50,8 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
             return GameState(Position.from_id(alone, checkers(variant)), variant=variant)
         except InvalidPositionError as error:
             raise FormatError(str(error)) from error
+    if kind := kind_of(text) if plain else None:
+        raise FormatError(f"{quote(plain)} is not an ID: it is {kind}")
     for pattern, read in _DAMAGED:
         if pattern.search(plain):
             return read(text, variant=variant)

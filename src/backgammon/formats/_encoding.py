@@ -3,18 +3,19 @@
 import codecs
 import re
 
-import chardet
+import cchardet
 
 from backgammon._base.errors import FormatError, quote
 from backgammon.formats._record.problem import warn
 
-_UNICODE = ("ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+NAME_BYTES = 31
+"""GNU Backgammon cuts a name here, even inside a character."""
 
-# Only one Latin code page is offered to chardet, which reads Şükrü as Þükrü if it may choose.
-# A word with the bytes of ĞİŞğış is Turkish, unless it also has an acute accent, æ or ž.
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
-_TURKISH = re.compile(rb"[\xd0\xdd\xde\xf0\xfd\xfe]")
-_ICELANDIC = re.compile(rb"[\xc1\xc6\xc9\xcd\xd3\xda\xe1\xe6\xe9\xed\xf3\xfa\x8e\x9e]")
+# A name is too short to tell these Latin code pages apart. All are read as the Turkish one, which
+# has nearly every Western letter too.
+_LATIN = re.compile(r"ISO-8859-([1349]|1[0356])|WINDOWS-125[2478]|IBM8(52|65)|maccentral.*|VISCII")
+_REPLACEMENT = "\ufffd".encode()
+_ADVICE = "give its encoding with encoding= (--encoding on the command line)"
 
 
 class _GuessWarning(UnicodeWarning, UserWarning):
@@ -32,29 +33,38 @@ def decode(content: str | bytes, encoding: str | None = None, *, is_quiet: bool 
             raise FormatError(f"there is no encoding {quote(encoding)}") from None
         except ValueError as error:
             raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
-    if content.startswith(codecs.BOM_UTF8):
-        # chardet disowns this mark after one stray byte, and the names would be garbled.
-        return content.decode("utf-8-sig", "replace")
-    latin = _latin_page(content)
-    # Shift-JIS is not offered: chardet would see it in Søren and Gökhan.
-    found = chardet.detect(
-        content,
-        max_bytes=len(content) + 1,
-        include_encodings=(*_UNICODE, latin, "cp1251"),
-        no_match_encoding=latin,
-        compat_names=False,
-    )["encoding"]
-    if found not in (None, *_UNICODE) and not (is_quiet or content.isascii()):
+    guess = cchardet.detect(content)
+    # The library's word for "I cannot tell" is a doubtful UTF-8.
+    found = guess["encoding"] or "UTF-8"
+    if _LATIN.fullmatch(found) or (found == "UTF-8" and (guess["confidence"] or 1) < 0.5):
+        found = "cp1254"
+    try:
+        text = content.decode(found, "replace")
+    except LookupError:
+        raise FormatError(f"the file seems to be in {found}: {_ADVICE}") from None
+    is_guess = not found.startswith(("UTF", "ASCII")) or text.count("\ufffd") > content.count(
+        _REPLACEMENT
+    )
+    if is_guess and not is_quiet:
         warn(
-            f"the file is not Unicode, and was read as {found}; if names look wrong, give its"
-            " encoding with encoding= (--encoding on the command line)",
+            f"the file was read as {found}, by a guess; if names look wrong, {_ADVICE}",
             _GuessWarning,
         )
-    return content.decode(found or "utf-8", "replace")
+    return text
 
 
-def _latin_page(content: bytes) -> str:
-    # The names, which are all that it matters for, stand at the top.
-    head = content[:20_000]
-    words = list(filter(_TURKISH.search, _WORD.findall(head))) if _TURKISH.search(head) else []
-    return "cp1254" if words and not any(map(_ICELANDIC.search, words)) else "cp1252"
+def mend_cut_names(content: str | bytes, name: re.Pattern[bytes]) -> str | bytes:
+    """Put a replacement character for the half of one that ends a name in UTF-8.
+
+    The pattern `name` ends in a group that finds the names of `NAME_BYTES`.
+    """
+
+    def mended(found: re.Match[bytes]) -> bytes:
+        try:
+            _, whole = codecs.utf_8_decode(found[1])
+        except UnicodeError:
+            return found[0]
+        half = found[1][whole:]
+        return found[0].removesuffix(half) + _REPLACEMENT if half else found[0]
+
+    return content if isinstance(content, str) or content.isascii() else name.sub(mended, content)

@@ -23,34 +23,37 @@ from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon.formats._save import reader, writer
-from backgammon.formats._save.node import Node
+from backgammon.formats._save.node import Node, plain_number
+from backgammon.formats._save.notes import read_notes, write_notes
 from backgammon.formats._save.reader import WrongSeedError
 
 __all__ = ["WrongSeedError", "dump", "dumps", "load", "loads"]
 
 _FORMAT = "backgammon-save"
-_VERSIONS = (1, 2)
+_VERSION = 3
 
 
 def dumps(game_or_match: Game | Match) -> str:
-    """The save of a game or a match, in ASCII. It never holds an unrevealed seed.
+    """The save of a game or a match with its notes, in ASCII. It never holds an unrevealed seed.
 
     >>> from backgammon.formats import json
     >>> print(json.dumps(bg.Match(5)))
     {
      "format": "backgammon-save",
-     "version": 1,
+     "version": 3,
      "match": {
       "length": 5,
     ...
     """
     if not isinstance(game_or_match, Game | Match):
         raise TypeError(f"a save holds a Game or a Match, not {type(game_or_match).__name__}")
-    save: dict[str, Any] = {"format": _FORMAT, "version": writer.oldest_version(game_or_match)}
+    save: dict[str, Any] = {"format": _FORMAT, "version": _VERSION}
     if isinstance(game_or_match, Match):
         save["match"] = writer.write_match(game_or_match)
     else:
         save["game"] = writer.write_lone_game(game_or_match)
+    if written := write_notes(game_or_match.notes):
+        save["notes"] = written
     try:
         save["checksum"] = _checksum(save)
     except ValueError:
@@ -95,21 +98,23 @@ def loads(text: str | bytes, dice: DiceSource | None = None, *, timer: Timer = t
     files.check_size(text, reader.SIZE_LIMIT, "a save")
     save = _parse(text)
     version = Node(save)["version"].integer()
-    if version not in _VERSIONS:
-        advice = "; upgrade the library to read it" if version > _VERSIONS[-1] else ""
+    if not 1 <= version <= _VERSION:
+        advice = "; upgrade the library to read it" if version > _VERSION else ""
         raise FormatError(
-            f"version: this library reads saves of version 1 and 2, not {quote(version)}{advice}"
+            f"version: this library reads versions 1 to {_VERSION}, not {quote(version)}{advice}"
         )
     root = Node(save, version=version)
     loaded: Game | Match
     if "match" in save:
-        root.only("format", "version", "match", "checksum")
+        root.only("format", "version", "match", "notes", "checksum")
         loaded, stream = reader.read_match(root["match"], timer)
         games = loaded.games
     else:
-        root.only("format", "version", "game", "checksum")
+        root.only("format", "version", "game", "notes", "checksum")
         loaded, stream = reader.read_lone_game(root["game"])
         games = (loaded,)
+    if "notes" in root:
+        loaded.notes = read_notes(root["notes"])
     # Last, because the replay can say more exactly where a save was changed.
     if "checksum" in save and save.pop("checksum") != _checksum(save):
         raise FormatError("checksum: the save has been changed since it was written")
@@ -135,7 +140,7 @@ def _parse(text: str | bytes) -> dict[str, Any]:
         save = json.loads(
             text.removeprefix("\ufeff") if isinstance(text, str) else text,
             object_pairs_hook=_without_repeats,
-            parse_float=_whole_if_exact,
+            parse_float=lambda digits: plain_number(float(digits)),
         )
     except json.JSONDecodeError as error:
         raise FormatError(
@@ -151,12 +156,6 @@ def _parse(text: str | bytes) -> dict[str, Any]:
     if not isinstance(save, dict) or save.get("format") != _FORMAT:
         raise FormatError(f'not a save: the top level lacks "format": "{_FORMAT}"')
     return save
-
-
-def _whole_if_exact(digits: str) -> int | float:
-    """Stores that keep every number as a float give 5 back as 5.0."""
-    number = float(digits)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Match transcripts in the ``.mat`` format. White is the left column and Black the right one."""
 
-from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError
 from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
+from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon.formats._kinds import HEAD, TRANSCRIPT, check_content
 from backgammon.formats._mat.parser import MAX_SIZE, parse
-from backgammon.formats._mat.writer import write
+from backgammon.formats._mat.writer import as_match, write
 from backgammon.formats._record.entries import Holds
 from backgammon.formats._record.match_replay import replay_one
 from backgammon.formats._record.problem import OnProblem, Problem, ProblemWarning
@@ -55,7 +55,7 @@ def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None 
     return match
 
 
-def dump(match: Match, path: Target, notes: Notes | None = None) -> None:
+def dump(match: Match | Game, path: Target, notes: Notes | None = None) -> None:
     """Write a transcript to an open text file, or to a path as UTF-8, replacing it in one step.
 
     >>> import io
@@ -68,11 +68,11 @@ def dump(match: Match, path: Target, notes: Notes | None = None) -> None:
     write_atomically(path, dumps(match, notes))
 
 
-def dumps(match: Match, notes: Notes | None = None) -> str:
-    """Write a match, finished or not, as a transcript.
+def dumps(match: Match | Game, notes: Notes | None = None) -> str:
+    """Write a match, finished or not, as a transcript. A game becomes a match of that one game.
 
-    The event, date, place and comments come from `notes`, by default those of the file from which
-    the match was loaded. A transcript has no place for analysis.
+    The event, tags and comments come from `notes`, by default its own. A transcript has no place
+    for analysis.
 
     >>> from backgammon.formats import mat
     >>> match = bg.Match(3, variant=bg.TOURNAMENT, players=("north", "south"))
@@ -96,8 +96,12 @@ def dumps(match: Match, notes: Notes | None = None) -> str:
       1) 31: 8/5 6/5                       65: 24/18 18/13
           Wins 1 point
     """
-    check_type("match", match, Match)
-    text = "\n".join(write(match, notes_to_write(match, notes))) + "\n"
+    if not isinstance(match, Match | Game):
+        raise TypeError(f"a transcript holds a Match or a Game, not {type(match).__name__}")
+    notes = notes_to_write(match, notes)
+    if isinstance(match, Game):
+        match, notes = as_match(match, notes)
+    text = "\n".join(write(match, notes)) + "\n"
     # Better to refuse now than to write a file that will not load.
     content = text.encode()
     check_size(content, MAX_SIZE, TRANSCRIPT)

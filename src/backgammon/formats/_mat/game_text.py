@@ -37,6 +37,7 @@ class GameText:
         self.record = GameRecord(line)
         self.turns: list[Cell] = []
         self.results: list[Cell] = []
+        self.other_tags: list[Comment] = []
         # Both are kept by the number of turns before them.
         self._settings: dict[int, list[Comment]] = {}
         self._comments: dict[int, list[str]] = {}
@@ -54,7 +55,9 @@ class GameText:
         elif comment.key in RULE_KEYS:
             why = "the rules cannot change during a match"
             self.record.oddities.append((comment.line, f"a tag is left out: {why}"))
-        elif not comment.key:
+        elif comment.key:
+            self.other_tags.append(comment)
+        else:
             self._comments.setdefault(len(self.turns), []).append(comment.text)
 
     def finish(self, length: int, comments: dict[int, list[str]]) -> GameRecord:
@@ -76,6 +79,7 @@ class GameText:
         self._apply_settings(len(turns))
         entries += self._remark(len(turns) + 1)
         self.record.outcome = self._outcome(length)
+        self.record.shows_resignation = any(cell.kind is Kind.RESIGN for cell in self.results)
         return self.record
 
     def _add_roll(self, cell: Cell, move: int) -> None:
@@ -100,7 +104,7 @@ class GameText:
 
     def _apply_settings(self, turns: int) -> None:
         entries = self.record.entries
-        for line, _, text in self._settings.pop(turns, ()):
+        for line, _, text, _ in self._settings.pop(turns, ()):
             if entries and isinstance(entries[-1], Moves) and entries[-1].text is None:
                 entries.pop()  # The position shows what the unknown play was.
             entries.append(positions.read_set_pos(line, text))

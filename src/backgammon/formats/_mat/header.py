@@ -7,15 +7,17 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
+from backgammon._rules.variant import Variant
 from backgammon.formats._record.entries import Tag
 from backgammon.formats._record.remarks import read_date
-from backgammon.formats._record.tags import tag_key
+from backgammon.formats._record.tags import other_tags, tag_key
 
 _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
 
 _TAG = re.compile(r'\[([\w -]{1,40}) ["“](.*)["”] ?\]', re.ASCII)
-_RATING = re.compile(r", ?\d{3,4}(?:\.\d+)?(?:/\d+)?$", re.ASCII)
+_PLAYER_NUMBER = re.compile(r"^(player ?)([12])\b", re.IGNORECASE)
+_RATING = re.compile(r", ?(\d{3,4}(?:\.\d+)?(?:/\d+)?)$", re.ASCII)
 _SETTING = re.compile(r"set *pos\b|set +\w{1,20} *=", re.IGNORECASE)
 _ABOUT_A_MOVE = re.compile(r"Game ([0-9]{1,5}), move ([0-9]{1,9}): ?(.*)")
 
@@ -27,6 +29,8 @@ class Comment(NamedTuple):
     key: str
     """The key of a tag, such as ``; [Key "value"]``; empty for free text."""
     text: str
+    name: str = ""
+    """The tag's name as it is spelled."""
 
     @property
     def is_setting(self) -> bool:
@@ -37,7 +41,7 @@ class Comment(NamedTuple):
 def read_comment(line: int, comment: str) -> Comment:
     text = comment[1:].strip()
     tag = _TAG.fullmatch(text)
-    return Comment(line, tag_key(tag[1]), tag[2]) if tag else Comment(line, "", text)
+    return Comment(line, tag_key(tag[1]), tag[2], tag[1]) if tag else Comment(line, "", text)
 
 
 def tag_line(name: str, value: str) -> str:
@@ -45,25 +49,41 @@ def tag_line(name: str, value: str) -> str:
     return f'; [{name} "{value}"]'
 
 
-def read_notes(comments: list[Comment]) -> tuple[Notes, dict[int, dict[int, list[str]]]]:
+def read_notes(
+    comments: list[Comment], names: tuple[str, str]
+) -> tuple[Notes, dict[int, dict[int, list[str]]]]:
     """What the header says about the match, and about each move of each game."""
     tags = {comment.key: comment.text for comment in comments}
     lines: list[str] = []
     moves: dict[int, dict[int, list[str]]] = {}
-    for _, key, text in comments:
+    for _, key, text, _ in comments:
         if key == "comment" and (about := _ABOUT_A_MOVE.fullmatch(text)):
             moves.setdefault(int(about[1]), {}).setdefault(int(about[2]), []).append(about[3])
         elif key in ("", "comment"):
             lines.append(text)
+    date_key = "eventdate" if tags.get("eventdate") else "date"
+    date = read_date(tags.get(date_key, ""))
+    used = {"", *map(tag_key, _FACTS), date and date_key}
+    others = other_tags((c.name, c.text) for c in comments if c.key not in used)
+    # In what we write, player 1 is the left one. eXtreme Gammon's may be the right one.
+    if names[0] != names[1] and (tags.get("player2"), tags.get("player1")) == names:
+        others = tuple((_PLAYER_NUMBER.sub(_other_number, name), text) for name, text in others)
     notes = Notes(
-        date=read_date(tags.get("eventdate") or tags.get("date", "")),
+        date=date,
+        tags=others,
         comment="\n".join(lines).strip(),
         **{field: tags.get(tag_key(name), "").strip() for name, field in _FACTS.items()},  # type: ignore[arg-type]
     )
     return notes, moves
 
 
-def write_notes(notes: Notes, moves: Iterable[tuple[int, int, str]]) -> Iterator[str]:
+def _other_number(found: re.Match[str]) -> str:
+    return f"{found[1]}{3 - int(found[2])}"
+
+
+def write_notes(
+    notes: Notes, variant: Variant, moves: Iterable[tuple[int, int, str]]
+) -> Iterator[str]:
     """The lines that `read_notes` reads. `moves` holds a game, a move and its comment.
 
     Comments on moves stand in the header, since GNU Backgammon takes one among the rows for moves.
@@ -73,6 +93,9 @@ def write_notes(notes: Notes, moves: Iterable[tuple[int, int, str]]) -> Iterator
             yield tag_line(name, _printable(value))
     if notes.date:
         yield tag_line("EventDate", notes.date.isoformat()[:10].replace("-", "."))
+    for name, value in other_tags(notes.tags, variant):
+        if _TAG.fullmatch(tag_line(name, "")[2:]):
+            yield tag_line(name, _printable(value))
     for line in map(_printable, notes.comment.splitlines()):
         is_plain = not (line.lstrip().startswith("[") or _SETTING.match(line.lstrip()))
         yield f"; {line}".rstrip() if is_plain else tag_line("Comment", line)
@@ -84,6 +107,12 @@ def write_notes(notes: Notes, moves: Iterable[tuple[int, int, str]]) -> Iterator
 def plain_name(name: str) -> str:
     """A name from a score line, without the rating that GamesGrid adds to it."""
     return _RATING.sub("", name.strip()).strip()
+
+
+def rating_tags(names: tuple[str, str]) -> tuple[tuple[str, str], ...]:
+    """The ratings that `plain_name` takes off, as tags."""
+    found = enumerate((_RATING.search(name.strip()) for name in names), 1)
+    return tuple((f"Player {number} Elo", rating[1]) for number, rating in found if rating)
 
 
 def safe_name(name: str, column: int) -> str:

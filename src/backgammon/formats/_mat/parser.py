@@ -1,16 +1,18 @@
 """The text of a transcript as records. Nothing here knows the rules of the game."""
 
+import dataclasses
 import re
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import NACKGAMMON
-from backgammon.formats._encoding import decode
+from backgammon.formats._encoding import NAME_BYTES, decode, mend_cut_names
 from backgammon.formats._kinds import HEAD
 from backgammon.formats._mat.game_text import GameText
 from backgammon.formats._mat.header import (
     Comment,
     plain_name,
+    rating_tags,
     read_comment,
     read_names,
     read_notes,
@@ -18,7 +20,7 @@ from backgammon.formats._mat.header import (
 from backgammon.formats._mat.rows import Rows
 from backgammon.formats._record.board import board_of
 from backgammon.formats._record.entries import MAX_DIGITS, MAX_GAMES, Record, Roll, SetUp, Tag
-from backgammon.formats._record.tags import RULING_KEYS, start_text
+from backgammon.formats._record.tags import RULING_KEYS, other_tags, start_text
 
 MAX_SIZE = 10_000_000
 MAX_LINE = 1_000
@@ -34,15 +36,18 @@ _LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b[^:]*", _
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
 _GAME = re.compile(r"game\s+\d+(?:\s[^:]*|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
+_RUN_ON = re.compile(r"([^:]+ : )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
+# The left name, and the right one after the left score.
+_NAME = re.compile(rb"(?m)(?:^ | : [0-9]{1,9} {0,31})([^\r\n]{31})(?= : [0-9])")
 _SCORE = re.compile(rf":\s*(\d{{1,{MAX_DIGITS}}})(?:\s+|$)", _FLAGS)
 
 
 def parse(content: str | bytes, encoding: str | None) -> list[Record]:
     """A record for each match in a transcript."""
-    text = decode(content, encoding)
+    text = decode(mend_cut_names(content, _NAME), encoding)
+    text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
     if not _LENGTH_HINT.search(text, 0, HEAD):
         raise _not_a_transcript()
-    text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
     parser = _Parser()
     for number, line in enumerate(_LINE_END.split(text), 1):
         if line := line.rstrip():
@@ -61,20 +66,38 @@ class _MatchText:
         self.line = line
         self.length = length
         self.names: tuple[str, str] | None = None
+        self.ratings: tuple[tuple[str, str], ...] = ()
         self.header: list[Comment] = []
         self.games: list[GameText] = []
         self.oddities: list[tuple[int, str]] = []
 
+    def with_gap(self, line: str) -> str:
+        """A score line with the gap that GNU Backgammon leaves out after a long left name."""
+        found = _RUN_ON.fullmatch(line)
+        if found is None or len(line[: found.end(2)].encode(errors="replace")) < NAME_BYTES:
+            return line
+        # The right name may itself begin with digits.
+        start, end = found.span(2)
+        if self.names:
+            end = max(line.rfind(f"{self.names[1]} : "), start + 1)
+        elif line[start] == "0":
+            end = start + 1
+        while end > start + 1 and self.length and int(found[2][: end - start]) >= self.length:
+            end -= 1
+        return f"{line[:end]}  {line[end:]}"
+
     def finish(self) -> Record:
-        tags = {key: Tag(line, text) for line, key, text in self.header if key}
+        tags = {key: Tag(line, text) for line, key, text, _ in self.header if key}
         names = self.names
         if names is None and {"player1", "player2"} <= tags.keys():
             names = tags["player1"].text, tags["player2"].text
         if names is None and not any(game.turns for game in self.games):
             raise FormatError(f"this is not a match transcript: line {self.line} has no game")
-        notes, comments = read_notes([c for c in self.header if not c.is_setting])
-        record = Record(self.line, self.length, read_names(names or DEFAULT_NAMES, tags), tags)
-        record.notes = notes
+        names = names or DEFAULT_NAMES
+        notes, comments = read_notes([c for c in self.header if not c.is_setting], names)
+        later = other_tags((tag.name, tag.text) for game in self.games for tag in game.other_tags)
+        record = Record(self.line, self.length, read_names(names, tags), tags)
+        record.notes = dataclasses.replace(notes, tags=notes.tags + self.ratings + later)
         record.oddities = self.oddities + [
             (comment.line, f"{quote(comment.text)} is left out: no game follows")
             for comment in self.header
@@ -173,6 +196,7 @@ class _Parser:
         record, match = game.record, self.matches[-1]
         if record.score or game.turns or line[0] == ";":
             return False
+        line = match.with_gap(line)
         marks = list(_SCORE.finditer(line))
         if len(marks) < 2 or marks[-1].end() != len(line):
             return False
@@ -183,6 +207,7 @@ class _Parser:
         if match.names is None:
             names = line[: left.start()], line[left.end() : right.start()]
             match.names = self.rows.names = plain_name(names[0]), plain_name(names[1])
+            match.ratings = rating_tags(names)
         return True
 
     def _read_row(self, game: GameText, number: int, line: str) -> None:

@@ -1,16 +1,20 @@
 """A match as a transcript, laid out as GNU Backgammon and eXtreme Gammon read it."""
 
 import bisect
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from backgammon import events
+from backgammon._base.errors import FormatError
 from backgammon._board.position import Play
+from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import Player
+from backgammon._rules.replay import perform, start_of
 from backgammon.formats._ids import check_fits
 from backgammon.formats._mat.header import safe_name, tag_line, write_names, write_notes
 from backgammon.formats._mat.positions import write_record, write_set_pos
@@ -45,7 +49,7 @@ def write(match: Match, notes: Notes) -> Iterator[str]:
     yield from write_names(match.players)
     rules = variant_tags(match.variant, is_money=not match.length, is_silent=notes.cube_is_assumed)
     yield from itertools.starmap(tag_line, rules)
-    yield from write_notes(notes, comments)
+    yield from write_notes(notes, match.variant, comments)
     yield ""
     yield f" {match.length or 0} point match"
     for number, tags in enumerate(ruling_tags(match), 1):
@@ -128,3 +132,28 @@ def _cells(game: Game, names: tuple[str, str]) -> Iterator[_Cell]:
 def _moves(play: Play) -> str:
     """One move for each die, with 25 for the bar and 0 for off: the form that all programs read."""
     return " ".join(f"{move.source}/{move.target}{'*' * move.hit}" for move in play.moves)
+
+
+def as_match(game: Game, notes: Notes) -> tuple[Match, Notes]:
+    """A match of this one game, and the notes with their places in it."""
+    start = start_of(game)
+    match = Match(
+        start.match_length,
+        variant=start.variant,
+        players=game.players,
+        score=start.score,
+        is_crawford=start.is_crawford,
+    )
+    twin = match.new_game(first=None if start.needs_roll_off else start.turn)
+    if start.position != twin.position:
+        twin.set_position(start.position)
+    if start.dice:
+        perform(twin, events.Rolled(start.turn, start.dice, tuple(start.dice)))
+    added = len(twin.history)
+    doubles_first = any(isinstance(event, events.Doubled) for event in game.history[:1])
+    if start.cube != CENTRED or start.double_pending or doubles_first:
+        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
+    for event in game.history:
+        perform(twin, event)
+    moved = (dataclasses.replace(note, index=note.index + added) for note in notes.decisions)
+    return match, dataclasses.replace(notes, decisions=tuple(moved))

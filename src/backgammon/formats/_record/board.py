@@ -8,7 +8,10 @@ from backgammon._base.errors import FormatError
 from backgammon._board.notation import read_paths
 from backgammon._board.position import Play, Plays, Position
 from backgammon._board.row import BAR, CELLS, OFF, place
+from backgammon._rules.player import Player
+from backgammon._rules.state import GameState
 from backgammon.formats._ids import complete_position
+from backgammon.formats._record.entries import SetUp
 
 _BOARD = struct.Struct("26b")
 _NEGATED = bytes(-byte % 256 for byte in range(256))
@@ -42,6 +45,20 @@ def turned(board: bytes) -> bytes:
 def position_of(board: bytes, totals: tuple[int, int]) -> Position:
     """The position in which what is missing from each side's total is borne off."""
     return complete_position(list(_BOARD.unpack(board)), totals)
+
+
+def set_up(entry: SetUp, state: GameState) -> bytes:
+    """The board, as White sees it, that a set-up makes of the state's."""
+    assert entry.board is not None
+    if not entry.kept:
+        return entry.board
+    before = _BOARD.unpack(board_of(state.position_for(Player.WHITE)))
+    cells = list(_BOARD.unpack(entry.board))
+    for cell in entry.kept:
+        if cells[cell] * before[cell] < 0:
+            raise FormatError("a checker is added to a point of the other side")
+        cells[cell] += before[cell]
+    return pack(cells)
 
 
 def read_legs(text: str) -> list[tuple[int, int]]:

@@ -72,6 +72,8 @@ class SetUp(NamedTuple):
     cube: Cube | None = None
     turn: Player | None = None
     """Who starts, where no later entry shows it."""
+    kept: frozenset[int] = frozenset()
+    """The cells that are not cleared first, to which `board` only adds."""
 
 
 class Unreadable(NamedTuple):
@@ -136,6 +138,8 @@ class GameRecord:
     tags: dict[str, Tag] = dataclasses.field(default_factory=dict)
     entries: list[Entry] = dataclasses.field(default_factory=list)
     outcome: Outcome | None = None
+    shows_resignation: bool = False
+    """Whether the offer itself is written. Programs also call a game resigned that just stops."""
     oddities: list[tuple[int, str]] = dataclasses.field(default_factory=list)
     """What the reader itself found odd, with the line."""
 

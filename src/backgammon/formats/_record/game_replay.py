@@ -164,7 +164,8 @@ class GameReplay:
         self._answer_double(entry.line)
         if entry.board is not None:
             mover = game.turn.opponent if dice else game.turn
-            given = entry.board if mover is Player.WHITE else board.turned(entry.board)
+            given = board.set_up(entry, game.state)
+            given = given if mover is Player.WHITE else board.turned(given)
             if dice or given != board.board_of(game.position):
                 is_start = game.state.is_opening
                 self._set_board(given)

@@ -72,11 +72,11 @@ def _best_replay(record: Record, given: Variant | None) -> "_MatchReplay":
     except BackgammonError as error:
         raise FormatError(f"the tags do not give possible rules: {error}") from error
     best = _MatchReplay(record, variant)
-    # GNU Backgammon plays for money under the Jacoby rule, and does not say so in a transcript.
-    if best.looks_like_jacoby and variant.cube and "jacoby" not in record.tags:
-        other = _MatchReplay(record, dataclasses.replace(variant, jacoby=True))
+    # GNU Backgammon does not say whether a session had the Jacoby rule, but its points may show it.
+    if best.oddities and variant.cube and not (record.length or "jacoby" in record.tags):
+        other = _MatchReplay(record, dataclasses.replace(variant, jacoby=not variant.jacoby))
         best = min(best, other, key=lambda replay: len(replay.oddities))
-    if given is None and variant.cube and not best.match.variant.jacoby:
+    if given is None and variant.cube and not (best.match.variant.jacoby or variant.beavers):
         is_assumed = stated_cube(record) is None
         record.notes = dataclasses.replace(record.notes, cube_is_assumed=is_assumed)
     best.oddities += [(line, 0, message) for line, message in record.oddities + oddities]
@@ -89,7 +89,6 @@ class _MatchReplay:
         self.record = record
         self.oddities: list[tuple[int, int, str]] = []
         self.notes: list[Note] = []
-        self.looks_like_jacoby = False
         self.number = 0
         # Whether the score so far is the sum of results, against which the next can be checked.
         self.is_summed = False
@@ -142,7 +141,7 @@ class _MatchReplay:
                 self._report(record.line, "the match is over; the rest of the file is left out")
             return False
         if score != match.score:
-            if self.is_summed:
+            if self.is_summed and not switch(record.tags, "ScoreSet"):
                 self._report(
                     record.score_line,
                     f"the score is given as {_shown(score)}, but the games so far add up to"
@@ -166,10 +165,8 @@ class _MatchReplay:
             game = self.lone_game = self._start_alone(game, record)
         replay = GameReplay(game, record, self.number, self._report)
         replay.play_entries()
-        result, outcome = game.result, record.outcome
-        if result and outcome and outcome.points == 1 < result.points and not game.cube.owner:
-            self.looks_like_jacoby = match.length is None
-        points = settle(replay, following.score if following else None)
+        next_score = following.score if following else None
+        points = settle(replay, next_score, has_jacoby_tag="jacoby" in self.record.tags)
         self.notes += replay.notes
         self.is_summed = game.is_over
         for line, message in record.oddities:
@@ -201,7 +198,11 @@ class _MatchReplay:
         try:
             position = state.position
             if set_up.board is not None:
-                cells = set_up.board if state.turn is Player.WHITE else board.turned(set_up.board)
+                cells = board.set_up(set_up, state)
+                # The replay must not add those checkers a second time.
+                whole = set_up._replace(board=cells, kept=frozenset())
+                record.entries[record.entries.index(set_up)] = whole
+                cells = cells if state.turn is Player.WHITE else board.turned(cells)
                 position = board.position_of(cells, position.checkers)
             state = dataclasses.replace(
                 state,

@@ -2,8 +2,10 @@
 
 from backgammon._base.errors import quote
 from backgammon._board.win import Win
-from backgammon._rules.game import Game
+from backgammon._rules.cube import CENTRED
+from backgammon._rules.events import Resigned
 from backgammon._rules.player import Player
+from backgammon._rules.replay import perform
 from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import why_no_resignation
 from backgammon.formats._record.entries import Outcome
@@ -11,7 +13,9 @@ from backgammon.formats._record.game_replay import GameReplay
 from backgammon.formats._record.tags import word
 
 
-def settle(replay: GameReplay, next_score: tuple[int, int] | None) -> int | None:
+def settle(
+    replay: GameReplay, next_score: tuple[int, int] | None, *, has_jacoby_tag: bool
+) -> int | None:
     """Give the game its result, by the players' own actions where they explain it.
 
     Returns the points that count in the score. They are fewer than the game's own where a site
@@ -28,8 +32,12 @@ def settle(replay: GameReplay, next_score: tuple[int, int] | None) -> int | None
     if is_ruling:
         game.adjudicate(winner, points)
         return points
+    if _is_uncounted_gammon(replay, winner, points, next_score, has_jacoby_tag):
+        if not game.is_over:
+            _resign(replay, winner, Win(points))
+        return 1
     if not (game.is_over or replay.has_stopped):
-        _concede(game, winner, points, points)
+        _concede(replay, winner, points, points)
     result, length = game.result, game.state.match_length
     if result and (result.winner, result.points) == (winner, points):
         return points
@@ -52,7 +60,7 @@ def settle(replay: GameReplay, next_score: tuple[int, int] | None) -> int | None
         report(why)
     elif needed and points >= needed and (is_checkable or not _some_cube_gives(points)):
         report(f"no resignation gives that {cube}", "read as a resigned match")
-        if not (is_checkable and _concede(game, winner, needed, None)):
+        if not (is_checkable and _concede(replay, winner, needed, None)):
             game.adjudicate(winner, needed)
         return needed
     elif is_checkable:
@@ -82,13 +90,39 @@ def _winner(replay: GameReplay, outcome: Outcome, next_score: tuple[int, int] | 
     return outcome.winner
 
 
-def _concede(game: Game, winner: Player, least: int, most: int | None) -> bool:
+def _is_uncounted_gammon(
+    replay: GameReplay,
+    winner: Player,
+    points: int,
+    next_score: tuple[int, int] | None,
+    has_jacoby_tag: bool,
+) -> bool:
+    """GNU Backgammon writes the points of a win that the Jacoby rule then counts as single."""
+    game = replay.game
+    if not game.variant.jacoby or game.cube != CENTRED or points not in (2, 3):
+        return False
+    if game.result:
+        is_that_win = (game.result.winner, game.position.outcome) == (winner, points)
+    else:
+        is_that_win = not (replay.has_stopped or why_no_resignation(Win(points), game.variant))
+    if next_score is None:
+        return is_that_win and not has_jacoby_tag
+    return is_that_win and next_score[winner] == game.state.score[winner] + 1
+
+
+def _resign(replay: GameReplay, winner: Player, win: Win) -> None:
+    offer = Resigned(winner.opponent, win, is_recorded=replay.record.shows_resignation)
+    perform(replay.game, offer)
+    replay.game.accept()
+
+
+def _concede(replay: GameReplay, winner: Player, least: int, most: int | None) -> bool:
     """End the game by the smallest resignation whose points are in this range, if there is one."""
+    game = replay.game
     for win in Win:
         points = game.cube.value * counted_win(win, game.cube, game.variant)
         if least <= points <= (most or points) and not why_no_resignation(win, game.variant):
-            game.resign(win, by=winner.opponent)
-            game.accept()
+            _resign(replay, winner, win)
             return True
     return False
 

@@ -6,7 +6,7 @@ their format has no words.
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from backgammon import events
@@ -58,9 +58,29 @@ def tag_key(name: str) -> str:
 
 
 RULE_KEYS = frozenset(map(tag_key, (*_SWITCHES, "Variation", "Start")))
-RULING_KEYS = frozenset(("ending", "crawfordgame", "starter", "finalscore", "crawfordnext"))
+RULING_KEYS = frozenset(
+    ("ending", "crawfordgame", "starter", "scoreset", "finalscore", "crawfordnext")
+)
+_OWN_KEYS = RULE_KEYS | RULING_KEYS | {"holds", "doubled", "comment"}
+_OWN_KEYS |= {"player1", "player2", "exactname1", "exactname2"}
 _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
 _KNOWN |= {"standard": TOURNAMENT, "hypergammon": HYPERGAMMON}
+
+
+def other_tags(
+    tags: Iterable[tuple[str, str]], variant: Variant | None = None
+) -> tuple[tuple[str, str], ...]:
+    """The tags that are only carried along: all but those from which we take rules and names.
+
+    A `CubeLimit` goes along unless it says, or the `variant` to be written has, no cube.
+    """
+    has_cube = variant is None or variant.cube
+    return tuple(
+        (name, value)
+        for name, value in tags
+        if tag_key(name) not in _OWN_KEYS
+        and (tag_key(name) != "cubelimit" or (has_cube and value.strip() != "1"))
+    )
 
 
 def word(tags: dict[str, Tag], name: str) -> str:
@@ -180,6 +200,8 @@ def ruling_tags(match: Match) -> list[dict[str, str]]:
     for entry in match.history:
         if isinstance(entry, Game):
             tags.append(game_tags(entry, follows_a_game=isinstance(previous, Game)))
+            if isinstance(previous, events.ScoreSet):
+                tags[-1]["ScoreSet"] = "On"
         elif isinstance(entry, events.GameAbandoned):
             tags[-1]["Ending"] = "Abandoned"
         previous = entry

@@ -17,6 +17,11 @@ _KINDS: dict[type, str] = {
 }
 
 
+def plain_number(number: float) -> float:
+    """A whole number without its ".0", which stores add and drop, so that the checksum holds."""
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
 class Node:
     """A JSON value and its path. As a context, it adds the path to the rules' own refusals."""
 
@@ -40,7 +45,7 @@ class Node:
             raise self.error(str(error)) from error
 
     def _advice(self) -> str:
-        """Version 2 gains keys and actions without a new number, and version 1 does not."""
+        """Later versions gain keys and actions without a new number, and version 1 does not."""
         return "" if self.version == 1 else "; if a later release wrote this, upgrade the library"
 
     def _as(self, kind: type[T]) -> T:
@@ -72,6 +77,12 @@ class Node:
 
     def integers(self) -> tuple[int, ...]:
         return tuple(item.integer() for item in self.items())
+
+    def number(self) -> float:
+        number = self.value if type(self.value) is float else self.integer()
+        if not abs(number) < 1e300:
+            raise self.error("expected a finite number")
+        return float(number)
 
     def text(self) -> str:
         return self._as(str)

@@ -172,7 +172,10 @@ def _event(node: Node, game: Game) -> events.Event:
         case events.Played:
             return events.Played(player, read_play(game, detail("play").text()))
         case events.Resigned:
-            return events.Resigned(player, detail("win").choice(WINS_BY_NAME))
+            node.only("player", "action", "win", "is_recorded")
+            is_recorded = "is_recorded" not in node or node["is_recorded"].flag()
+            win = node["win"].choice(WINS_BY_NAME)
+            return events.Resigned(player, win, is_recorded=is_recorded)
         case events.Adjudicated:
             return events.Adjudicated(player, detail("points").integer())
         case events.PositionSet:
@@ -205,7 +208,7 @@ def _state(node: Node, variant: Variant) -> GameState:
 
 def _variant(node: Node) -> Variant:
     node.only("start", *RULES)
-    # Version 2 may leave out a rule that is at its default, as every later rule will be.
+    # Since version 2, a save may leave out a rule that is at its default.
     rules = {rule: node[rule].flag() for rule in RULES if rule in node or node.version == 1}
     with node:
         return Variant(start=_position(node["start"]), **rules)

@@ -9,9 +9,10 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match, saved_parts
 from backgammon._rules.plain import WINS, write_event, write_player, write_position, write_result
 from backgammon._rules.replay import start_of
-from backgammon._rules.scoring import Ending, Result
+from backgammon._rules.scoring import Result
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
+from backgammon.formats._save.node import plain_number
 
 # Spelled out, not read off the classes, so that renaming code cannot change the format.
 RULES = (
@@ -52,21 +53,10 @@ def write_outcome(result: Result | None) -> dict[str, Any] | None:
     return None if result is None else dict(write_result(result))
 
 
-def oldest_version(record: Game | Match) -> int:
-    """The oldest version of the format that holds this, so that older releases can open it too."""
-    if isinstance(record, Match):
-        if record.clock or any(isinstance(e, events.MatchForfeited) for e in record.history):
-            return 2
-        return max(map(oldest_version, record.games), default=1)
-    states = [record.state, *(state for state, _ in record.replay())]
-    endings = {state.result.ending for state in states if state.result}
-    return 2 if endings & {Ending.FORFEIT, Ending.TIME} else 1
-
-
 def lay_out(value: Any, indent: str = "") -> str:
     """JSON with each event on a line of its own, which people can read and compare."""
     inner = indent + " "
-    if isinstance(value, dict) and ("history" in value or "format" in value):
+    if isinstance(value, dict) and value.keys() & {"format", "history", "decisions"}:
         lines = [f'{inner}"{key}": {lay_out(item, inner)}' for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -98,21 +88,20 @@ def _record(game: Game) -> dict[str, Any]:
 
 def _clock(keeper: Timekeeper) -> dict[str, Any]:
     def turn(turn: Turn) -> dict[str, Any]:
-        left = [_seconds(seconds) for seconds in turn.reserves]
-        return {"player": write_player(turn.player), "began": _seconds(turn.began), "left": left}
+        left = [plain_number(seconds) for seconds in turn.reserves]
+        return {
+            "player": write_player(turn.player),
+            "began": plain_number(turn.began),
+            "left": left,
+        }
 
     return {
-        "reserve": _seconds(keeper.clock.reserve),
-        "delay": _seconds(keeper.clock.delay),
+        "reserve": plain_number(keeper.clock.reserve),
+        "delay": plain_number(keeper.clock.delay),
         "turn": turn(keeper.turn),
         "previous": turn(keeper.previous),
-        "jumped_from": None if keeper.jumped_from is None else _seconds(keeper.jumped_from),
+        "jumped_from": None if keeper.jumped_from is None else plain_number(keeper.jumped_from),
     }
-
-
-def _seconds(seconds: float) -> float:
-    """Whole numbers lose their ".0", as they do on reading, so that the checksum holds."""
-    return int(seconds) if seconds.is_integer() else seconds
 
 
 def _state(state: GameState) -> dict[str, Any]:

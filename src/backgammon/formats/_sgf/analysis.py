@@ -44,7 +44,8 @@ def read_luck(node: Node) -> float | None:
 
 def read_candidates(node: Node, player: Player) -> Iterator[Weighed]:
     """The candidates. A damaged one raises `ValueError`, and other kinds of them are skipped."""
-    for value in node.properties.get("A", [])[1:]:
+    levels = dict(enumerate(node.properties.get("ZA", ())))
+    for index, value in enumerate(node.properties.get("A", [])[1:]):
         letters, kind, *words = value.split()
         if kind == "E":
             words = _after_version(words)
@@ -55,7 +56,8 @@ def read_candidates(node: Node, player: Player) -> Iterator[Weighed]:
             figures = equity, _five(_numbers(_after(words, "Output"), 5)), _ROLLOUT, _trials(words)
         else:
             continue
-        yield Weighed(points.read_moves(letters, player), *figures)
+        weighed = Weighed(points.read_moves(letters, player), *figures)
+        yield weighed._replace(level=levels[index]) if index in levels else weighed
 
 
 def write_candidates(candidates: tuple[RankedPlay, ...], made: Play, state: GameState) -> str:
@@ -73,10 +75,12 @@ def write_candidates(candidates: tuple[RankedPlay, ...], made: Play, state: Game
                 f" Output {chances} {cubeless} {cubeful} {_NO_SPREAD}"
             )
         else:
-            found = f"E ver 3 {chances} {equity} {_plies(candidate.level)}C 0 1 0.000000 1"
+            plies = candidate.plies or _plies(candidate.level)
+            found = f"E ver 3 {chances} {equity} {plies}C 0 1 0.000000 1"
         values.append(f"{points.write_moves(candidate.play, state.turn)} {found}")
     plays = [candidate.play for candidate in fitting]
-    return prop("A", plays.index(made) if made in plays else len(plays), *values)
+    text = prop("A", plays.index(made) if made in plays else len(plays), *values)
+    return text + _own_levels("ZA", *(candidate.level for candidate in fitting))
 
 
 def read_cube(node: Node) -> CubeAdvice | None:
@@ -91,7 +95,7 @@ def read_cube(node: Node) -> CubeAdvice | None:
         level, games = _ROLLOUT, _trials(words)
     else:
         return None
-    return CubeAdvice(numbers[6], numbers[13], _five(numbers), level, games)
+    return CubeAdvice(numbers[6], numbers[13], _five(numbers), node.text("ZD") or level, games)
 
 
 def write_cube(cube: CubeAdvice | None, state: GameState) -> str:
@@ -101,7 +105,8 @@ def write_cube(cube: CubeAdvice | None, state: GameState) -> str:
     shared = *cube.probabilities, _cubeless(cube.probabilities)
     no_double, double_take = (_text(*shared, value) for value in values)
     if cube.level != _ROLLOUT:
-        return prop("DA", f"E ver 3 {_plies(cube.level)}C 1 0.000000 1 {no_double} {double_take}")
+        text = prop("DA", f"E ver 3 {_plies(cube.level)}C 1 0.000000 1 {no_double} {double_take}")
+        return text + _own_levels("ZD", cube.level)
     return prop(
         "DA",
         f"X ver 3 Eq Trials {cube.games} NoDouble Output {no_double} {_NO_SPREAD}"
@@ -111,6 +116,12 @@ def write_cube(cube: CubeAdvice | None, state: GameState) -> str:
 
 def write_luck(luck: float | None) -> str:
     return "" if luck is None else prop("LU", _text(luck))
+
+
+def _own_levels(name: str, *levels: str) -> str:
+    """A property of this library's own, where SGF has no word for one of the levels."""
+    has_words = all(level == _ROLLOUT or _PLIES.fullmatch(level) for level in levels)
+    return "" if has_words else prop(name, *levels)
 
 
 def _as_stored(equity: float, state: GameState) -> float:

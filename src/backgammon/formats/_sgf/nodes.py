@@ -3,6 +3,7 @@
 import re
 
 from backgammon._base.errors import BackgammonError, FormatError, quote
+from backgammon._board.row import MAX_CHECKERS
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import Player
 from backgammon.formats._record.entries import (
@@ -37,6 +38,7 @@ class _Arrangement:
     def __init__(self) -> None:
         self.line = 0
         self.checkers: tuple[list[str], list[str]] | None = None
+        self.cleared: set[str] = set()
         self.cube: dict[str, str] = {}
         self.turn: Player | None = None
         self.roll: Roll | None = None
@@ -73,10 +75,20 @@ class GameNodes:
             if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
                 self._set_up(None)
                 next_ = self._next
-            if "AE" in given or next_.checkers is None:
-                next_.checkers = [], []
-            next_.checkers[0].extend(given.get("AW", ()))
-            next_.checkers[1].extend(given.get("AB", ()))
+            # Checkers that open a game, with nothing cleared, are the whole board.
+            is_whole = not ("AE" in given or next_.checkers or self.actions)
+            try:
+                cleared = set(points.read_places(given.get("AE", ["a:y"] if is_whole else [])))
+                added = [points.read_places(given.get(name, [])) for name in ("AW", "AB")]
+            except FormatError as error:
+                raise FormatError(f"line {node.line}: {error}") from error
+            white, black = (
+                [place for place in before if place not in cleared] + new
+                for before, new in zip(next_.checkers or ([], []), added, strict=True)
+            )
+            if (most := max(len(white), len(black))) > MAX_CHECKERS:
+                raise FormatError(f"line {node.line}: a side has {most:,} checkers")
+            next_.checkers, next_.cleared = (white, black), next_.cleared | cleared
             next_.line, next_.roll_comes_first = node.line, next_.roll is not None
         for name in given.keys() & {"CV", "CP", "CO"}:
             next_.cube[name.replace("CO", "CP")] = node.text(name).strip().upper()
@@ -120,10 +132,13 @@ class GameNodes:
                 cube = Cube(int(value), PLAYERS.get(self._cube.get("CP", "")))
         except BackgammonError as error:
             raise FormatError(f"line {arranged.line}: {error}") from error
-        return SetUp(arranged.line, board, cube, arranged.turn)
+        return SetUp(arranged.line, board, cube, arranged.turn, points.cells_but(arranged.cleared))
 
     def _act(self, node: Node, player: Player, action: str) -> None:
         if _RESIGNATION.fullmatch(action):
+            self.record.shows_resignation = action != "reject"
+            if "C" in node.properties:
+                self._next.comments.append(Remark(node.text("C")))
             return
         self._set_up(player)
         self.actions += 1

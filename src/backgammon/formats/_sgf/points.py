@@ -1,15 +1,18 @@
 """Points as letters: ``a`` to ``x`` are White's 1 to 24, ``y`` is the bar and ``z`` is off."""
 
+import re
 import string
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Play, Position
-from backgammon._board.row import BAR, MAX_CHECKERS, OFF, sides
+from backgammon._board.row import BAR, OFF, sides
 from backgammon._rules.player import Player
 from backgammon.formats._record import board
 
 COLOURS = "WB"
 
+_PLACES = re.compile(r"([a-z])(?: *: *([a-z]))?")
+_MOST_PLACES = 1_000
 _POINTS = string.ascii_lowercase[:24]
 # For each player, by that player's own numbering.
 _LETTERS = (f"z{_POINTS}y", f"z{_POINTS[::-1]}y")
@@ -32,16 +35,29 @@ def write_moves(play: Play, player: Player) -> str:
     return "".join(letters[move.source] + letters[move.target] for move in play.moves)
 
 
+def read_places(values: list[str]) -> list[str]:
+    """The letters of a list of points, in which ``a:c`` is a range."""
+    places: list[str] = []
+    for value in filter(None, map(str.strip, values[:_MOST_PLACES])):
+        if (found := _PLACES.fullmatch(value)) is None:
+            raise FormatError(f"{quote(value)} is not a point")
+        first, last = sorted((found[1], found[2] or found[1]))
+        places += map(chr, range(ord(first), ord(last) + 1))
+    return places
+
+
+def cells_but(cleared: set[str]) -> frozenset[int]:
+    """The cells of a board that these letters do not stand for. ``y`` is both bars."""
+    return frozenset(cell for cell, letter in enumerate(f"y{_POINTS}y") if letter not in cleared)
+
+
 def read_board(white: list[str], black: list[str]) -> bytes:
     """The board, as White sees it, with a checker on each letter."""
     cells = [0] * (BAR + 1)
     for player, places in zip(Player, (white, black), strict=True):
         sign = -1 if player is Player.BLACK else 1
-        if len(places) > MAX_CHECKERS:
-            raise FormatError(f"{player} has {len(places):,} checkers")
-        for letter in filter(None, map(str.strip, places)):
-            if len(letter) > 1 or (point := _LETTERS[player].find(letter)) < 0:
-                raise FormatError(f"{quote(letter)} is not a point")
+        for letter in places:
+            point = _LETTERS[player].index(letter)
             if point != OFF:
                 cell = point if sign > 0 else BAR - point
                 if cells[cell] * sign < 0:

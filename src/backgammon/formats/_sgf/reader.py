@@ -7,7 +7,7 @@ from backgammon._base.errors import FormatError, quote
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import TOURNAMENT
-from backgammon.formats._encoding import decode
+from backgammon.formats._encoding import decode, mend_cut_names
 from backgammon.formats._record.entries import (
     MAX_DIGITS,
     MAX_GAMES,
@@ -22,7 +22,7 @@ from backgammon.formats._record.entries import (
     Tag,
 )
 from backgammon.formats._record.remarks import read_date
-from backgammon.formats._record.tags import ON_OFF, RULING_KEYS, tag_key, word
+from backgammon.formats._record.tags import ON_OFF, RULING_KEYS, other_tags, tag_key, word
 from backgammon.formats._sgf.nodes import PLAYERS, GameNodes
 from backgammon.formats._sgf.syntax import Node, declared_encoding, main_lines
 
@@ -36,7 +36,16 @@ VARIATIONS = {
     "Nackgammon": "NackGammon",
     **{f"Hypergammon{count}": f"HyperGammon ({count})" for count in (1, 2, 3)},
 }
+RATINGS = {"WR": "Player 1 Elo", "BR": "Player 2 Elo"}
+# With GS, GW, GB and MR, which only sum up the analysis.
+_FIRST_NODE = "FF GM CA AP MI PW PB DT RU RE GS"
+_LATER_NODES = "W B C AE AW AB CV CP CO PL DI A DA DO BM DC BC LU ZA ZD GW GB MR"
+READ = {*FACTS, TAGS, *_FIRST_NODE.split(), *_LATER_NODES.split()}
 
+_MOST_NAMED = 20
+# The second byte of a Shift-JIS character may be a backslash, which a wrong guess leaves alone.
+_HALF_A_CHARACTER = re.compile(r"(?<=[^\0-\x7f])\\(?=\][A-Z]{2}\[)")
+_NAME = re.compile(rb"P[WB]\[([^\]]{31})(?=\])")
 _OTHER_GAMES = {"1": "Go", "2": "Othello", "3": "chess", "4": "Gomoku", "7": "Chinese chess"}
 _OTHER_GAMES |= {"8": "shogi", "9": "Lines of Action", "11": "Hex", "18": "Amazons"}
 _NUMBER = re.compile(rf"[0-9]{{1,{MAX_DIGITS}}}")
@@ -45,10 +54,12 @@ _RESULT = re.compile(rf"([WB]) *\+ *([0-9]{{0,{MAX_DIGITS}}})(?![0-9])")
 
 def parse(content: str | bytes, encoding: str | None) -> list[Record]:
     """A record for each match in the file."""
-    text = decode(content, encoding or declared_encoding(content))
+    text = decode(mend_cut_names(content, _NAME), encoding or declared_encoding(content))
+    if isinstance(content, bytes) and text.encode(errors="replace") != content:
+        text = _HALF_A_CHARACTER.sub(r"\\\\", text)
     records: list[Record] = []
     last_number = -1
-    for count, nodes in enumerate(main_lines(text), 1):
+    for count, (nodes, has_variations) in enumerate(main_lines(text), 1):
         root = nodes[0]
         if count > MAX_GAMES:
             raise FormatError(f"line {root.line}: a file holds up to {MAX_GAMES:,} games")
@@ -62,6 +73,7 @@ def parse(content: str | bytes, encoding: str | None) -> list[Record]:
         elif "ws" not in info:
             game.score = None
         last_number = number
+        _note_the_rest(records[-1], game, nodes, has_variations)
         _read_game(records[-1], game, nodes)
     if not records:
         raise FormatError("this is not an SGF file: it has no game, which would begin with '(;'")
@@ -116,7 +128,15 @@ def _begin_match(root: Node, info: dict[str, int]) -> Record:
     record.usual_rules = dataclasses.replace(TOURNAMENT, crawford=not length)
     record.tags = {key: Tag(root.line, text) for key, text in tags.items()}
     facts = {field: root.text(name) for name, field in FACTS.items()}
-    record.notes = Notes(date=read_date(root.text("DT")), **facts)  # type: ignore[arg-type]
+    date = read_date(root.text("DT"))
+    own = (value.partition(":")[::2] for value in root.properties.get(TAGS, ()))
+    others = [
+        (RATINGS.get(name, name), value)
+        for name, values in root.properties.items()
+        if name not in READ or (name == "DT" and not date)
+        for value in values
+    ]
+    record.notes = Notes(date=date, tags=other_tags([*others, *own]), **facts)  # type: ignore[arg-type]
     return record
 
 
@@ -124,6 +144,22 @@ def _differ(match: Record, other: Record, root: Node) -> bool:
     """Whether a game cannot belong to the match before it."""
     other_length = "MI" in root.properties and other.length != match.length
     return other_length or ("PW" in root.properties and other.names != match.names)
+
+
+def _note_the_rest(
+    record: Record, game: GameRecord, nodes: list[Node], has_variations: bool
+) -> None:
+    """Keep a later game's own comment, and name what has no place in the notes."""
+    root, notes = nodes[0], record.notes
+    if root.text("GC") not in ("", notes.comment):
+        game.entries.append(Remark(root.text("GC")))
+    names = {name for node in nodes[1:] for name in node.properties} - READ
+    if record.games:
+        kept = {value for _, value in notes.tags}
+        names |= {name for name in root.properties.keys() - READ if root.text(name) not in kept}
+    left_out = ["side variations"] * has_variations + [f"the property {n}" for n in sorted(names)]
+    if new := [each for each in left_out if each not in notes.left_out]:
+        record.notes = dataclasses.replace(notes, left_out=(*notes.left_out, *new)[:_MOST_NAMED])
 
 
 def _read_game(record: Record, game: GameRecord, nodes: list[Node]) -> None:

@@ -40,8 +40,8 @@ def declared_encoding(content: str | bytes) -> str | None:
     return None
 
 
-def main_lines(text: str) -> Iterator[list[Node]]:
-    """The nodes of each tree. Where a tree has variations, the first is followed."""
+def main_lines(text: str) -> Iterator[tuple[list[Node], bool]]:
+    """The nodes of each tree along its first variation, and whether it has others."""
     scanner = _Scanner(text.replace("\r\n", "\n").replace("\r", "\n"))
     while scanner.find_tree():
         yield scanner.read_tree()
@@ -69,10 +69,10 @@ class _Scanner:
         self.offset = end
         return tree is not None
 
-    def read_tree(self) -> list[Node]:
+    def read_tree(self) -> tuple[list[Node], bool]:
         nodes: list[Node] = []
         properties: dict[str, list[str]] | None = None
-        name, depth, is_main = "", 0, True
+        name, depth, is_main, has_others = "", 0, True, False
         while token := _TOKEN.match(self.text, self.offset):
             mark, word, value = token.groups()
             self.offset = token.end()
@@ -86,6 +86,7 @@ class _Scanner:
                 name = word if word.isupper() else _LOWER_CASE.sub("", word)
             elif mark == ";":
                 name, properties = "", {}
+                has_others = not is_main
                 if is_main:
                     if len(nodes) > 1 and not nodes[-1].properties:
                         nodes.pop()
@@ -96,7 +97,7 @@ class _Scanner:
                 if depth > MAX_DEPTH:
                     raise self._error(f"variations are nested more than {MAX_DEPTH:,} deep")
                 if depth == 0:
-                    return nodes
+                    return nodes, has_others
         rest = self.text[self.offset :].lstrip()
         self.offset = len(self.text) - len(rest)
         if not rest or rest[0] == "[":

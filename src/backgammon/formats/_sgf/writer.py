@@ -1,5 +1,6 @@
 """A match, a game or a position as SGF, in the form that GNU Backgammon writes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from backgammon import events
@@ -19,12 +20,14 @@ from backgammon.formats._record.entries import MAX_GAMES, MAX_LENGTH, Holds, dig
 from backgammon.formats._record.remarks import by_decision
 from backgammon.formats._sgf import analysis, points
 from backgammon.formats._sgf.points import COLOURS
-from backgammon.formats._sgf.reader import FACTS, NO_GAME, TAGS, VARIATIONS
+from backgammon.formats._sgf.reader import FACTS, NO_GAME, RATINGS, READ, TAGS, VARIATIONS
 from backgammon.formats._sgf.syntax import prop
 
 _WHAT = "an SGF file"
 _CUBE_WORDS = {events.Doubled: "double", events.Took: "take", events.Dropped: "drop"}
 _NO_NOTE = Note(0, 0)
+_PROPERTY = re.compile("[A-Z]{1,2}")
+_RATINGS = {tag: name for name, tag in RATINGS.items()}
 
 
 def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
@@ -70,7 +73,14 @@ def _root(
     root = "FF[4]GM[6]CA[UTF-8]"
     root += prop("MI", f"length:{length}", f"game:{number}", f"ws:{white}", f"bs:{black}")
     root += prop("PW", players[0]) + prop("PB", players[1])
+    others = []
     if number == 0:
+        for name, value in rulings.other_tags(notes.tags, variant):
+            own_name = _RATINGS.get(name, name)
+            if _PROPERTY.fullmatch(own_name) and own_name not in READ:
+                root += prop(own_name, value)
+            else:
+                others.append(f"{name}:{value}")
         root += prop("DT", notes.date.isoformat()[:10]) if notes.date else ""
         facts = {name: getattr(notes, field) for name, field in FACTS.items()}
         root += "".join(prop(name, fact) for name, fact in facts.items() if fact)
@@ -85,7 +95,8 @@ def _root(
     }
     if any(rules.values()):
         root += prop("RU", ":".join(rule for rule, applies in rules.items() if applies))
-    return root + (prop(TAGS, *(f"{name}:{text}" for name, text in tags.items())) if tags else "")
+    texts = [f"{name}:{text}" for name, text in tags.items()] + others
+    return root + (prop(TAGS, *texts) if texts else "")
 
 
 def _position(state: GameState, note: Note) -> Iterator[str]:

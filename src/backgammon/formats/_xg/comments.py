@@ -10,6 +10,8 @@ MAX_SIZE = 4_000_000
 
 # The library takes more than linear time over font tables and links, so they are hidden from it.
 _SLOW = re.compile(r"\\(?:fonttbl|fldinst)", re.IGNORECASE)
+# In their place it gets a plain table of the fonts that have a character set of their own.
+_FONT = re.compile(r"(\\f[0-9]{1,9})(?![0-9])[^;{}]{0,99}?(\\fcharset[12][0-9]{2})")
 
 
 class Comments:
@@ -28,8 +30,10 @@ class Comments:
         document = stored.replace(b"\x01\x02", b"\n").decode("cp1252", "replace")
         if not document.startswith("{"):
             return document.strip()
+        fonts = "".join(f"{{{font}{charset} x;}}" for font, charset in _FONT.findall(document))
+        document = "{{\\fonttbl" + fonts + "}" + _SLOW.sub(r"\\*", document[1:])
         try:
-            text: str = rtf_to_text(_SLOW.sub(r"\\*", document), errors="replace")  # type: ignore[no-untyped-call]
+            text: str = rtf_to_text(document, errors="replace")  # type: ignore[no-untyped-call]
         except (ValueError, TypeError, LookupError, OverflowError):
             raise FormatError(f"comment {index + 1} is damaged") from None
         # RTF spells a character beyond UTF-16's first plane as two halves.

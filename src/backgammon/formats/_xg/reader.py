@@ -45,7 +45,7 @@ _WIDE_NAMES_SINCE, _AUTOMATIC_DOUBLES_SINCE = 24, 26
 _DAY_ZERO = datetime.date(1899, 12, 30)
 _VARIATIONS = {0: "Backgammon", 1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
 _ROLLOUT = 100
-_LEVELS = {12: "2-ply, reduced", _ROLLOUT: "rollout", 998: "book", 999: "book"}
+_LEVELS = {11: "1-ply", 12: "2-ply, reduced", _ROLLOUT: "rollout", 998: "book", 999: "book"}
 _LEVELS |= {1000 + pluses: "XG Roller" + "+" * pluses for pluses in range(3)}
 _EVALUATION = struct.Struct("<7f")
 
@@ -228,7 +228,10 @@ def _begin_match(header: Fields, comments: Comments, encoding: str | None) -> Re
             return wide.strip()
         return decode(getattr(header, f"old_{name}"), encoding).strip()
 
-    length = 0 if header.length == _MONEY else header.length
+    # Backgammon Galaxy, whose matches are of odd lengths, writes a money game as an even one.
+    place = text("place")
+    is_galaxy_money = place == "BackgammonGalaxy" and header.length % 2 == 0 and header.crawford
+    length = 0 if header.length == _MONEY or is_galaxy_money else header.length
     if not 0 <= length <= MAX_LENGTH:
         raise FormatError(f"record 1: the match length cannot be {quote(length)}")
     tags = {"variation": _VARIATIONS.get(header.variation, str(header.variation))}
@@ -238,11 +241,13 @@ def _begin_match(header: Fields, comments: Comments, encoding: str | None) -> Re
     tags |= {"jacoby": ON_OFF[header.jacoby], "beaver": ON_OFF[header.beavers]}
     names = text("white") or DEFAULT_NAMES[0], text("black") or DEFAULT_NAMES[1]
     record = Record(1, length, names, {k: Tag(1, text) for k, text in tags.items()}, unit="record")
+    ratings = enumerate((header.white_rating, header.black_rating), 1)
     said = comments.take(header.comment_before), comments.take(header.comment_after)
     record.notes = Notes(
         event=text("event"),
         round=text("round"),
-        place=text("place"),
+        place=place,
+        tags=tuple((f"Player {n} Elo", f"{elo:.2f}") for n, elo in ratings if 0 < elo < 10_000),
         date=_DAY_ZERO + datetime.timedelta(int(header.days)) if 1 <= header.days < 1e6 else None,
         comment="\n".join(filter(None, said)),
     )
