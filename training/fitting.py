@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from optimiser import ROUGH, Soap
 from self_play import Labels
 
+from backgammon import coach
 from backgammon._analysis.probabilities import exclusive
 from backgammon._engine.network import weights as file
 from backgammon._native.arrays import races
@@ -99,7 +100,7 @@ class Learner:
 
 def fit_network(learner: Learner, batch: Batch, rate: float) -> tuple[float, float]:
     """One step. Returns the mean squared errors of the equities, and of their differences."""
-    values = learner.forward(file.inputs_of(batch.rows))
+    values = learner.forward(coach.inputs(batch.rows))
     possible = tensor(_possible_outcomes(batch.rows))
     wanted = tensor(exclusive(batch.targets[:, :5])).clamp(min=0) * possible
     wanted /= wanted.sum(1, keepdim=True)
@@ -117,7 +118,7 @@ def fit_network(learner: Learner, batch: Batch, rate: float) -> tuple[float, flo
 
 def fit_sieve(learner: Learner, batch: Batch, rate: float, temperature: float) -> float:
     """One step towards the network's choices. Returns the mean loss of the sieve's favourites."""
-    values = learner.forward(file.inputs_of(batch.rows)[:, : file.BOARD_INPUTS])
+    values = learner.forward(coach.inputs(batch.rows)[:, : file.BOARD_INPUTS])
 
     def behind(scores: torch.Tensor) -> torch.Tensor:
         tops = scores.new_zeros(len(batch.sizes))

@@ -1,5 +1,6 @@
 """Self-play that labels a few plays of each roll by the network's own search."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,20 +12,22 @@ import backgammon as bg
 from backgammon import batch, coach
 from backgammon._analysis.probabilities import cubeless_equity, turn_round
 from backgammon._analysis.stakes import Stakes
-from backgammon._engine.network.engine import NetworkEngine
-from backgammon._engine.network.network import engine_for
-from backgammon._engine.search.search import CHANCES, ROLLING
-from backgammon._engine.search.stakes_table import StakesTable
+from backgammon._engine.evaluator import engine_for
+from backgammon._engine.network.compiled import backgame_shares
+from backgammon._engine.search.search import CHANCES, ROLLING, StakesTable
 from backgammon._engine.search.tree import Tree
 from backgammon._native.arrays import races
 
 # Each kind of start, its share of the games, and its lambda: how much of what is found later in a
 # game goes into a label. Slow positions need a long view.
-KINDS = (
-    (starts.opening, 0.7, 0.6),
-    (starts.backgame, 0.21, 0.88),
-    (starts.containment, 0.09, 0.9),
+KINDS = ((starts.opening, 0.7, 0.6), (starts.backgame, 0.21, 0.88), (starts.containment, 0.09, 0.9))
+BACKGAME_KINDS = (
+    (starts.opening, 0.55, 0.85),
+    (starts.backgame, 0.42, 0.92),
+    (starts.containment, 0.03, 0.9),
 )
+# Where two networks share a border, each also learns this far past it, in widths of the border.
+OVERLAP = 0.75
 PLAYS_PER_ROLL = 3
 # Narrower than in the coach's own search: more labels are worth more than slightly better ones.
 SIEVE_MARGIN = 1.5
@@ -38,13 +41,13 @@ RIVAL_NOISE, WILD_NOISE, WILD_SHARE = 0.025, 0.3, 0.08
 CUT_SHORT = 0.07
 
 # The stakes of the network's four corrections, and then those without a cube.
-_MONEY = Stakes(bg.BACKGAMMON, None, has_cube=True, cube=1, owner=None)
+_MONEY = Stakes(bg.BACKGAMMON, None, doubles=None, cube=1, owner=None)
 STAKES = StakesTable(
     replace(_MONEY, owner="me"),
     replace(_MONEY, owner="other"),
     _MONEY,
     replace(_MONEY, variant=bg.Variant(jacoby=True)),
-    replace(_MONEY, has_cube=False),
+    replace(_MONEY, doubles=0),
 )
 CUBELESS = 4
 
@@ -64,15 +67,19 @@ class Round(NamedTuple):
     all_plays: Labels
     """Every play of some of the rolls, with its equity at 0 plies, for the sieve."""
     loss: float
-    """What the 0-ply choice loses in ordinary games, as 1 ply sees it."""
+    """What the 0-ply choice loses, as 1 ply sees it."""
 
 
 class SelfPlay:
-    def __init__(self, games: int, rng: np.random.Generator) -> None:
-        self.rng = rng
-        shares = np.cumsum([share for _, share, _ in KINDS])
-        self.kinds = np.searchsorted(shares, (np.arange(games) + 0.5) / games)
-        self.traces = np.array([trace for _, _, trace in KINDS])[self.kinds, np.newaxis]
+    """Games side by side. Only the positions that these `stages` learn from are labelled."""
+
+    def __init__(self, games: int, stages: Collection[str], rng: np.random.Generator) -> None:
+        self.rng, self.stages, self.only_backgames = rng, stages, {*stages} == {"backgame"}
+        self.starts, shares, traces = zip(
+            *(BACKGAME_KINDS if self.only_backgames else KINDS), strict=True
+        )
+        self.kinds = np.searchsorted(np.cumsum(shares), (np.arange(games) + 0.5) / games)
+        self.traces = np.array(traces)[self.kinds, np.newaxis]
         self.boards = np.tile(np.asarray(bg.Position.start()), (games, 1))
         self.noise = np.zeros(games)
         self._restart(np.arange(games))
@@ -81,7 +88,7 @@ class SelfPlay:
         ordinary = self.boards[self.kinds == 0]
         for game in games:
             seen = bg.Position(self.rng.choice(ordinary))
-            self.boards[game] = KINDS[self.kinds[game]][0](self.rng, seen)
+            self.boards[game] = self.starts[self.kinds[game]](self.rng, seen)
         self.noise[games] = self.rng.choice(NOISES, len(games), p=NOISE_SHARES)
 
     def play(self, network: coach.Network, turns: int) -> Round:
@@ -92,29 +99,30 @@ class SelfPlay:
         share that sum, so the differences between them are free of noise.
         """
         engine = engine_for(network)
-        assert isinstance(engine, NetworkEngine)
-        engine.sieve_margin = SIEVE_MARGIN
-        tree, games = Tree(engine, STAKES.array), len(self.boards)
+        tree, games = Tree(engine, STAKES.packed, None, SIEVE_MARGIN), len(self.boards)
         labels, all_plays, errors, goes_on, losses = [], [], [], [], []
         for turn in range(turns):
             after, offsets = batch.legal_plays(self.boards, self.rng.integers(1, 7, (games, 2)))
             game_of = np.repeat(np.arange(games), np.diff(offsets))
             chances = engine.evaluate_rows(after)[:, :5]
             equities = -cubeless_equity(chances)
-            if turn % 4 == 0:
-                all_plays.append(Labels(after, equities[:, np.newaxis], turn * games + game_of))
-
             best = batch.argmax(equities, offsets)
             made = batch.argmax(equities + self._gumbel(self.noise[game_of]), offsets)
+            wanted = np.any([is_for(stage, after[best]) for stage in self.stages], axis=0)
+            if turn % 3 == 0:
+                plays = after, equities[:, np.newaxis], turn * games + game_of
+                all_plays.append(Labels(*(array[wanted[game_of]] for array in plays)))
+
             chosen = self._with_rivals(equities, offsets, game_of, best, made)
+            chosen, best = chosen[wanted[game_of[chosen]]], best[wanted]
             targets = _searched(tree, after[chosen])
             labels.append(Labels(after[chosen], targets, turn * games + game_of[chosen]))
 
             searched = -cubeless_equity(targets[:, :5])
-            deeper_best = batch.argmax(searched, np.searchsorted(chosen, offsets))
-            errors.append(targets[deeper_best, :5] - chances[best])
-            lost = searched[deeper_best] - searched[np.searchsorted(chosen, best)]
-            losses.append(lost[self.kinds == 0].mean())
+            deeper_best = batch.argmax(searched, np.unique(np.searchsorted(chosen, offsets)))
+            errors.append(np.zeros((games, 5)))
+            errors[-1][wanted] = targets[deeper_best, :5] - chances[best]
+            losses.extend(searched[deeper_best] - searched[np.searchsorted(chosen, best)])
             self.boards = after[made]
             goes_on.append(~self._end_some(chances[made, 0]))
 
@@ -145,7 +153,9 @@ class SelfPlay:
 
     def _end_some(self, wins: NDArray[np.float32]) -> NDArray[np.bool_]:
         is_dull = np.frombuffer(races(self.boards), bool) | (np.abs(wins - 0.5) > 0.4)
-        odds = np.where(is_dull, CUT_SHORT, 0.002) * np.where(self.kinds == 0, 1, 0.5)
+        odds = np.where(is_dull, CUT_SHORT, 0.002) * np.where(self.kinds == 0, 1, 0.25)
+        if self.only_backgames:
+            odds[(backgame_shares(self.boards) < -2) & (self.kinds > 0)] += CUT_SHORT
         ended = ~needs_network(self.boards) | (self.rng.random(len(wins)) < odds)
         self._restart(np.flatnonzero(ended))
         return ended
@@ -164,6 +174,17 @@ def needs_network(rows: NDArray[np.int8]) -> NDArray[np.bool_]:
     is_away = (rows[:, 7:26] > 0).any(axis=1) | (rows[:, :19] < 0).any(axis=1)
     needed: NDArray[np.bool_] = is_away & (batch.outcomes(rows) == 0)
     return needed
+
+
+def is_for(stage: str, rows: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Whether the network of this stage learns from each row."""
+    is_race, shares = np.frombuffer(races(rows), bool), backgame_shares(rows)
+    regions = {
+        "race": is_race & needs_network(rows),
+        "contact": ~is_race & (shares < 1 + OVERLAP),
+        "backgame": ~is_race & (shares > -OVERLAP),
+    }
+    return regions[stage]
 
 
 def joined(parts: list[Labels]) -> Labels:

@@ -18,12 +18,11 @@ import numpy as np
 import torch
 from fitting import Learner, batches, fit_network, fit_sieve
 from numpy.typing import NDArray
-from self_play import Labels, Round, SelfPlay, joined, needs_network
+from self_play import Labels, Round, SelfPlay, is_for, joined
 
 from backgammon import coach
 from backgammon._base.threads import PROCESSORS
 from backgammon._engine.network import weights as file
-from backgammon._native.arrays import races
 
 
 class Recipe(NamedTuple):
@@ -35,7 +34,11 @@ class Recipe(NamedTuple):
 
 
 # With this much reuse, one thread learns about as fast as another plays.
-RECIPES = {"contact": Recipe(1024, 5.5, 0.02), "race": Recipe(256, 2, 0.004)}
+RECIPES = {
+    "contact": Recipe(1024, 5.5, 0.02),
+    "race": Recipe(256, 2, 0.004),
+    "backgame": Recipe(1024, 4, 0.02),
+}
 ROUNDS_KEPT = 30
 SIEVE_ROLLS, SIEVE_RATE = 128, 4
 
@@ -43,25 +46,27 @@ SIEVE_ROLLS, SIEVE_RATE = 128, 4
 class Run:
     """The networks that are learning, and the newest labels."""
 
-    def __init__(self, weights: file.Weights, rng: np.random.Generator) -> None:
-        self.rng = rng
-        names = [f"{stage}{part}" for stage in file.STAGES for part in ("", "_sieve")]
-        self.learners = {name: Learner(file.layers_of(weights, name)) for name in names}
-        for stage in file.STAGES:
-            if f"{stage}_penalties" in weights:
-                self.learners[stage].penalties = weights[f"{stage}_penalties"].tolist()
-        self.windows = {stage: deque[Labels](maxlen=ROUNDS_KEPT) for stage in file.STAGES}
+    def __init__(self, weights: file.Weights, stages: list[str], rng: np.random.Generator) -> None:
+        # A network for backgames begins as a copy of the one for contact.
+        copies = {name.replace("contact", "backgame"): array for name, array in weights.items()}
+        self.rng, self.stages, self.start = rng, stages, copies | dict(weights)
+        names = [f"{stage}{part}" for stage in stages for part in ("", "_sieve")]
+        self.learners = {name: Learner(file.layers_of(self.start, name)) for name in names}
+        for stage in stages:
+            if f"{stage}_penalties" in self.start:
+                self.learners[stage].penalties = self.start[f"{stage}_penalties"].tolist()
+        self.windows = {stage: deque[Labels](maxlen=ROUNDS_KEPT) for stage in stages}
         self.labels = int(weights.get("labels", 0))
         # So that the total goes on from that of the weights.
         self.time_before = 3600 * float(weights.get("processor_hours", 0)) - time.process_time()
 
     def weights(self) -> dict[str, NDArray[Any]]:
-        arrays: dict[str, NDArray[Any]] = {
+        arrays: dict[str, NDArray[Any]] = self.start | {
             f"{name}_{n}": layer
             for name, learner in self.learners.items()
             for n, layer in enumerate(learner.arrays())
         }
-        for stage in file.STAGES:
+        for stage in self.stages:
             arrays[f"{stage}_penalties"] = np.array(self.learners[stage].penalties)
         hours = (self.time_before + time.process_time()) / 3600
         return arrays | {"labels": np.array(self.labels), "processor_hours": np.array(hours)}
@@ -74,7 +79,8 @@ class Run:
         )
         self.labels += len(labels.rows)
         log = f"{self.labels:11,} labels  0-ply loss {np.mean([r.loss for r in rounds]):.5f}"
-        for stage, recipe in RECIPES.items():
+        for stage in self.stages:
+            recipe = RECIPES[stage]
             new, window = of_stage(labels, stage), self.windows[stage]
             window.append(new)
             # A few labels would be learned by heart.
@@ -93,12 +99,12 @@ class Run:
             if errors and missed:
                 error, difference = np.sqrt(np.mean(errors, axis=0))
                 log += f"  {stage} {error:.4f} {difference:.4f} sieve {np.mean(missed):.4f}"
-        return log + "  active " + " ".join(f"{a:.2f}" for a in self.learners["contact"].active)
+                log += " active " + " ".join(f"{a:.2f}" for a in self.learners[stage].active)
+        return log
 
 
 def of_stage(labels: Labels, stage: str) -> Labels:
-    is_race = np.frombuffer(races(labels.rows), bool)
-    kept = (is_race == (stage == "race")) & needs_network(labels.rows)
+    kept = is_for(stage, labels.rows)
     return Labels(*(array[kept] for array in labels))
 
 
@@ -108,6 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("output", type=Path, help="the weights file to write")
     parser.add_argument("--weights", type=Path, default=bundled, help="the file to start from")
+    parser.add_argument("--stages", nargs="+", choices=RECIPES, default=[*RECIPES], help="to train")
     parser.add_argument("--minutes", type=float, default=120, help="the length of the run")
     parser.add_argument("--rate", type=float, default=5e-4, help="the first rate of learning")
     parser.add_argument("--games", type=int, default=768, help="games side by side, on a thread")
@@ -118,8 +125,8 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     rng = np.random.default_rng()
-    run = Run(file.loads(options.weights.read_bytes()), rng)
-    players = [SelfPlay(options.games, child) for child in rng.spawn(options.jobs)]
+    run = Run(file.loads(options.weights.read_bytes()), options.stages, rng)
+    players = [SelfPlay(options.games, options.stages, child) for child in rng.spawn(options.jobs)]
     network, started = coach.Network.load(options.weights), time.monotonic()
     with ThreadPoolExecutor(options.jobs) as pool:
         # The next round is played while the last is learned.
@@ -128,12 +135,8 @@ def main() -> None:
             rounds = [future.result() for future in playing]
             playing = [pool.submit(player.play, network, options.turns) for player in players]
             log = run.learn(rounds, options.rate * (1 - minutes / options.minutes))
-            content = file.dumps(run.weights())
-            # An interruption leaves the old file or the new one, never half of one.
-            partial = options.output.with_suffix(".partial")
-            partial.write_bytes(content)
-            partial.replace(options.output)
-            network = coach.Network(content)
+            network = coach.Network(file.dumps(run.weights()))
+            network.save(options.output)
             print(f"{minutes:6.1f} min {log}", flush=True)
 
 

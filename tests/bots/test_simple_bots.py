@@ -85,7 +85,8 @@ def test_greedy_bot_wins_when_it_can_whatever_the_evaluator_says():
         (lambda boards: [[0], [0, 0]], "not an array"),
         (lambda boards: np.full((len(boards), 5), "0.5"), "returns numbers"),
         (lambda boards: np.full((len(boards), 5), np.nan), "NaN or infinity for row 0"),
-        (lambda boards: np.full((len(boards), 5), 1e300), "NaN or infinity"),
+        (lambda boards: np.full((len(boards), 5), 1e300), "not probabilities"),
+        (lambda boards: np.full((len(boards), 5), -2.0), "logits"),
     ],
 )
 def test_an_evaluators_bad_answer_is_refused_with_the_cause(evaluator, cause):

@@ -1,5 +1,7 @@
 """``hint``."""
 
+import re
+
 import pytest
 
 import backgammon as bg
@@ -73,4 +75,17 @@ def test_hint_rolls_out_the_top_plays_or_the_cube(run):
     assert rolled[2].startswith("8/5 6/5")
     out = run("hint", "XGID=-F----------------------f-:0:0:1:00:0:0:0:0:10", *words)[1]
     assert "+1.151" in out.split("Rollout: ")[1]
-    assert out.endswith("Double, drop.\n")
+    assert "Double; the answer to a double is to drop." in out
+
+
+def test_a_rollout_of_the_cube_gives_one_verdict(run):
+    out = run("hint", "XGID=-----AA-----------------a-:0:0:1:00:0:0:2:0:10", "--rollout", "48").out
+    assert re.findall(r"a double is to (\w+)", out) == ["beaver"]
+
+
+def test_a_length_alone_keeps_the_score(run):
+    at_1_5 = "XGID=-b----E-C---eE---c-e----B-:0:0:1:43:1:5:0:{}:10".format
+    for length in (7, 9):
+        assert run("hint", at_1_5(7), "--length", length, *QUICK) == run(
+            "hint", at_1_5(length), *QUICK
+        )

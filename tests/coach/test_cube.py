@@ -1,5 +1,7 @@
+import ast
 import dataclasses
 import itertools
+import subprocess
 
 import numpy as np
 import pytest
@@ -9,9 +11,10 @@ from backgammon import bots, coach
 from backgammon._analysis import match_equity
 from backgammon._analysis.match_equity import with_cube
 from backgammon._analysis.stakes import Stakes
-from backgammon._engine.network.engine import Engine
-from backgammon._engine.search.stakes_table import StakesTable
+from backgammon._engine.evaluation import Engine
+from backgammon._engine.search.search import StakesTable
 from backgammon._engine.search.tree import Tree
+from backgammon.formats import xgid
 
 START = bg.Position.start()
 WHITE, BLACK = bg.Player
@@ -34,7 +37,7 @@ def match_chances(**fields):
 
 def janowski(chances, at):
     """The formula's values, with the efficiency of a position with contact."""
-    rows, tree = np.array([START] * len(chances)), Tree(Engine(None), StakesTable(at).array)
+    rows, tree = np.array([START] * len(chances)), Tree(Engine(), StakesTable(at).packed, None, 0)
     return tree.janowski(rows, np.array(chances, np.float32))[:, 0]
 
 
@@ -96,9 +99,24 @@ def test_for_money_the_size_of_the_cube_does_not_matter():
 
 def test_the_table_is_kazaross_xg2():
     assert match_chances(match_length=2) == pytest.approx([0.67736, 1, 1, 0.32264, 0, 0])
-    for away, other in itertools.product(range(1, 26), repeat=2):
+    for away, other in itertools.product(range(1, 65), repeat=2):
         pair = [with_cube(*s, post_crawford=False) for s in ((away, other), (other, away))]
         assert sum(pair) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_table_goes_on_to_64_away_as_gnu_backgammons_does(gnubg, tmp_path):
+    (tmp_path / "met.py").write_text("print('table', gnubg.met(64)[:2])")
+    printed = subprocess.check_output([gnubg, "-tqr", "-p", tmp_path / "met.py"], text=True)
+    before, after = ast.literal_eval(printed.partition("table ")[2].splitlines()[0])
+    aways = range(1, 65)
+    ours = [[coach.match_equity(mine, theirs) for theirs in aways] for mine in aways]
+    np.testing.assert_allclose(ours, before, atol=1e-6)
+    np.testing.assert_allclose([coach.match_equity(n, 1, True) for n in aways], after, rtol=1e-4)
+
+
+def test_a_long_match_is_judged_at_its_own_score():
+    state = xgid.loads("XGID=----BEE-BA-------b-eec----:2:-1:-1:00:25:0:0:51:10")
+    assert not coach.Coach().takes(state)  # as GNU Backgammon
 
 
 def test_the_game_after_the_crawford_game_has_the_cube_back():
@@ -162,7 +180,7 @@ def test_every_score_and_cube_gives_ordered_finite_equities():
         [[w, w / 4, w / 50, (1 - w) / 4, (1 - w) / 50] for w in np.linspace(0, 1, 21)]
     )
     cubes = [bg.Cube(), *(bg.Cube(value, owner) for value in (2, 8, 64) for owner in bg.Player)]
-    aways = [1, 2, 3, 4, 5, 8, 25, 26, 70]
+    aways = [1, 2, 3, 4, 5, 8, 25, 26, 63, 64, 70]
     for mine, theirs, cube in itertools.product(aways, aways, cubes):
         at = stakes(cube=cube, score=(70 - mine, 70 - theirs), match_length=70)
         equities = at.normalised(janowski(chances, at))
@@ -228,7 +246,7 @@ def test_match_equity_is_the_table_between_games():
     assert coach.match_equity(1, 2) == pytest.approx(0.67736)
     assert coach.match_equity(2, 1, post_crawford=True) == pytest.approx(0.48803)
     assert (coach.match_equity(0, 3), coach.match_equity(3, 0)) == (1, 0)
-    for away, cause in (((26, 1), "25"), ((-1, 1), "least"), ((0, 0), "one"), ((2, 2, True), "1")):
+    for away, cause in (((65, 1), "64"), ((-1, 1), "least"), ((0, 0), "one"), ((2, 2, True), "1")):
         with pytest.raises(bg.BackgammonError, match=cause):
             coach.match_equity(*away)
 

@@ -3,6 +3,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
+from backgammon.formats import xgid
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +61,11 @@ def test_the_champion_rolls_out_only_close_decisions():
     assert (np.diff([each.equity for each in ranked]) <= 1e-6).all()
 
 
-def test_the_champion_refines_a_close_cube_and_leaves_a_clear_one():
+def test_the_champion_refines_the_cubes_equities_even_where_the_action_is_clear():
     champion, master = coach.Coach.at_level("champion"), coach.Coach()
-    clear = bg.GameState(bg.Position.start())
-    assert champion.cube(clear) == master.cube(clear)
+    # eXtreme Gammon's rollout has 0.99, and a search 0.877.
+    clear = xgid.loads("XGID=-CCBABBA-------abc-cbbAb--:0:0:-1:00:0:0:0:0:10")
+    assert champion.cube(clear).double_take == pytest.approx(0.99, abs=0.05)
     race = bg.Position.from_points({8: 2, 6: 4, 5: 4, 4: 3}, {9: 3, 6: 4, 5: 4, 4: 2})
     refined, searched = (each.cube(bg.GameState(race)) for each in (champion, master))
     assert 0 < abs(refined.no_double - searched.no_double) < 0.02

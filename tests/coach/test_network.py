@@ -13,8 +13,7 @@ import backgammon as bg
 from backgammon import batch, bots, coach
 from backgammon._analysis.probabilities import exclusive
 from backgammon._engine.network import weights as file
-from backgammon._engine.network.engine import NetworkEngine
-from backgammon._engine.network.network import bearoff
+from backgammon._engine.network.compiled import StagedEngine, backgame_shares
 from backgammon._native import cpu
 
 WEIGHTS = resources.files("backgammon._engine.network") / "weights.npz"
@@ -129,25 +128,34 @@ def random_weights(widths, seed=0):
     return file.loads(file.dumps(layers))
 
 
+def logits(weights, stage, rows):
+    *hidden, last = file.layers_of(weights, stage)
+    values = coach.inputs(rows)
+    for layer in hidden:
+        values = np.clip(values @ layer[:-1] + layer[-1], 0, 32)
+    return values @ last[:-1] + last[-1]
+
+
 @pytest.mark.parametrize("widths", [None, [64], [1024, 128, 64, 192]])
 def test_each_instruction_set_computes_the_network_of_the_file(widths, weights, boards):
     weights = weights if widths is None else random_weights(widths)
-    rows = boards[::23]
+    rows = boards[::23].copy()
     mover, opponent = rearmost(rows)
     gammons_possible = ~rows[:, 26:].any(axis=1) & (np.maximum(mover, opponent) > 6)
-    engines = [NetworkEngine(file.pack(weights), bearoff(), name) for name in cpu.AVAILABLE]
+    engines = [StagedEngine(file.pack(weights), name) for name in cpu.AVAILABLE]
     contact = mover + opponent >= 25
+    shares = backgame_shares(rows).clip(0, 1) * contact * ("backgame_0" in weights)
     for stage, members in (
         ("contact", contact),
         ("race", ~contact & (mover <= 18) & (opponent <= 18)),
     ):
-        chosen = rows[members & gammons_possible]
+        chosen, share = rows[members & gammons_possible], np.c_[shares[members & gammons_possible]]
         assert len(chosen) > 15
-        *hidden, last = file.layers_of(weights, stage)
-        values = file.inputs_of(chosen)
-        for layer in hidden:
-            values = np.clip(values @ layer[:-1] + layer[-1], 0, 32)
-        odds = np.exp((values @ last[:-1] + last[-1])[:, :6]) * ([1, 1, stage == "contact"] * 2)
+        found = logits(weights, stage, chosen)
+        if share.any():
+            assert {0, 1} < set(share.flat)
+            found += share * (logits(weights, "backgame", chosen) - found)
+        odds = np.exp(found[:, :6]) * ([1, 1, stage == "contact"] * 2)
         first, *others = (engine.evaluate_rows(chosen) for engine in engines)
         expected = odds / odds.sum(axis=1, keepdims=True)
         np.testing.assert_allclose(exclusive(first[:, :5]), expected, atol=0.01)
@@ -159,8 +167,7 @@ def test_each_instruction_set_computes_the_network_of_the_file(widths, weights, 
 def test_an_answer_does_not_depend_on_the_questions_before_it(weights, boards):
     rows = boards[::11].copy()
     forwards, backwards = (
-        NetworkEngine(file.pack(weights), bearoff()).evaluate_rows(order.copy())
-        for order in (rows, rows[::-1])
+        StagedEngine(file.pack(weights)).evaluate_rows(order.copy()) for order in (rows, rows[::-1])
     )
     np.testing.assert_array_equal(forwards, backwards[::-1])
 
@@ -192,7 +199,7 @@ def test_a_users_weights_get_the_compiled_search_and_pickle(tmp_path, played):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": np.array(2)}, "'version' is 2"),
+        ({"version": np.array(3)}, "'version' is 3"),
         ({"version": None}, "'version' is None"),
         ({"inputs": np.array("0123456789abcdef")}, "'inputs' is '0123"),
         ({"race_widths": np.array([100, 10])}, "multiple of 64"),

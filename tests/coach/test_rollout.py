@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -7,6 +8,8 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
+from backgammon._engine.search.rollout import _dice
+from backgammon.formats import xgid
 
 RACE = bg.GameState(
     bg.Position.from_points({9: 2, 6: 5, 5: 3, 4: 3, 3: 2}, {8: 3, 6: 4, 5: 4, 4: 2, 3: 2})
@@ -27,19 +30,43 @@ def test_a_seed_gives_the_same_result_on_any_executor():
     assert coach.Coach().rollout(RACE, games=100, seed=4) != alone
 
 
-def test_the_margin_covers_the_truth_95_times_in_100_even_with_a_useless_evaluator():
-    # Three rolls each with no choices: the mover loses only if the opponent has more doubles.
-    state = bg.GameState(bg.Position.from_points({1: 6}, {1: 6}))
-    rolls = {2: 11 / 36, 3: 25 / 36}
-    truth = 1 - 2 * rolls[3] * rolls[2]
+@pytest.mark.parametrize(("games", "seeds", "most"), [(40, 60, 1), (400, 60, 0.99)])
+def test_the_margin_covers_the_truth_even_with_a_useless_evaluator(games, seeds, most):
+    # The truth is known where each side has one checker, and so no choice.
+    def rolls_to_go(pips):
+        if pips <= 0:
+            return np.eye(30)[0]
+        moves = [(4 * d.high if d.is_double else sum(d), d.probability) for d in bg.Dice.all()]
+        return np.roll(sum(chance * rolls_to_go(pips - move) for move, chance in moves), 1)
+
+    mine, theirs = rolls_to_go(12), rolls_to_go(11)
+    truth = 2 * mine @ theirs[::-1].cumsum()[::-1] - 1
+    state = bg.GameState(bg.Position.from_points({12: 1}, {11: 1}), variant=bg.TAVLA)
     judge = coach.Coach(evaluator=coin_toss)
-    results = [judge.rollout(state, games=64, seed=seed) for seed in range(150)]
-    assert 0.9 <= np.mean([abs(r.equity - truth) <= r.margin for r in results]) <= 0.99
+    results = [judge.rollout(state, games=games, seed=seed) for seed in range(seeds)]
+    assert 0.88 <= np.mean([abs(r.equity - truth) <= r.margin for r in results]) <= most
+
+
+def test_each_block_of_games_has_every_roll_once_at_each_turn():
+    turns = list(itertools.islice(_dice(5, range(72)), 4))
+    for dice in turns:
+        assert len(np.unique(dice[:36], axis=0)) == len(np.unique(dice[36:], axis=0)) == 36
+    parts = list(itertools.islice(_dice(5, range(30, 40)), 4))
+    np.testing.assert_array_equal(parts, np.array(turns)[:, 30:40])
+
+
+def test_a_rollout_uses_the_cube_unless_told_otherwise():
+    state = xgid.loads("XGID=----BDE-BB-------b-eec----:0:0:-1:00:0:0:0:0:10")
+    taken, cubeless = (
+        coach.Coach().rollout(state, coach.CubeAction.TAKE, games=144, **options).equity
+        for options in ({}, {"cubeful": False})
+    )
+    assert (taken, cubeless) == pytest.approx((0.89, 1.036), abs=0.025)
 
 
 def test_taking_luck_off_narrows_the_margin():
-    plain = coach.Coach(evaluator=coin_toss).rollout(RACE, games=96)
-    reduced = coach.Coach().rollout(RACE, games=96)
+    plain = coach.Coach(evaluator=coin_toss).rollout(RACE, games=96, cubeful=False)
+    reduced = coach.Coach().rollout(RACE, games=96, cubeful=False)
     assert reduced.margin < plain.margin / 10
     # gnubg-nn's figure for this race, at 0 and at 2 plies.
     assert reduced.probabilities.win == pytest.approx(0.618, abs=0.005)
@@ -48,7 +75,7 @@ def test_taking_luck_off_narrows_the_margin():
 def test_a_play_is_rolled_out_for_the_player_who_makes_it():
     state = bg.GameState(bg.Position.from_points({6: 1, 1: 1}, {6: 1}), dice=(6, 1))
     assert coach.Coach().rollout(state, "6/off 1/off", games=10).equity == 1
-    result = coach.Coach().rollout(state, "6/5/off", games=10)
+    result = coach.Coach().rollout(state, "6/5/off", games=10, cubeful=False)
     assert (result.equity, result.probabilities.win) == pytest.approx((-0.5, 0.25))
 
 
@@ -57,7 +84,7 @@ def test_a_rollout_counts_gammons_as_the_rules_do():
     jacoby = dataclasses.replace(bg.BACKGAMMON, jacoby=True)
     for fields, equity in (
         ({}, 3),
-        ({"variant": jacoby}, 3),
+        ({"variant": jacoby}, 1),
         ({"variant": bg.TAVLA}, 2),
         ({"match_length": 1}, 1),
     ):
@@ -95,25 +122,26 @@ def test_bad_requests_are_refused():
 @pytest.mark.parametrize("plies", [0, 1, 2])
 @pytest.mark.parametrize("fields", [{}, {"match_length": 7, "score": (3, 1)}])
 def test_a_cubeful_rollout_finds_the_exact_equities_of_a_bear_off(fields, plies):
-    # A function gets no help from the exact table, so these games are really played.
-    own = coach.Coach(evaluator=lambda rows: coach.evaluate(rows))
-    state = bg.GameState(bg.Position.from_points({1: 7}, {2: 1, 1: 6}), **fields)
-    exact = coach.Coach(0).cube(state)
+    # The rollout starts outside the table of short bear-offs, so these games are really played.
+    position = bg.Position.from_points({7: 1, 1: 4}, {7: 1, 2: 1, 1: 3})
+    state = bg.GameState(position, **fields)
+    exact = coach.Coach(3).cube(state)
     for action, equity in (
         (coach.CubeAction.NO_DOUBLE, exact.no_double),
         (coach.CubeAction.TAKE, exact.double_take),
     ):
-        result = own.rollout(state, action, games=96, cubeful=True, plies=plies)
+        result = coach.Coach().rollout(state, action, games=144, plies=plies)
         assert result.equity == pytest.approx(equity, abs=2 * result.margin + 0.002)
         assert result.margin < 0.03
-    assert abs(own.rollout(state, games=96).equity - exact.no_double) > 0.02
+    assert (
+        abs(coach.Coach().rollout(state, games=72, cubeful=False).equity - exact.no_double) > 0.02
+    )
 
 
 def test_a_truncated_rollout_lies_near_the_search_with_a_narrower_margin():
     state = bg.GameState(bg.Position.start(), dice=(3, 1))
     short, whole = (
-        coach.Coach().rollout(state, "8/5 6/5", games=48, cubeful=True, truncate=turns)
-        for turns in (2, None)
+        coach.Coach().rollout(state, "8/5 6/5", games=48, truncate=turns) for turns in (2, None)
     )
     assert short.equity == pytest.approx(coach.Coach().rank(state)[0].equity, abs=0.02)
     assert short.margin < whole.margin / 2

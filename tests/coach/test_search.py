@@ -156,11 +156,10 @@ def test_hypergammon_needs_an_evaluator_that_knows_it():
     assert coach.Coach(evaluator=by_pips).choose(game.state) in game.legal_plays()
 
 
-@pytest.mark.filterwarnings("ignore:careful returned")
 def test_a_users_evaluator_is_not_asked_about_finished_games():
     def careful(boards):
         assert not batch.outcomes(boards).any()
-        return np.tile([1.2, 1.5, -0.1, 0.3, 0.4], (len(boards), 1))
+        return np.tile([1.2, 1.1, -0.1, 0.3, 0.4], (len(boards), 1))
 
     position = bg.Position.from_points({2: 1, 1: 1}, {1: 1})
     best = coach.Coach(evaluator=careful).rank(bg.GameState(position, dice=(2, 1)))[0]
@@ -203,8 +202,8 @@ def test_the_coach_is_a_bot_that_pickles_small():
 
 
 @pytest.mark.parametrize("scale", [100, -3, 2.5])
-def test_numbers_that_are_not_probabilities_give_a_warning(scale):
-    with pytest.warns(RuntimeWarning, match="not probabilities"):
+def test_numbers_that_are_not_probabilities_are_refused(scale):
+    with pytest.raises(bg.BackgammonError, match="not probabilities"):
         coach.Coach(0, evaluator=lambda rows: scale * by_pips(rows) + 0.1).value(
             bg.GameState(START)
         )

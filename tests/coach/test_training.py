@@ -9,7 +9,6 @@ import pytest
 import backgammon as bg
 from backgammon import coach
 from backgammon._engine.network import weights as file
-from backgammon._engine.network.network import bundled
 
 TRAINING = Path(__file__).parents[2] / "training"
 
@@ -32,8 +31,8 @@ def test_special_starts_are_whole_positions_of_their_kind(module):
 
 
 def test_the_labels_of_one_roll_differ_as_their_values_at_1_ply_do(module):
-    players = module("self_play").SelfPlay(8, np.random.default_rng(0))
-    labels = players.play(coach.Network(bundled()._content), turns=5).labels
+    players = module("self_play").SelfPlay(8, file.STAGES, np.random.default_rng(0))
+    labels = players.play(coach.evaluate, turns=5).labels
     states = (bg.GameState(bg.Position(row), match_length=1) for row in labels.rows)
     wins = np.array([coach.Coach(1).value(state).probabilities.win for state in states])
     found_later = labels.targets[:, 0] - wins
@@ -61,7 +60,10 @@ def test_a_run_goes_on_from_the_bundled_weights_alone(tmp_path):
     subprocess.run(
         [sys.executable, TRAINING / "train.py", tmp_path / "new.npz", *small], check=True
     )
-    before, after = file.loads(bundled()._content), file.loads((tmp_path / "new.npz").read_bytes())
+    before, after = (
+        file.loads(coach.evaluate._content),
+        file.loads((tmp_path / "new.npz").read_bytes()),
+    )
     assert after["labels"] > before["labels"]
     assert after["processor_hours"] > before["processor_hours"]
     start = [bg.Position.start()]

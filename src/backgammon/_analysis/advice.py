@@ -33,7 +33,7 @@ class Rollout:
 
     >>> from backgammon import coach
     >>> race = bg.Position.from_points({6: 1}, {1: 1})
-    >>> result = coach.Coach().rollout(bg.GameState(race), games=36)
+    >>> result = coach.Coach().rollout(bg.GameState(race, variant=bg.TAVLA), games=36)
     >>> round(result.equity, 3), round(result.margin, 3)
     (0.5, 0.0)
     """

@@ -1,6 +1,7 @@
 """The chance to win a match from a score, with the cube or without."""
 
 import functools
+import math
 from importlib import resources
 
 import numpy as np
@@ -9,7 +10,13 @@ from numpy.typing import NDArray
 from backgammon._base.checks import at_least, check_type
 from backgammon._base.errors import BackgammonError, quote
 
-TABLE_SIZE = 25
+TABLE_SIZE = 64
+_PUBLISHED = 25
+# Further out the lead is a random walk. These are David Montgomery's figures, which GNU Backgammon
+# uses too: the deviation of a game's points, by the points that a player needs.
+_DEVIATIONS = (1.24, 1.27, 1.47, 1.5, 1.6, 1.61, 1.66, 1.68, 1.7, 1.72, 1.77)
+# After the Crawford game the trailer doubles at once, and so many of their wins are gammons.
+_GAMMON_RATE = 0.25
 
 # How cubeless games end for the player who starts with a fresh roll, from the coach's own
 # rollout of 9,600 games of tavla: single win, gammon win, single loss, gammon loss.
@@ -22,14 +29,20 @@ def _kazaross() -> NDArray[np.float64]:
     return np.loadtxt(text.splitlines())
 
 
+@functools.cache
 def with_cube(away: int, other_away: int, *, post_crawford: bool) -> float:
-    """The chance of a player who needs `away` points, 1 to 25."""
-    table = _kazaross()
+    """The chance of a player who needs `away` points, 1 to `TABLE_SIZE`."""
     if post_crawford and other_away == 1:
-        return float(table[TABLE_SIZE, away - 1])
+        if away <= _PUBLISHED - 1:
+            return float(_kazaross()[_PUBLISHED, away - 1])
+        single, gammon = (with_cube(away - won, 1, post_crawford=True) for won in (2, 4))
+        return ((1 - _GAMMON_RATE) * single + _GAMMON_RATE * gammon) / 2
     if post_crawford and away == 1:
-        return 1 - float(table[TABLE_SIZE, other_away - 1])
-    return float(table[away - 1, other_away - 1])
+        return 1 - with_cube(other_away, 1, post_crawford=True)
+    if max(away, other_away) <= _PUBLISHED:
+        return float(_kazaross()[away - 1, other_away - 1])
+    variance = sum(_DEVIATIONS[min(n, len(_DEVIATIONS)) - 1] ** 2 for n in (away, other_away))
+    return math.erfc((away - other_away) / math.sqrt(variance * (away + other_away))) / 2
 
 
 @functools.cache
@@ -59,7 +72,7 @@ def cubeless(away: int, other_away: int, *, starts: bool | None) -> float:
 def match_equity(away: int, opponent_away: int, post_crawford: bool = False) -> float:
     """The chance to win a match with the cube, between games, from the Kazaross-XG2 table.
 
-    `away` and `opponent_away` are the points that each player still needs, up to 25. Where one of
+    `away` and `opponent_away` are the points that each player still needs, up to 64. Where one of
     them is 1, the next game is the Crawford game unless `post_crawford` is true.
 
     >>> from backgammon import coach

@@ -1,5 +1,6 @@
 """Arithmetic on arrays whose last axis holds the five cumulative probabilities."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,9 @@ def exclusive(chances: Floats) -> Floats:
     return np.stack([*wins, *losses], axis=-1)
 
 
-def consistent(chances: Floats) -> Floats:
-    """The nearest thing to these numbers that can be probabilities."""
-    result = np.clip(chances, 0, 1)
-    for column, most in ((1, result[..., 0]), (3, 1 - result[..., 0])):
-        result[..., column] = np.minimum(result[..., column], most)
-        result[..., column + 1] = np.minimum(result[..., column + 1], result[..., column])
-    return result
+def consistent(chances: Iterable[float]) -> tuple[float, ...]:
+    """The nearest thing to these five numbers that can be probabilities."""
+    win, gammon, backgammon, lose_gammon, lose_backgammon = [c if c > 0 else 0.0 for c in chances]
+    win = min(win, 1.0)
+    gammon, lose_gammon = min(gammon, win), min(lose_gammon, 1 - win)
+    return win, gammon, min(backgammon, gammon), lose_gammon, min(lose_backgammon, lose_gammon)

@@ -4,16 +4,14 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from backgammon._analysis.match_equity import TABLE_SIZE, cubeless, with_cube
+from backgammon._analysis.probabilities import Floats
 from backgammon._rules.cube import is_dead
 from backgammon._rules.scoring import biggest_win
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 
-Value = TypeVar("Value", float, NDArray[np.float64])
+Value = TypeVar("Value", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,8 @@ class Stakes:
     variant: Variant
     away: tuple[int, int] | None
     """The points that this player and the other need, or None for money."""
-    has_cube: bool
+    doubles: int | None
+    """How often the cube can still be turned, or None where nothing stops it."""
     cube: int
     owner: Literal["me", "other"] | None
 
@@ -37,14 +36,14 @@ class Stakes:
         owner: Literal["me", "other"] | None = None
         if state.cube.owner is not None:
             owner = "me" if state.cube.owner is state.turn else "other"
-        has_cube = state.variant.cube and not state.is_crawford
+        doubles = None if state.variant.cube and not state.is_crawford else 0
         if state.match_length is None:
-            return _shared(state.variant, None, has_cube, 1, owner)
+            return _shared(state.variant, None, doubles, 1, owner)
         mine, theirs = (
             state.match_length - state.score[p] for p in (state.turn, state.turn.opponent)
         )
         away, cube = _within_table(mine, theirs, state.cube.value)
-        return _shared(state.variant, away, has_cube, cube, owner)
+        return _shared(state.variant, away, doubles, cube, owner)
 
     @functools.cached_property
     def turned(self) -> Self:
@@ -57,12 +56,18 @@ class Stakes:
     @functools.cached_property
     def doubled(self) -> Self:
         """After this player has doubled and the other has taken. For money, in the new unit."""
-        return replace(self, cube=2 * self.cube if self.away else 1, owner="other")
+        cube, doubles = 2 * self.cube if self.away else 1, self.doubles and self.doubles - 1
+        return replace(self, doubles=doubles, cube=cube, owner="other")
+
+    @property
+    def can_beaver(self) -> bool:
+        """Whether a double by this player could be beavered."""
+        return self.variant.beavers and (self.doubles is None or self.doubles >= 2)
 
     @property
     def cube_is_live(self) -> bool:
         """Whether this player may double, and could gain by it."""
-        may_double = self.has_cube and self.owner != "other"
+        may_double = self.doubles != 0 and self.owner != "other"
         return may_double and not is_dead(self.cube, self.away[0] if self.away else None)
 
     @functools.cached_property
@@ -84,10 +89,15 @@ class Stakes:
         starts = True if self.variant.winner_starts else None
         return 2 * cubeless(mine, theirs, starts=starts) - 1
 
+    @property
+    def unit(self) -> float:
+        """The value of 1 in equity."""
+        return (self.payoffs[0] - self.payoffs[3]) / 2
+
     def normalised(self, value: Value) -> Value:
         """The equity: the scale on which winning or losing the present cube is +1 or -1."""
         win, lose = self.payoffs[0], self.payoffs[3]
-        equity: Value = (2 * value - win - lose) / (win - lose)
+        equity: Value = (2 * value - (win + lose)) / (win - lose)
         return equity
 
     def match_chance(self, equity: float) -> float:

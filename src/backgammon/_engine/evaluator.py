@@ -1,20 +1,24 @@
-"""The one interface to users' networks: rows in, five probabilities out."""
+"""Users' evaluators: rows in, five probabilities out."""
 
-import warnings
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from backgammon._analysis.probabilities import consistent
 from backgammon._base.errors import BackgammonError, quote
+from backgammon._board.position import Position
+from backgammon._engine.evaluation import Cached, Engine, Exact, Function
+from backgammon._engine.network.network import Network, bearoff
 
 Evaluator: TypeAlias = Callable[[NDArray[np.int8]], Any]
 
 _COLUMNS = "win, win gammon, win backgammon, lose gammon, lose backgammon"
-# Outputs that are linear, or learned one by one, stray by less than this.
-_MOST_CLIPPED = 0.25
+# Linear outputs stray past 0 and 1 by less than this.
+_MOST_ASTRAY = 0.25
+# More than a decision at 3 plies needs, in 80 MB.
+_MOST_CACHED = 1 << 20
 
 
 def check_evaluator(evaluator: Evaluator) -> Evaluator:
@@ -29,11 +33,22 @@ def name_of(evaluator: Evaluator) -> str:
     return getattr(evaluator, "__name__", type(evaluator).__name__)
 
 
-def evaluate(evaluator: Evaluator, boards: NDArray[np.int8]) -> NDArray[np.float32]:
-    """The evaluator's answer as a fresh, finite ``float32[N, 5]``.
+def check_checkers(evaluator: Evaluator, position: Position) -> None:
+    """Refuses a game that a network was not made for."""
+    if isinstance(evaluator, Network) and position.checkers != (15, 15):
+        evaluator._check_checkers(np.array([position]), "this position")  # noqa: SLF001
 
-    The range is not checked: a network with linear outputs strays a little past 0 and 1.
-    """
+
+def engine_for(evaluator: Evaluator) -> Engine:
+    """An engine for one question. A function may learn between two, so its cache is new."""
+    if isinstance(evaluator, Network):
+        return evaluator._engines()[1]  # noqa: SLF001
+    function = Function(functools.partial(probabilities_from, evaluator))
+    return Cached(Exact(function, bearoff()), _MOST_CACHED)
+
+
+def probabilities_from(evaluator: Evaluator, boards: NDArray[np.int8]) -> NDArray[np.float32]:
+    """The evaluator's answer as a fresh ``float32[N, 5]``, at most a little outside 0 to 1."""
     returned = evaluator(boards)
     wanted = f"an evaluator returns numbers of shape ({len(boards)}, 5) for {len(boards)} rows"
     try:
@@ -44,26 +59,15 @@ def evaluate(evaluator: Evaluator, boards: NDArray[np.int8]) -> NDArray[np.float
         raise BackgammonError(f"{wanted}, not {quote(returned)}")
     if answer.shape != (len(boards), 5):
         raise BackgammonError(f"{wanted} ({_COLUMNS}), not shape {answer.shape}")
-    with np.errstate(over="ignore"):
-        probabilities = answer.astype(np.float32)
-    if not np.isfinite(probabilities).all():
-        row = int(np.argmin(np.isfinite(probabilities).all(axis=1)))
+    if answer.size and not -_MOST_ASTRAY <= answer.min() <= answer.max() <= 1 + _MOST_ASTRAY:
+        row = int(np.abs(answer - 0.5).max(axis=1).argmax())
+        if not np.isfinite(answer[row]).all():
+            raise BackgammonError(
+                f"the evaluator returned NaN or infinity for row {row}, {boards[row].tolist()}"
+            )
         raise BackgammonError(
-            f"the evaluator returned NaN or infinity for row {row}, {boards[row].tolist()}"
+            f"{name_of(evaluator)} returned numbers that are not probabilities, such as"
+            f" [{', '.join(f'{number:.3g}' for number in answer[row].tolist())}]. The five"
+            f" ({_COLUMNS}) lie from 0 to 1: logits, percentages and equities do not fit"
         )
-    return probabilities
-
-
-def probabilities_from(evaluator: Evaluator, boards: NDArray[np.int8]) -> NDArray[np.float32]:
-    """The evaluator's answer, clipped to possible probabilities. If far off, it warns."""
-    answer = evaluate(evaluator, boards)
-    chances = consistent(answer)
-    if np.abs(chances - answer).max() > _MOST_CLIPPED:
-        warnings.warn(
-            f"{name_of(evaluator)} returned numbers that are not probabilities, so they are clipped"
-            f" and the advice may be poor. The five ({_COLUMNS}) lie from 0 to 1, and a gammon is"
-            " never more likely than its win or loss: logits, percentages and equities do not fit",
-            RuntimeWarning,
-            stacklevel=1,
-        )
-    return np.ascontiguousarray(chances, np.float32)
+    return answer.astype(np.float32)

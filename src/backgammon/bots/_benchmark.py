@@ -18,6 +18,7 @@ from backgammon._base.work import run_chunks
 from backgammon._board.position import Play
 from backgammon._engine.network import network
 from backgammon._engine.search.analyst import Analyst
+from backgammon._engine.search.limits import Limits
 from backgammon._rules.action import Action
 from backgammon.bots import _decisions
 from backgammon.bots._bot import Bot, check_bot, closing, own_copy
@@ -205,7 +206,7 @@ def _judge(question: Question, move: Move, seconds: float) -> _Answer:
 def _estimate(question: Question, play: Play) -> float:
     """The loss of a play that is not listed. Lists hold the better plays, so it is no smaller."""
     losses = question.losses
-    ranked = Analyst(network.evaluate, 0).rank(question.state)
+    ranked = Analyst(network.evaluate, Limits(0)).rank(question.state)
     equities = {each.play.after.id: each.equity for each in ranked}
     best = min(losses, key=losses.__getitem__)
     return max(losses[best] + equities[best] - equities[play.after.id], *losses.values())

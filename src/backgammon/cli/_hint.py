@@ -65,26 +65,32 @@ def run(arguments: Namespace) -> int:
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")
     if arguments.rollout is None and (arguments.truncate or arguments.rollout_plies):
         raise BackgammonError("--truncate and --rollout-plies go with --rollout")
-    advice = advise(state, coach, arguments.top)
+    # A rollout has the last word on the cube, so that there is one verdict.
+    advice = advise(state, coach, arguments.top, verdict=arguments.rollout is None)
     print(f"{draw.text(state)}\n\n{advice}", flush=True)
     if arguments.rollout is not None:
         print(f"\n{_roll_out(state, coach, arguments)}")
     return OK
 
 
-def advise(state: GameState, coach: Coach, top: int = 5, language: str = "en") -> str:
+def advise(
+    state: GameState, coach: Coach, top: int = 5, language: str = "en", *, verdict: bool = True
+) -> str:
     """The best plays if there are dice, and otherwise the cube decision."""
     if state.dice is not None:
         return str(tables.plays(coach.rank(state)[:top], language=language))
     advice, doubler = coach.cube(state), translate(COLOURS[state.turn], language)
     table = tables.cube(advice, doubler, language=language)
+    if not verdict:
+        return str(table)
     return f"{table}\n{tables.cube_verdict(advice, doubler, language=language)}"
 
 
 def _with_stakes(state: GameState, arguments: Namespace) -> GameState:
     length, score, variant = state.match_length, state.score, state.variant
     if arguments.length is not None:
-        length, score = arguments.length or None, (0, 0)
+        length = arguments.length or None
+        score = score if length and state.match_length else (0, 0)
     if arguments.score is not None:
         if length is None:
             raise BackgammonError("--score needs a match: add --length")
@@ -126,7 +132,6 @@ def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
                 seed=arguments.seed,
                 executor=executor,
                 plies=arguments.rollout_plies,
-                cubeful=state.variant.cube,
                 truncate=arguments.truncate,
             )
             for name, choice in choices.items()
@@ -140,7 +145,7 @@ def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
     if state.dice is not None:
         return f"{title}\n{Table(head, rows)}"
     rows.append(Row(("Double, drop", "+1.000", "", "", "", "")))
-    return f"{title}\n{Table(head, rows, _cube_verdict(state, *results.values()))}"
+    return f"{title}\n{Table(head, rows, _cube_verdict(state, coach, *results.values()))}"
 
 
 def _row(name: str, result: Rollout) -> Row:
@@ -149,7 +154,11 @@ def _row(name: str, result: Rollout) -> Row:
     return Row((name, f"{result.equity:+z.3f}", f"{result.margin:.3f}", *chances))
 
 
-def _cube_verdict(state: GameState, rolling: Rollout, taken: Rollout) -> str:
-    should_double = min(taken.equity, 1) > rolling.equity and not state.cube_is_dead
-    answer = "take" if taken.equity <= 1 else "drop"
-    return f"{'Double' if should_double else 'No double'}, {answer}."
+def _cube_verdict(state: GameState, coach: Coach, rolling: Rollout, taken: Rollout) -> str:
+    advice = dataclasses.replace(
+        coach.cube(state),
+        no_double=rolling.equity,
+        double_take=taken.equity,
+        probabilities=taken.probabilities,
+    )
+    return tables.cube_verdict(advice, COLOURS[state.turn])

@@ -1,5 +1,6 @@
 """The coach: checks what it is asked, and hands the question to the search."""
 
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Self
@@ -7,12 +8,12 @@ from typing import Self
 from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay, Rollout, Value
 from backgammon._base.checks import as_integer, at_least, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
-from backgammon._board.position import Play, Position
-from backgammon._engine.evaluator import Evaluator, check_evaluator, name_of
+from backgammon._board.position import Play
+from backgammon._engine.evaluator import Evaluator, check_checkers, check_evaluator, name_of
 from backgammon._engine.network import network
-from backgammon._engine.search import levels, rollout
 from backgammon._engine.search.analyst import Analyst
-from backgammon._engine.search.ranking import FILTERS
+from backgammon._engine.search.labels import Labels, label
+from backgammon._engine.search.limits import MOST_PLIES, MOST_TURNS, Limits, Trial
 from backgammon._review import judging, reviewer
 from backgammon._review.decision import Thresholds
 from backgammon._review.questions import games_of
@@ -22,6 +23,10 @@ from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
 from backgammon._rules.state import GameState
 from backgammon.bots import Bot
+from backgammon.bots._runner import Keeps
+from backgammon.coach import _levels as levels
+
+_MOST_GAMES = 10_000_000
 
 
 class Coach(Bot):
@@ -36,12 +41,17 @@ class Coach(Bot):
     13/7 8/7
     """
 
+    keeps: Keeps = "nothing"
+
     def __init__(self, plies: int = 2, *, evaluator: Evaluator | None = None) -> None:
         evaluator = network.evaluate if evaluator is None else check_evaluator(evaluator)
-        self._analyst = Analyst(evaluator, _as_plies(plies))
+        self._analyst = Analyst(evaluator, Limits(_as_plies(plies)))
         self._level: str | None = None
         self._error = 0.0
         self._seed = 0
+        # A search makes large calls by itself.
+        if self.plies:
+            self.games_at_once = 1
 
     @classmethod
     def at_level(cls, level: str, *, seed: int = 0, evaluator: Evaluator | None = None) -> Self:
@@ -58,10 +68,12 @@ class Coach(Bot):
         if level not in levels.BY_NAME:
             names = ", ".join(levels.LEVELS)
             raise BackgammonError(f"there is no level {quote(level)}: use {names}")
-        plies, error, rolls_out = levels.BY_NAME[level]
-        coach = cls(plies, evaluator=evaluator)
-        coach._analyst = replace(coach._analyst, rolls_out=rolls_out)
+        limits, error = levels.BY_NAME[level]
+        coach = cls(limits.plies, evaluator=evaluator)
+        coach._analyst = replace(coach._analyst, limits=limits)
         coach._level, coach._error = level, error
+        if error and coach.keeps == "nothing":
+            coach.keeps = "seed"
         coach.reset(seed)
         return coach
 
@@ -121,7 +133,7 @@ class Coach(Bot):
         executor: Executor | None = None,
         progress: bool | None = None,
         plies: int = 0,
-        cubeful: bool = False,
+        cubeful: bool = True,
         truncate: int | None = None,
     ) -> Rollout:
         """Play on from a state many times, and take the luck of the rolls off the results.
@@ -131,36 +143,56 @@ class Coach(Bot):
         :param seed: the same seed gives the same dice, whatever the play and the `executor`.
         :param progress: whether to show a progress bar; by default, in a terminal or a notebook.
         :param plies: how deeply both sides search in these games.
-        :param cubeful: whether they may double.
+        :param cubeful: false plays without the cube, whatever the rules.
         :param truncate: stop each game after so many turns, and value it by a search.
 
         >>> from backgammon import coach
         >>> state = bg.GameState(bg.Position.start(), dice=(3, 1))
-        >>> result = coach.Coach().rollout(state, "8/5 6/5", games=24, cubeful=True, truncate=7)
+        >>> result = coach.Coach().rollout(state, "8/5 6/5", games=36, truncate=7)
         >>> result.equity - result.margin > 0
         True
         """
         self._check(state)
         check_type("cubeful", cubeful, bool)
         games, seed = as_integer(games, "games"), as_integer(seed, "a seed")
-        if not 2 <= games <= rollout.MOST_GAMES:
+        if not 2 <= games <= _MOST_GAMES:
             raise BackgammonError(
                 f"a rollout has from 2 games, which a margin of error needs, to"
-                f" {rollout.MOST_GAMES:,}; not {quote(games)}"
+                f" {_MOST_GAMES:,}; not {quote(games)}"
             )
         if seed < 0:
             raise BackgammonError(f"a seed cannot be negative: {quote(seed)}")
-        turns = rollout.MOST_TURNS if truncate is None else at_least(1, truncate, "truncate")
-        return rollout.roll_out(
-            self.evaluator,
+        turns = MOST_TURNS if truncate is None else at_least(1, truncate, "truncate")
+        return self._analyst.roll_out(
             state,
             self._first_action(state, play),
-            rollout.Settings(_as_plies(plies), min(turns, rollout.MOST_TURNS), seed),
+            Trial((_as_plies(plies),), min(turns, MOST_TURNS), seed),
             games=games,
             cubeful=cubeful,
             executor=executor,
             progress=progress,
         )
+
+    def label(
+        self,
+        states: Iterable[GameState],
+        *,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+    ) -> Labels:
+        """Every play of these states at the full depth, and their cube decisions, as arrays.
+
+        >>> from backgammon import coach
+        >>> before = bg.GameState(bg.Position.start())
+        >>> labels = coach.Coach(1).label([before, before.after((3, 1))])
+        >>> labels.offsets.tolist(), labels.probabilities.shape, labels.cube.shape
+        ([0, 0, 16], (16, 5), (2, 3))
+        """
+        states = list(states)
+        for state in states:
+            check_type("each of the states", state, GameState)
+            check_checkers(self.evaluator, state.position)
+        return label(self._analyst, states, executor, progress)
 
     def review(
         self,
@@ -192,23 +224,27 @@ class Coach(Bot):
 
     def choose(self, state: GameState) -> Play:
         """The best play, or at a weak level one that is not far behind."""
-        self._check(state)
-        plays = state.legal_plays()
-        if len(plays) == 1:
-            return plays[0]
-        ranking = self._analyst.ranking(state, [], only_to_choose=True)
-        if self._error:
-            return levels.misjudged_play(ranking, self._error, levels.chance_for(state, self._seed))
-        return plays[ranking.order[0]]
+        return self._choices([state])[0]
 
     def doubles(self, state: GameState) -> bool:
         """Whether a double is allowed and right."""
-        check_type("state", state, GameState)
-        return state.can_double and self._opinion_of_cube(state).should_double
+        return self._doubles([state])[0]
 
     def takes(self, state: GameState) -> bool:
         """Whether a take is right."""
-        return self._opinion_of_cube(state).should_take
+        return self._opinions([state])[0].should_take
+
+    def choose_many(self, states: Sequence[GameState]) -> list[Play]:
+        """:meth:`choose` for each state. The evaluator gets the plays of all in one call."""
+        return self._choices(states)
+
+    def doubles_many(self, states: Sequence[GameState]) -> list[bool]:
+        """:meth:`doubles` for each state."""
+        return self._doubles(states)
+
+    def takes_many(self, states: Sequence[GameState]) -> list[bool]:
+        """:meth:`takes` for each state."""
+        return [advice.should_take for advice in self._opinions(states)]
 
     def reset(self, seed: int) -> None:
         """Sets the seed that decides a weak level's errors."""
@@ -233,10 +269,31 @@ class Coach(Bot):
             return f"Coach.at_level({self._level!r}{own})"
         return f"Coach(plies={self.plies}{own})"
 
-    def _opinion_of_cube(self, state: GameState) -> CubeAdvice:
-        self._check_cube(state)
-        error = self._error and levels.chance_for(state, self._seed).normal(0, self._error / 2)
-        return self._analyst.advise(state, error=error)
+    def _choices(self, states: Sequence[GameState]) -> list[Play]:
+        for state in states:
+            self._check(state)
+        choices = []
+        for state, ranking in zip(states, self._analyst.rankings(states), strict=True):
+            index = ranking.order[0]
+            if self._error:
+                index = levels.misjudged_play(ranking, self._error, state, self._seed)
+            choices.append(state.legal_plays()[index])
+        return choices
+
+    def _doubles(self, states: Sequence[GameState]) -> list[bool]:
+        for state in states:
+            check_type("state", state, GameState)
+        opinions = iter(self._opinions([state for state in states if state.can_double]))
+        return [state.can_double and next(opinions).should_double for state in states]
+
+    def _opinions(self, states: Sequence[GameState]) -> list[CubeAdvice]:
+        for state in states:
+            self._check_cube(state)
+        found = zip(self._analyst.advice(states, only_to_choose=True), states, strict=True)
+        return [
+            levels.misjudged_cube(advice, self._error, state, self._seed) if self._error else advice
+            for advice, state in found
+        ]
 
     def _first_action(
         self, state: GameState, play: Play | CubeAction | str | None
@@ -260,7 +317,7 @@ class Coach(Bot):
         check_type("state", state, GameState)
         if state.is_over:
             raise IllegalActionError("there is nothing to decide: the game is over")
-        _check_checkers(self, state.position)
+        check_checkers(self.evaluator, state.position)
 
     def _check_cube(self, state: GameState) -> None:
         self._check(state)
@@ -269,8 +326,8 @@ class Coach(Bot):
 
 
 def _as_plies(plies: int) -> int:
-    if not 0 <= (depth := as_integer(plies, "plies")) <= len(FILTERS):
-        raise BackgammonError(f"plies is from 0 to {len(FILTERS)}, not {quote(depth)}")
+    if not 0 <= (depth := as_integer(plies, "plies")) <= MOST_PLIES:
+        raise BackgammonError(f"plies is from 0 to {MOST_PLIES}, not {quote(depth)}")
     return depth
 
 
@@ -279,10 +336,5 @@ def analyst_for(coach: Coach, record: Match | Game) -> Analyst:
     if not isinstance(record, Match | Game):
         raise TypeError(f"a review is of a Match or a Game, not {type(record).__name__}")
     for game in games_of(record):
-        _check_checkers(coach, game.position)
+        check_checkers(coach.evaluator, game.position)
     return coach._analyst  # noqa: SLF001
-
-
-def _check_checkers(coach: Coach, position: Position) -> None:
-    if network.network_of(coach.evaluator):
-        network.check_checkers(position.checkers)

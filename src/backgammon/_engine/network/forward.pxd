@@ -4,11 +4,12 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int8_t, int16_t, uint32_t
 from libc.string cimport memcpy, memset
 
+from backgammon._native.encoding cimport BOARD_COLUMNS, encode_row
 from backgammon._native.row cimport ROW
 from backgammon._native.simd cimport Vector, bg_above, bg_add, bg_below, bg_load, bg_lowest
 from backgammon._engine.network.inputs cimport INPUTS, ONE, encode, fill_tables
 from backgammon._engine.network.shapes cimport (
-    CELLS, COUNTS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, Layers, Memory,
+    CELLS, COUNTS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
 )
 
 
@@ -28,6 +29,8 @@ cdef extern from "layers.h" nogil:
     void bg_add_terms(
         Terms* terms, const int16_t* weights, int rows, int width, uint32_t* sums, int16_t* out
     )
+    void bg_float_layer(float* units, int inputs, const float* weights, int width)
+    float bg_dot(const float* units, const float* weights, int width)
 
 
 cdef inline void add_bias(Terms* terms, int row) noexcept nogil:
@@ -67,6 +70,26 @@ cdef inline void forward(
         for i in range(width):
             total += units[i] * weights[i]
         outputs[j] = <int>total * (1 / <float>(ONE << WEIGHT_BITS))
+
+
+cdef inline void forward_floats(
+    const FloatLayers* layers, const int8_t* row, float* outputs
+) noexcept nogil:
+    # A user's network, whose numbers may have any size. Gives the five logits.
+    cdef float[MOST_UNITS] units
+    cdef int16_t[INPUTS] inputs
+    cdef int layer, i, width = layers.widths[layers.count]
+    if layers.widths[0] == BOARD_COLUMNS:
+        encode_row(row, units)
+        memset(units + BOARD_COLUMNS, 0, (224 - BOARD_COLUMNS) * sizeof(float))
+    else:
+        encode(row, inputs)
+        for i in range(INPUTS):
+            units[i] = inputs[i] * (1 / <float>ONE)
+    for layer in range(layers.count):
+        bg_float_layer(units, layers.widths[layer], layers.hidden[layer], layers.widths[layer + 1])
+    for i in range(5):
+        outputs[i] = layers.output[5 * width + i] + bg_dot(units, layers.output + i * width, width)
 
 
 cdef inline const int16_t* sieve_row(const int16_t* sieve, int cell, int count) noexcept nogil:
@@ -115,4 +138,5 @@ cdef inline void sift(
 cdef inline object export(Build* build):
     fill_tables()
     build.encode, build.forward, build.sift = encode, forward, sift
+    build.forward_floats = forward_floats
     return PyCapsule_New(build, b"backgammon.Build", NULL)

@@ -15,14 +15,14 @@ from backgammon._native.simd cimport (
 
 cdef extern from * nogil:
     """
-    static int16_t bg_units[256][4];
+    static int16_t bg_cell_units[256][4];
     static uint8_t bg_movable[4096], bg_escapes[4096];
     static const int bg_high[16] = {2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6, 1};
     static const int bg_low[16] = {1, 1, 2, 1, 2, 3, 1, 2, 3, 4, 1, 2, 3, 4, 5, 1};
     static const int bg_ways[16] = {2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 0};
     """
     # By a cell's byte: whether it holds one, two, or more checkers, and half of those past three.
-    int16_t UNITS "bg_units"[256][4]
+    int16_t UNITS "bg_cell_units"[256][4]
     # By the twelve points ahead of a checker, the nearest in the highest bit: the rolls of 36 that
     # it can play with both dice, and those that also take it past the last block.
     uint8_t MOVABLE "bg_movable"[4096]

@@ -13,6 +13,12 @@
 /* Every width is a multiple of this many units, whose sums fit in registers. */
 #define BG_BLOCK 64
 
+#define BG_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
+static const uint32_t bg_bits[32] = {
+    BG_FOUR_BITS(0),  BG_FOUR_BITS(4),  BG_FOUR_BITS(8),  BG_FOUR_BITS(12),
+    BG_FOUR_BITS(16), BG_FOUR_BITS(20), BG_FOUR_BITS(24), BG_FOUR_BITS(28),
+};
+
 /* The terms of a sum: value[i] times row index[i] of the weights. */
 typedef struct {
     int count;
@@ -141,4 +147,38 @@ static BG_INLINE void bg_add_terms(bg_terms *terms, const int16_t *weights, int 
 }
 
 #endif
+
+/* A layer of a user's network, in place. It too adds up only the rows of inputs that are not 0.
+ * `units` has zeros after the inputs, up to a multiple of 32. */
+static BG_INLINE void bg_float_layer(float *units, int inputs, const float *weights, int width) {
+    int index[BG_MOST_UNITS + 1], count = 0;
+    float value[BG_MOST_UNITS];
+    for (int first = 0; first < inputs; first += 32) {
+        uint32_t used = 0;
+        for (int i = 0; i < 32; i++) used |= bg_bits[i] & (0u - (units[first + i] != 0));
+        for (; used; used &= used - 1, count++) {
+            index[count] = first + (int)bg_lowest(used);
+            value[count] = units[index[count]];
+        }
+    }
+    for (int first = 0; first < width; first += BG_BLOCK, weights += (inputs + 1) * BG_BLOCK) {
+        float sum[BG_BLOCK];
+        for (int j = 0; j < BG_BLOCK; j++) sum[j] = weights[inputs * BG_BLOCK + j];
+        for (int i = 0; i < count; i++) {
+            const float *row = weights + index[i] * BG_BLOCK;
+            for (int j = 0; j < BG_BLOCK; j++) sum[j] += value[i] * row[j];
+        }
+        for (int j = 0; j < BG_BLOCK; j++) units[first + j] = sum[j] > 0 ? sum[j] : 0;
+    }
+}
+
+static BG_INLINE float bg_dot(const float *units, const float *weights, int width) {
+    float sum[8] = {0};
+    int first = 0;
+    for (; first + 8 <= width; first += 8)
+        for (int j = 0; j < 8; j++) sum[j] += units[first + j] * weights[first + j];
+    for (; first < width; first++) sum[0] += units[first] * weights[first];
+    return (sum[0] + sum[4]) + (sum[2] + sum[6]) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+}
+
 #endif

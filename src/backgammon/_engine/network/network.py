@@ -1,49 +1,67 @@
-"""A network from a weights file, and the one that comes with the package."""
+"""Evaluators that run in compiled code, and the one that comes with the package."""
 
 import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import resources
-from typing import final
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from backgammon._base.checks import check_type
-from backgammon._base.errors import InvalidPositionError
-from backgammon._base.files import read_bounded
+from backgammon._base.errors import FormatError, InvalidPositionError
+from backgammon._base.files import read_bounded, write_atomically
 from backgammon._board.arrays import BoardsLike, valid_rows
 from backgammon._board.position import Position
-from backgammon._engine.evaluator import Evaluator, probabilities_from
+from backgammon._engine.bearoff import Bearoff
+from backgammon._engine.evaluation import Cached, Engine, Exact
 from backgammon._engine.network import weights
-from backgammon._engine.network.bearoff import Bearoff
-from backgammon._engine.network.engine import Engine, NetworkEngine
+from backgammon._engine.network.compiled import PlainEngine, StagedEngine, first_short
 
-CHECKERS = 15
-# Ctrl-C is seen between two calls of the engine, which take a few hundredths of a second each.
-_ROWS_PER_CALL = 16384
+# Rows in each thread's cache, of 76 bytes each.
+_MOST_CACHED = 1 << 16
 
 bearoff = functools.cache(Bearoff)
 
 
-@final
 class Network:
     """An evaluator that the coach runs in compiled code. Call it like :func:`evaluate`.
 
-    Threads can share one, and it pickles.
+    Make one with :meth:`from_layers` or :meth:`load`. Threads can share it, and it pickles.
     """
 
     def __init__(self, content: bytes, /) -> None:
         if not isinstance(content, bytes):
             raise TypeError("a Network takes a file's bytes; Network.load(path) reads a file")
-        self._content = content
-        self._stages = weights.pack(weights.loads(content))
-        self._local = threading.local()
+        self._content, self._local = content, threading.local()
+        self._packed  # noqa: B018  (A bad file is refused now.)
+
+    @staticmethod
+    def from_layers(layers: Iterable[tuple[ArrayLike, ArrayLike]]) -> "Network":
+        """A network of your own: a ``(weights, bias)`` for each layer, as ``x @ weights + bias``.
+
+        Hidden layers are rectifiers, and the last has five sigmoids: the `Probabilities`. The
+        inputs are the 196 of :func:`batch.encode <backgammon.batch.encode>`, or the 256 of
+        :func:`inputs`. There may be 6 hidden layers, each of up to 1,024 units.
+
+        :raises FormatError: if the layers do not fit this, or each other.
+
+        >>> from backgammon import coach
+        >>> hidden, last = (np.zeros((196, 40)), np.zeros(40)), (np.zeros((40, 5)), np.zeros(5))
+        >>> network = coach.Network.from_layers([hidden, last])
+        >>> network, network([bg.Position.start()])[0, 0].item()
+        (<Network 196-40-5>, 0.5)
+        """
+        matrices = [_as_matrix(index, layer) for index, layer in enumerate(layers)]
+        weights.pack_plain(matrices)
+        named = {f"plain_{n}": matrix.astype(np.float32) for n, matrix in enumerate(matrices)}
+        return Network(weights.dumps(named))
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Network":
-        """The network in a weights file, such as ``training/train.py`` writes.
+        """The network in a file that :meth:`save` or ``training/train.py`` wrote.
 
         :raises FormatError: if the file is damaged, or is for another version, shape or inputs.
 
@@ -55,32 +73,70 @@ class Network:
         """
         return _from_bytes(read_bounded(path, weights.MAX_BYTES, "a weights file"))
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the network to a file. If that fails, an older file stays as it was.
+
+        >>> from backgammon import coach
+        >>> coach.Network.from_layers([(np.zeros((256, 5)), np.zeros(5))]).save("mine.npz")
+        >>> coach.Network.load("mine.npz")
+        <Network 256-5>
+        """
+        write_atomically(path, self._content)
+
     def __call__(self, boards: BoardsLike) -> NDArray[np.float32]:
         rows = valid_rows(boards)
-        # No side of a valid row has more than 15, so the sum tells whether both have them all.
-        short = np.abs(rows).sum(axis=1, dtype=np.int8) != 2 * CHECKERS
-        if short.any():
-            index = int(short.argmax())
-            check_checkers(Position(rows[index]).checkers, f"row {index} of boards")
-        chances = np.empty((len(rows), 5), np.float32)
-        for first in range(0, len(rows), _ROWS_PER_CALL):
-            part = slice(first, first + _ROWS_PER_CALL)
-            chances[part] = self._engine().evaluate_rows(rows[part])[:, :5]
-        return chances
+        self._check_checkers(rows, "row {} of boards")
+        return self._engines()[0].evaluate_rows(rows)[:, :5].copy()
 
-    def _engine(self) -> Engine:
-        """This thread's own, whose cache lasts from one question to the next."""
-        if not hasattr(self._local, "engine"):
-            self._local.engine = NetworkEngine(self._stages, bearoff())
-        engine: Engine = self._local.engine
-        return engine
+    @functools.cached_property
+    def _packed(self) -> list[weights.Stage] | weights.Plain:
+        arrays = weights.loads(self._content)
+        if "plain_0" in arrays:
+            return weights.pack_plain(weights.layers_of(arrays, "plain"))
+        return weights.pack(arrays)
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "Network"], tuple[bytes]]:
+    def _engines(self) -> tuple[Engine, Engine]:
+        """This thread's own: for a call, and for a search, whose cache lasts."""
+        if not hasattr(self._local, "engines"):
+            if isinstance(self._packed, weights.Plain):
+                called: Engine = PlainEngine(self._packed)
+                exact = Exact(called, bearoff())
+            else:
+                called = exact = Exact(StagedEngine(self._packed), bearoff())
+            self._local.engines = called, Cached(exact, _MOST_CACHED)
+        engines: tuple[Engine, Engine] = self._local.engines
+        return engines
+
+    def _check_checkers(self, rows: NDArray[np.int8], where: str) -> None:
+        if not isinstance(self._packed, weights.Plain) and (index := first_short(rows)) >= 0:
+            mine, theirs = Position(rows[index]).checkers
+            raise InvalidPositionError(
+                f"the network knows only 15 checkers a side and cannot evaluate"
+                f" {where.format(index)}, with {mine} against {theirs}; for Hypergammon and the"
+                " like, give the Coach your own evaluator"
+            )
+
+    def __reduce__(self) -> str | tuple[Callable[[bytes], "Network"], tuple[bytes]]:
         return _from_bytes, (self._content,)
 
     def __repr__(self) -> str:
-        widths = (len(layer) * weights.BLOCK for layer in self._stages[0].hidden)
+        arrays = weights.loads(self._content)
+        layers = weights.layers_of(arrays, "plain") or weights.layers_of(arrays, "contact")
+        widths = [len(layers[0]) - 1, *(layer.shape[1] for layer in layers)]
         return f"<Network {'-'.join(map(str, widths))}>"
+
+
+def _as_matrix(index: int, layer: Any) -> NDArray[np.float64]:
+    try:
+        matrix, bias = (np.asarray(part).astype(float, casting="same_kind") for part in layer)
+    except (TypeError, ValueError) as error:
+        raise FormatError(f"layer {index} is not a pair of arrays of numbers: {error}") from None
+    if matrix.ndim != 2 or bias.shape != matrix.shape[1:]:
+        raise FormatError(
+            f"layer {index} has weights of shape {matrix.shape} and a bias of shape {bias.shape},"
+            " not [inputs, outputs] and [outputs]; PyTorch's weights need `.T`"
+        )
+    return np.vstack([matrix, bias])
 
 
 # A worker gets the network again with each chunk of work, and keeps its cache this way.
@@ -89,35 +145,7 @@ def _from_bytes(content: bytes) -> Network:
     return Network(content)
 
 
-@functools.cache
-def bundled() -> Network:
-    return Network((resources.files("backgammon._engine.network") / "weights.npz").read_bytes())
-
-
-def network_of(evaluator: Evaluator) -> Network | None:
-    """The network that an evaluator is, if it is one."""
-    if evaluator is evaluate:
-        return bundled()
-    return evaluator if isinstance(evaluator, Network) else None
-
-
-def engine_for(evaluator: Evaluator) -> Engine:
-    """An engine for this thread."""
-    if network := network_of(evaluator):
-        return network._engine()  # noqa: SLF001
-    return Engine(functools.partial(probabilities_from, evaluator))
-
-
-def check_checkers(checkers: tuple[int, int], where: str = "this position") -> None:
-    if checkers != (CHECKERS, CHECKERS):
-        raise InvalidPositionError(
-            f"the network knows only {CHECKERS} checkers a side and cannot evaluate "
-            f"{where}, with {checkers[0]} against {checkers[1]}; for Hypergammon and the like, "
-            "give the Coach your own evaluator"
-        )
-
-
-def evaluate(boards: BoardsLike) -> NDArray[np.float32]:
+class _Bundled(Network):
     """The bundled evaluator: ``float32[N, 5]`` for ``[N, 28]`` rows of 15 checkers a side.
 
     The columns are those of :class:`Probabilities`, for the side about to roll.
@@ -126,7 +154,33 @@ def evaluate(boards: BoardsLike) -> NDArray[np.float32]:
     >>> coach.evaluate([bg.Position.from_points({6: 1}, {1: 1})]).tolist()
     [[0.75, 0.0, 0.0, 0.0, 0.0]]
     """
-    return bundled()(boards)
+
+    __name__ = "evaluate"
+
+    def __init__(self) -> None:
+        self._local = threading.local()
+
+    @functools.cached_property
+    def _content(self) -> bytes:  # type: ignore[override]
+        return (resources.files("backgammon._engine.network") / "weights.npz").read_bytes()
+
+    def __reduce__(self) -> str:
+        return "evaluate"
+
+
+evaluate: Network = _Bundled()
+
+
+def inputs(boards: BoardsLike) -> NDArray[np.float32]:
+    """The bundled network's inputs, ``float32[N, 256]``, for a network of your own.
+
+    The first 200 are the board. The rest are hints, such as shots, primes and the race.
+
+    >>> from backgammon import coach
+    >>> coach.inputs([bg.Position.start()]).shape
+    (1, 256)
+    """
+    return weights.inputs_of(valid_rows(boards))
 
 
 def rolls_to_bear_off(position: Position) -> float:

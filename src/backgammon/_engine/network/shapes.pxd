@@ -9,20 +9,11 @@ cdef enum:
     # The logits of a single, gammon and backgammon win and of the same losses, and the four
     # corrections of `Evaluation`.
     OUTPUTS = 10
-    CORRECTIONS = 4
 
     # The sieve's first layer is a table with a row for each cell and count, -15 to 15.
     CELLS = 26
     COUNTS = 31
     SIEVE_UNITS = 128
-
-
-# What is known of one position, for the side on roll.
-ctypedef struct Evaluation:
-    float chances[5]
-    # What to add to Janowski's equity for money, with the cube owned, the opponent's, centred,
-    # and centred under the Jacoby rule.
-    float corrections[CORRECTIONS]
 
 
 ctypedef struct Layers:
@@ -31,6 +22,14 @@ ctypedef struct Layers:
     const int16_t* hidden[MOST_LAYERS]  # in blocks of 64 columns; the bias is the last row
     const int16_t* output  # a row for each output, and then one of biases
     const int16_t* sieve  # the table, the bias and the output's weights; or NULL
+
+
+# A user's network.
+ctypedef struct FloatLayers:
+    int count
+    int widths[MOST_LAYERS + 1]
+    const float* hidden[MOST_LAYERS]  # as in `Layers`
+    const float* output  # a row for each of the five outputs, and then one of biases
 
 
 # The last position's inputs and first sums. The next position seldom differs by much.
@@ -45,6 +44,9 @@ ctypedef struct Build:
     void (*encode)(const int8_t* row, int16_t* inputs) noexcept nogil
     void (*forward)(
         const Layers* layers, const int8_t* row, Memory* memory, float* outputs
+    ) noexcept nogil
+    void (*forward_floats)(
+        const FloatLayers* layers, const int8_t* row, float* outputs
     ) noexcept nogil
     void (*sift)(
         const int16_t* sieve, const int8_t* turned, const int8_t* plays, int count, int* scores

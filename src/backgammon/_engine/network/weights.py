@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Position
-from backgammon._engine.network.engine import LIMITS, encode
+from backgammon._engine.network.compiled import LIMITS, encode
 
 Weights: TypeAlias = Mapping[str, NDArray[Any]]
 """Matrices named like `contact_0` or `race_sieve_1`, each with its bias as the last row."""
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 64 * 2**20
-STAGES = ("contact", "race")
+STAGES = ("contact", "race", "backgame")
 INPUTS = 256
 BOARD_INPUTS = 200
+PLAIN_INPUTS = (196, INPUTS)
 OUTPUTS = LIMITS["outputs"]
 BLOCK = 64
 # The scales of layers.h, and that of the sieve.
@@ -31,11 +32,19 @@ MAX_WEIGHT = 7.99
 
 
 class Stage(NamedTuple):
-    """One stage's layers, as `NetworkEngine` takes them."""
+    """One stage's layers, as `StagedEngine` takes them."""
 
     hidden: list[NDArray[np.int16]]
     output: NDArray[np.int16]
     sieve: NDArray[np.int16] | None
+
+
+class Plain(NamedTuple):
+    """A user's layers, as `PlainEngine` takes them."""
+
+    inputs: int
+    hidden: list[NDArray[np.float32]]
+    output: NDArray[np.float32]
 
 
 def inputs_of(rows: NDArray[np.int8]) -> NDArray[np.float32]:
@@ -68,23 +77,26 @@ def layers_of(weights: Weights, name: str) -> list[NDArray[np.float32]]:
     return layers
 
 
+def stages_of(weights: Weights) -> tuple[str, ...]:
+    """Without a network for backgames, the contact network judges them."""
+    return STAGES if "backgame_0" in weights else STAGES[:2]
+
+
 def dumps(weights: Weights) -> bytes:
     """The file's content. Entries other than layers are kept as they are."""
-    arrays = {
-        name: array.astype(np.float16) if array.ndim == 2 else array
-        for name, array in weights.items()
-    }
-    arrays |= {"version": np.array(VERSION), "inputs": np.array(inputs_digest())}
-    for stage in STAGES:
-        arrays[f"{stage}_widths"] = np.array([m.shape[1] for m in layers_of(weights, stage)])
-    pack(arrays)
+    arrays = {**weights, "version": np.array(VERSION), "inputs": np.array(inputs_digest())}
+    if "plain_0" not in weights:
+        arrays = {name: a.astype(np.float16) if a.ndim == 2 else a for name, a in arrays.items()}
+        for stage in stages_of(weights):
+            arrays[f"{stage}_widths"] = np.array([m.shape[1] for m in layers_of(weights, stage)])
+        pack(arrays)
     file = io.BytesIO()
     np.savez(file, **arrays)  # type: ignore[arg-type]
     return file.getvalue()
 
 
 def loads(content: bytes) -> dict[str, NDArray[Any]]:
-    """The arrays of a file that was written for this version and these inputs."""
+    """The arrays of a file of this version or an earlier one, for these inputs."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
@@ -92,28 +104,63 @@ def loads(content: bytes) -> dict[str, NDArray[Any]]:
         arrays = {name: np.asarray(a) for name, a in np.load(io.BytesIO(content)).items()}
     except (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as why:
         raise FormatError(f"not a weights file, or a damaged one: {why}") from None
-    for name, expected in (("version", VERSION), ("inputs", inputs_digest())):
-        if (found := arrays[name].tolist() if name in arrays else None) != expected:
+    for name, known in (("version", [1, VERSION]), ("inputs", [inputs_digest()])):
+        if (found := arrays[name].tolist() if name in arrays else None) not in known:
             raise FormatError(
                 f"the weights do not fit this library: their {name!r} is {quote(found)},"
-                f" not {expected!r}"
+                f" not {known[-1]!r}"
             )
     return arrays
 
 
 def pack(weights: Weights) -> list[Stage]:
-    """Both stages' layers in whole numbers, or an error that says which does not fit."""
+    """Each stage's layers in whole numbers, or an error that says which does not fit."""
     stages = []
-    for stage in STAGES:
+    for stage in stages_of(weights):
         widths = np.ravel(weights.get(f"{stage}_widths", [])).tolist()
         *hidden, output = _checked(weights, stage, INPUTS, _checked_widths(stage, widths))
         biases = np.resize(output[-1], len(output) - 1)
-        by_output = _aligned(WEIGHT_SCALE * np.vstack([output[:-1].T, biases]))
+        by_output = _whole(WEIGHT_SCALE * np.vstack([output[:-1].T, biases]))
         sieve = None
         if f"{stage}_sieve_0" in weights:
             sieve = _sieve(*_checked(weights, f"{stage}_sieve", BOARD_INPUTS, [LIMITS["sieve"], 1]))
         stages.append(Stage([_in_blocks(layer) for layer in hidden], by_output, sieve))
     return stages
+
+
+def pack_plain(layers: list[NDArray[Any]]) -> Plain:
+    """A user's matrices, each with its bias as the last row; or an error that names the fault."""
+    if not 1 <= len(layers) <= LIMITS["layers"] + 1:
+        raise FormatError(f"a network has 1 to {LIMITS['layers'] + 1} layers, not {len(layers)}")
+    allowed: tuple[int, ...] = PLAIN_INPUTS
+    # No unit can be larger than this, as no input is larger than 32.
+    largest = 32.0
+    for index, layer in enumerate(layers):
+        if layer.ndim != 2 or layer.dtype.kind != "f" or not np.isfinite(layer).all():
+            raise FormatError(f"layer {index} must be a matrix of finite numbers")
+        inputs, width = len(layer) - 1, layer.shape[1]
+        if inputs not in allowed:
+            raise FormatError(
+                f"layer {index} has {inputs} inputs, not {' or '.join(map(str, allowed))};"
+                " weights have the shape [inputs, outputs]"
+            )
+        if not 1 <= width <= LIMITS["units"]:
+            raise FormatError(f"layer {index} has {width} units, not 1 to {LIMITS['units']:,}")
+        allowed, largest = (width,), max(largest * np.abs(layer, dtype=float).sum(axis=0).max(), 1)
+        if largest > 1e38:
+            raise FormatError(f"layer {index} has weights so large that its sums may overflow")
+    if allowed != (5,):
+        raise FormatError(f"the last layer has {allowed[0]} outputs, not the 5 probabilities")
+
+    # Units with no weights fill each hidden layer up to whole blocks.
+    padded = [layer.astype(np.float32) for layer in layers]
+    for index, layer in enumerate(layers[:-1]):
+        spare = -layer.shape[1] % BLOCK
+        padded[index] = np.pad(padded[index], ((0, 0), (0, spare)))
+        padded[index + 1] = np.insert(padded[index + 1], np.full(spare, -1), 0, axis=0)
+    *hidden, output = padded
+    by_output = np.vstack([output[:-1].T, np.resize(output[-1], len(output) - 1)])
+    return Plain(len(layers[0]) - 1, [_aligned(_blocks(m)) for m in hidden], _aligned(by_output))
 
 
 def _checked_widths(stage: str, widths: list[Any]) -> list[int]:
@@ -144,7 +191,11 @@ def _checked(weights: Weights, name: str, inputs: int, widths: list[int]) -> lis
 def _in_blocks(layer: NDArray[np.float32]) -> NDArray[np.int16]:
     scaled = layer * WEIGHT_SCALE
     scaled[-1] += WEIGHT_SCALE / INPUT_SCALE / 2  # The sums are then rounded, not cut off.
-    return _aligned(scaled.reshape(len(layer), -1, BLOCK).swapaxes(0, 1))
+    return _whole(_blocks(scaled))
+
+
+def _blocks(layer: NDArray[np.float32]) -> NDArray[np.float32]:
+    return layer.reshape(len(layer), -1, BLOCK).swapaxes(0, 1)
 
 
 def _sieve(hidden: NDArray[np.float32], output: NDArray[np.float32]) -> NDArray[np.int16]:
@@ -153,13 +204,17 @@ def _sieve(hidden: NDArray[np.float32], output: NDArray[np.float32]) -> NDArray[
     for cell in range(26):
         rows[cell, :, cell] = np.arange(-15, 16)
     table = inputs_of(rows.reshape(-1, 28))[:, :BOARD_INPUTS] @ hidden[:-1]
-    return _aligned(SIEVE_SCALE * np.vstack([table, hidden[-1], output[:-1, 0]]))
+    return _whole(SIEVE_SCALE * np.vstack([table, hidden[-1], output[:-1, 0]]))
 
 
-def _aligned(values: NDArray[np.float32]) -> NDArray[np.int16]:
-    """As whole numbers that start on a cache line, so that no load straddles two."""
-    memory = np.empty(values.size + 32, np.int16)
-    start = -memory.ctypes.data % 64 // 2
+def _whole(values: NDArray[np.float32]) -> NDArray[np.int16]:
+    return _aligned(np.clip(np.rint(values), -32767, 32767).astype(np.int16))
+
+
+def _aligned(values: NDArray[Any]) -> NDArray[Any]:
+    """A copy that starts on a cache line, so that no load straddles two."""
+    memory = np.empty(values.size + 32, values.dtype)
+    start = -memory.ctypes.data % 64 // values.itemsize
     aligned = memory[start : start + values.size].reshape(values.shape)
-    aligned[...] = np.clip(np.rint(values), -32767, 32767)
+    aligned[...] = values
     return aligned

@@ -1,87 +1,213 @@
-"""An evaluator with a depth of search. It pickles, so it can go to a worker."""
+"""An evaluator with the limits of its search: what the coach, reviews and labels all ask."""
 
-from dataclasses import dataclass
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from backgammon._analysis.advice import CubeAdvice, RankedPlay, Value
-from backgammon._analysis.probabilities import ROLL_CHANCES, ROLLS
+from backgammon._analysis.advice import (
+    CubeAction,
+    CubeAdvice,
+    Probabilities,
+    RankedPlay,
+    Rollout,
+    Value,
+)
+from backgammon._analysis.probabilities import Floats, consistent
+from backgammon._analysis.stakes import Stakes
+from backgammon._base.work import run_chunks, stop_if_abandoned
+from backgammon._board.arrays import Rows
 from backgammon._board.position import Play
-from backgammon._engine.evaluator import Evaluator
-from backgammon._engine.search import close_calls
+from backgammon._engine.evaluation import Engine
+from backgammon._engine.evaluator import Evaluator, engine_for
+from backgammon._engine.network.network import Network
+from backgammon._engine.search import close_calls, rollout
+from backgammon._engine.search.limits import STRONGEST, Limits, Trial
 from backgammon._engine.search.ranking import Ranking
-from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search, as_probabilities
+from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search
 from backgammon._rules.state import GameState
+
+# Their plays are about as many rows as one call of an evaluator may have.
+_STATES_PER_CALL = 2048
+# By the depth of the play, so that a chunk takes well under a second where it can.
+_GAMES_PER_CHUNK = (36, 12, 2, 1)
+_ROLLED_OUT = "champion"
 
 
 @dataclass(frozen=True)
 class Analyst:
-    """Answers questions about states that the caller has checked."""
+    """Answers questions about states that the caller has checked. It pickles, for workers."""
 
     evaluator: Evaluator
-    plies: int
-    rolls_out: bool = False
-    """Whether close decisions get short rollouts."""
+    limits: Limits
 
-    def ranking(
-        self, state: GameState, wanted: list[int], *, only_to_choose: bool = False
-    ) -> Ranking:
-        ranking = Ranking(Search.of(self.evaluator, state), state.legal_plays())
-        ranking.deepen(self.plies, wanted, only_to_choose=only_to_choose)
-        if self.rolls_out:
-            close_calls.settle_plays(ranking, wanted)
-        return ranking
+    @property
+    def plies(self) -> int:
+        return self.limits.plies
+
+    def checker(self) -> Self | None:
+        """Who judges again what this analyst would mark. A quick look is meant to stay quick."""
+        if self.plies < STRONGEST.plies or self.limits.close_calls:
+            return None
+        return replace(self, limits=STRONGEST)
+
+    def rankings(
+        self, states: Sequence[GameState], *, every_play: bool = False
+    ) -> Iterator[Ranking]:
+        """For each state, enough to choose a play; or else every play at the full depth."""
+        plays = (state.legal_plays().array for state in states)
+        for state, (engine, rows) in zip(states, self._together(plays), strict=True):
+            wanted = range(len(rows) if every_play else 0)
+            yield self._ranking(engine, state, rows, wanted, only_to_choose=not every_play)
 
     def rank(
         self, state: GameState, *, also: Play | None = None, most: int | None = None
     ) -> list[RankedPlay]:
         """The `most` best plays, best first. The first, and `also`, get the full depth."""
-        wanted = [] if also is None else [state.legal_plays().index(also)]
-        ranking = self.ranking(state, wanted)
-        best = ranking.order[:most]
-        return ranking.ranked(best + [index for index in wanted if index not in best])
-
-    def advise(self, state: GameState, *, error: float = 0.0) -> CubeAdvice:
-        """The cube decision of the player whose turn it is, with an `error` added on purpose."""
-        search = Search.of(self.evaluator, state)
-        stakes, doubled = search.stakes, search.table.doubled
-        (found,) = search.tree.values(search.row[np.newaxis], self.plies, 0, 1 << doubled)
-        no_double = stakes.normalised(float(found[ROLLING]))
-        double_take = stakes.normalised(float(search.taken(found[ROLLING + doubled])))
-        chances = found[CHANCES]
-        if self.rolls_out and close_calls.is_close_cube(no_double, double_take):
-            no_double, double_take, chances = close_calls.settle_cube(
-                search, no_double, double_take, chances
+        plays = state.legal_plays()
+        wanted = [] if also is None else [plays.index(also)]
+        ranking = self._ranking(engine_for(self.evaluator), state, plays.array, wanted)
+        best, equities = ranking.order[:most], ranking.equities.tolist()
+        best += [index for index in wanted if index not in best]
+        return [
+            RankedPlay(
+                play=plays[index],
+                equity=equities[index],
+                probabilities=probabilities,
+                plies=ranking.depths[index],
+                level=_ROLLED_OUT if index in ranking.games else f"{ranking.depths[index]}-ply",
+                games=ranking.games.get(index, 0),
             )
-        if error:
-            # Nobody misjudges a sure win or loss.
-            error *= min(float(8 * chances[0] * (1 - chances[0])), 1)
-            no_double, double_take = no_double + error, double_take + 2 * error
-        return CubeAdvice(
-            no_double=no_double,
-            double_take=double_take,
-            level="champion" if self.rolls_out else f"{self.plies}-ply",
-            can_beaver=state.variant.beavers,
-            cube_is_dead=not stakes.cube_is_live,
-            probabilities=as_probabilities(chances[np.newaxis])[0],
-        )
+            for index, probabilities in zip(best, _probabilities(ranking.found[best]), strict=True)
+        ]
+
+    def advise(self, state: GameState) -> CubeAdvice:
+        """The cube decision of the player whose turn it is."""
+        return next(self.advice([state]))
+
+    def advice(
+        self, states: Sequence[GameState], *, only_to_choose: bool = False
+    ) -> Iterator[CubeAdvice]:
+        for state, (engine, rows) in zip(states, self._together(map(_rows, states)), strict=True):
+            search = self._search(engine, state)
+            stakes, doubled = search.table.stakes[0], search.table.doubled
+            (found,) = search.tree.values(rows, self.plies, 0, 1 << doubled)
+            figures, games = found[np.newaxis, :ROLLING].repeat(2, axis=0), 0
+            figures[:, VALUE] = found[ROLLING], search.table.factor * found[ROLLING + doubled]
+            if (close := self.limits.close_calls) and not search.tree.are_known(rows, 0)[0]:
+                figures, games = close_calls.settle_cube(
+                    search, rows, figures, close, only_to_choose=only_to_choose
+                )
+            no_double, double_take = figures[:, VALUE].tolist()
+            yield CubeAdvice(
+                no_double=stakes.normalised(no_double),
+                double_take=stakes.normalised(double_take),
+                probabilities=_probabilities(figures[1:])[0],
+                level=_ROLLED_OUT if games else f"{self.plies}-ply",
+                games=games,
+                can_beaver=stakes.can_beaver,
+                cube_is_dead=not stakes.cube_is_live,
+            )
 
     def value(self, state: GameState) -> Value:
         """The value for the player whose turn it is, as it was before any roll or double."""
-        search = Search.of(self.evaluator, state)
-        found = search.tree.values(search.row[np.newaxis], self.plies, 0)
-        return Value(
-            equity=search.stakes.normalised(
-                float(found[0, ROLLING if state.is_opening else VALUE])
-            ),
-            probabilities=as_probabilities(found[:, CHANCES])[0],
-        )
+        search = self._search(engine_for(self.evaluator), state)
+        found = search.tree.values(_rows(state), self.plies, 0)
+        value = float(found[0, ROLLING if state.is_opening else VALUE])
+        equity = search.table.stakes[0].normalised(value)
+        return Value(equity=equity, probabilities=_probabilities(found)[0])
 
     def luck(self, state: GameState, *, could_be_double: bool) -> float:
         """How much more the dice on the table are worth than the average roll, at 0 plies."""
-        assert state.dice is not None
-        search = Search.of(self.evaluator, state)
-        equities = search.stakes.normalised(search.tree.roll_values(search.row, 0))
-        weights = ROLL_CHANCES * (could_be_double | (ROLLS[:, 0] != ROLLS[:, 1]))
-        rolled = ROLLS.tolist().index([state.dice.high, state.dice.low])
-        return float(equities[rolled] - np.average(equities, weights=weights))
+        search = self._search(engine_for(self.evaluator), state)
+        (luck,) = search.luck(_rows(state), np.array([state.dice]), [could_be_double])
+        return float(luck) / search.table.stakes[0].unit
+
+    def roll_out(
+        self,
+        state: GameState,
+        start: Play | CubeAction | None,
+        trial: Trial,
+        *,
+        games: int,
+        cubeful: bool,
+        executor: Executor | None,
+        progress: bool | None,
+    ) -> Rollout:
+        stakes = Stakes.of(state)
+        if not cubeful:
+            # With a cube that never turns, the Jacoby rule would hide every gammon.
+            stakes = replace(stakes, variant=replace(stakes.variant, jacoby=False), doubles=0)
+        if start is None and not state.can_double:
+            start = CubeAction.NO_DOUBLE
+        size = _GAMES_PER_CHUNK[max(trial.plies)]
+        done = run_chunks(
+            functools.partial(self._play_out, state, stakes, start, trial),
+            (range(first, min(first + size, games)) for first in range(0, games, size)),
+            executor=executor,
+            total=games,
+            unit="game",
+            size=len,
+            progress=progress,
+        )
+        results = np.concatenate(list(done))
+        equities = stakes.normalised(results[:, VALUE])
+        equity, margin = float(equities.mean()), rollout.margin(equities, trial.seed)
+        (probabilities,) = _probabilities(results.mean(axis=0, keepdims=True))
+        return Rollout(equity=equity, margin=margin, probabilities=probabilities, games=games)
+
+    def _play_out(
+        self,
+        state: GameState,
+        stakes: Stakes,
+        start: Play | CubeAction | None,
+        trial: Trial,
+        games: range,
+    ) -> Floats:
+        engine = engine_for(self.evaluator)
+        search = Search.of(engine, stakes, bytes(state.position), self.limits.sieve)
+        if not isinstance(start, Play):
+            return rollout.roll_out_cube(search, _rows(state), start, trial, games)
+        results: Floats = rollout.roll_out_plays(search, np.array([start.after]), trial, games)[0]
+        return results
+
+    def _search(self, engine: Engine, state: GameState) -> Search:
+        return Search.of(engine, Stakes.of(state), bytes(state.position), self.limits.sieve)
+
+    def _ranking(
+        self,
+        engine: Engine,
+        state: GameState,
+        rows: Rows,
+        wanted: Sequence[int],
+        *,
+        only_to_choose: bool = False,
+    ) -> Ranking:
+        ranking = Ranking(self._search(engine, state), rows)
+        if plies := self.limits.plies:
+            stop_if_abandoned()
+            ranking.deepen(self.limits.filters[:plies], wanted, only_to_choose=only_to_choose)
+        if self.limits.close_calls:
+            close_calls.settle_plays(ranking, wanted, self.limits.close_calls)
+        return ranking
+
+    def _together(self, questions: Iterable[Rows]) -> Iterator[tuple[Engine, Rows]]:
+        """Each question's rows, with an engine that has had those of many in one call."""
+        engine, each = engine_for(self.evaluator), list(questions)
+        for first in range(0, len(each), _STATES_PER_CALL):
+            part = each[first : first + _STATES_PER_CALL]
+            if not isinstance(self.evaluator, Network):
+                engine.evaluate_rows(np.concatenate(part))
+            for rows in part:
+                yield engine, rows
+
+
+def _rows(state: GameState) -> Rows:
+    return np.frombuffer(bytes(state.position), np.int8).reshape(1, -1)
+
+
+def _probabilities(figures: Floats) -> list[Probabilities]:
+    return [Probabilities(*consistent(chances)) for chances in figures[:, CHANCES].tolist()]

@@ -7,11 +7,11 @@
 from libc.stdint cimport int8_t
 
 from backgammon._native.row cimport BAR, OFF, OPPONENT_OFF, is_race, opponent_rearmost, rearmost
-from backgammon._engine.network.shapes cimport Evaluation
+from backgammon._engine.evaluation cimport Evaluation
 
 
 cdef enum:
-    # A match to 25 has six levels of the cube, each with either owner and either side on roll.
+    # A match to 64 has seven levels of the cube, each with either owner and either side on roll.
     MOST_STAKES = 32
 
 
@@ -76,7 +76,7 @@ cdef inline double cash_point(
     cdef double won = stake.factor * mean(losses, taker.payoffs)
     cdef double lost = stake.factor * mean(wins, taker.payoffs + 3)
     cdef double dropped = -stake.payoffs[0], take_point
-    if stake.factor == 2:
+    if stake.factor == 2 and taker.doubled >= 0:
         # For money: the limit of the recursion below, as every level of the cube is like the last.
         take_point = (dropped - lost) / (won - lost - dropped)
     elif taker.doubled >= 0:
@@ -125,7 +125,7 @@ cdef inline double rolling_value(
 cdef inline double answered(const Stake* stake, double taken) noexcept nogil:
     # What a double is worth once the other side has taken, dropped or beavered it.
     if stake.beavers:
-        taken = min(taken, 2 * taken)
+        taken = min(taken, max(2 * taken, 2 * stake.payoffs[3]))
     return min(taken, stake.payoffs[0])
 
 

@@ -1,88 +1,185 @@
-"""Playing a position out many times, with the luck of each roll taken off the result."""
+"""Plays positions on many times, side by side, and takes the luck of each roll off the result."""
 
-import functools
-from concurrent.futures import Executor
-from dataclasses import dataclass
+import itertools
+import math
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from backgammon._analysis.advice import CubeAction, Rollout
-from backgammon._analysis.probabilities import Floats, turn_round
-from backgammon._base.statistics import mean_and_margin
-from backgammon._base.work import run_chunks
+from backgammon._analysis.advice import CubeAction
+from backgammon._analysis.probabilities import Floats
+from backgammon._base.statistics import mean_and_margin, student
+from backgammon._base.work import stop_if_abandoned
 from backgammon._board.arrays import Rows
-from backgammon._board.position import Play
-from backgammon._engine.evaluator import Evaluator
-from backgammon._engine.search.search import CHANCES, VALUE, Search, as_probabilities
-from backgammon._rules.state import GameState
+from backgammon._board.position import Position
+from backgammon._engine.search.limits import Trial
+from backgammon._engine.search.ranking import Ranking
+from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search, roll_numbers
 
-# Two closed boards with a checker on each bar never end; such a game counts as it is valued.
-MOST_TURNS = 1000
-MOST_GAMES = 10_000_000
-# By the depth of the play, so that a chunk takes well under a second where it can.
-_GAMES_PER_CHUNK = (48, 16, 2, 1)
-
-
-@dataclass(frozen=True)
-class Settings:
-    """How the games of a rollout are played. Equal settings give equal dice."""
-
-    plies: int
-    turns: int
-    seed: int
-
-    def play(self, search: Search, start: Rows | CubeAction | bool, games: range) -> Floats:
-        """Each game's equity and probabilities, for the player whose turn it is.
-
-        `start` is the row after their play, or their cube action, or whether they may double.
-        """
-        rng = np.random.default_rng([self.seed, games.start])
-        dice = rng.integers(1, 7, (len(games), self.turns, 2), np.int8)
-        tree, table = search.tree, search.table
-        results: Floats
-        if isinstance(start, np.ndarray):
-            results = tree.play(start, table.turned, True, self.plies, dice)
-            results[:, VALUE] *= -1
-            results[:, CHANCES] = turn_round(results[:, CHANCES])
-        elif start is CubeAction.TAKE:
-            results = tree.play(search.row, table.doubled, False, self.plies, dice)
-            results[:, VALUE] = search.taken(results[:, VALUE])
-        else:
-            results = tree.play(search.row, 0, start is True, self.plies, dice)
-        results[:, VALUE] = search.stakes.normalised(results[:, VALUE])
-        return results
+# At each turn, every block of so many games has each throw of the dice once.
+BLOCK = 36
+_THROWS = np.array(list(itertools.product(range(1, 7), repeat=2)), np.int8)
+# A figure is a value and five probabilities. Less these, it is linear in the side that sees it.
+_EVEN: Floats = np.array([0, 0.5, 0, 0, 0, 0])
+# A cube decision gets the full depth where a double loses less than this at 1 ply.
+_NEAR_A_DOUBLE = 0.1
 
 
-def roll_out(
-    evaluator: Evaluator,
-    state: GameState,
-    start: Play | CubeAction | None,
-    settings: Settings,
-    *,
-    games: int,
-    cubeful: bool,
-    executor: Executor | None,
-    progress: bool | None,
-) -> Rollout:
-    first = np.asarray(start.after) if isinstance(start, Play) else start or state.can_double
-    work = functools.partial(_play_chunk, evaluator, state, cubeful, settings, first)
-    size = _GAMES_PER_CHUNK[settings.plies]
-    chunks = (range(n, min(n + size, games)) for n in range(0, games, size))
-    done = run_chunks(
-        work, chunks, executor=executor, total=games, unit="game", size=len, progress=progress
-    )
-    results = np.concatenate(list(done))
-    equity, margin = mean_and_margin(results[:, VALUE])
-    (probabilities,) = as_probabilities(results[:, CHANCES].mean(axis=0, keepdims=True))
-    return Rollout(equity=equity, margin=margin, probabilities=probabilities, games=games)
+def roll_out_plays(search: Search, rows: Rows, trial: Trial, games: range) -> Floats:
+    """`[plays, games, 6]`: a value and five probabilities, for the player who made each row."""
+    turned = search.table.array["turned"][0]
+    return _EVEN + _turned(_Games(search, rows, turned, trial, games).play(may_double=True))
 
 
-def _play_chunk(
-    evaluator: Evaluator,
-    state: GameState,
-    cubeful: bool,
-    settings: Settings,
-    start: Rows | CubeAction | bool,
-    games: range,
+def roll_out_cube(
+    search: Search, rows: Rows, action: CubeAction | None, trial: Trial, games: range
 ) -> Floats:
-    return settings.play(Search.of(evaluator, state, cubeful=cubeful), start, games)
+    """`[games, 6]` for the player on roll in the one row, who decides if there is no `action`."""
+    is_taken = action is CubeAction.TAKE
+    stake = search.table.doubled if is_taken else 0
+    results: Floats = _Games(search, rows, stake, trial, games).play(may_double=action is None)[0]
+    results[:, VALUE] *= search.table.factor if is_taken else 1
+    return _EVEN + results
+
+
+def margin(results: Floats, seed: int) -> float:
+    """The 95% margin of the mean of a rollout's games.
+
+    Blocks are independent, and many of them show the margin. With few, only the first roll counts
+    as evened out, which can only make the margin too wide.
+    """
+    games = len(results)
+    if games >= 10 * BLOCK:
+        starts = np.arange(0, games, BLOCK)
+        return mean_and_margin(np.add.reduceat(results, starts), np.diff(starts, append=games))[1]
+    if games < BLOCK:
+        return mean_and_margin(results)[1]
+    rolls = roll_numbers(next(_dice(seed, range(games))))
+    means = (np.bincount(rolls, results) / np.bincount(rolls))[rolls]
+    within = np.square(results - means).sum() / (games - 21)
+    # A last block that is not whole lacks some rolls.
+    rest = games % BLOCK
+    variance = games * within + rest * (1 - rest / BLOCK) * means.var()
+    return student(games - 21) * math.sqrt(variance) / games
+
+
+def _dice(seed: int, games: range) -> Iterator[Rows]:
+    """The dice of these games, turn by turn."""
+    blocks = range(games.start // BLOCK, (games.stop - 1) // BLOCK + 1)
+    sources = [np.random.default_rng([seed, block]) for block in blocks]
+    while True:
+        throws = np.concatenate([source.permutation(BLOCK) for source in sources])
+        yield _THROWS[throws[games.start % BLOCK :][: len(games)]]
+
+
+def _turned(figures: Floats) -> Floats:
+    turned: Floats = figures[..., [0, 1, 4, 5, 2, 3]] * [-1, -1, 1, 1, 1, 1]
+    return turned
+
+
+def _distinct(rows: Rows) -> tuple[Rows, NDArray[np.intp]]:
+    """Games share their first turns. Returns the rows that differ, and which each one is."""
+    distinct, which = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)
+    return distinct.view(np.int8).reshape(len(distinct), -1), which
+
+
+class _Games:
+    """The same games from each of some rows. Their totals are for the side now on roll."""
+
+    def __init__(self, search: Search, rows: Rows, stake: int, trial: Trial, games: range) -> None:
+        self.search, self.trial, self.starts = search, trial, len(rows)
+        self.dice = _dice(trial.seed, games)
+        self.rows = rows.repeat(len(games), axis=0)
+        count = len(self.rows)
+        self.stakes, self.units = np.full(count, stake), np.ones(count)
+        self.totals: Floats = np.zeros((count, 6))
+        self.is_over = np.zeros(count, bool)
+
+    def play(self, *, may_double: bool) -> Floats:
+        turn = 0
+        while not self.is_over.all():
+            stop_if_abandoned()
+            dice = np.tile(next(self.dice), (self.starts, 1))
+            stakes = np.where(self.is_over, -1, self.stakes)
+            for stake in np.unique(stakes[stakes >= 0]).tolist():
+                group = np.flatnonzero(stakes == stake)
+                ends = self.search.tree.are_known(self.rows[group], stake)
+                ends |= turn == self.trial.turns
+                if ends.any():
+                    self._end(group[ends], stake, may_double)
+                if not ends.all():
+                    plies = self.trial.plies[min(turn, len(self.trial.plies) - 1)]
+                    self._turn(group[~ends], stake, may_double, plies, dice)
+            self.totals, may_double, turn = _turned(self.totals), True, turn + 1
+        return (_turned(self.totals) if turn % 2 else self.totals).reshape(self.starts, -1, 6)
+
+    def _add(self, games: NDArray[np.intp], values: Floats, chances: Floats) -> None:
+        self.totals[games, VALUE] += self.units[games] * values
+        self.totals[games, CHANCES] += chances
+
+    def _end(self, games: NDArray[np.intp], stake: int, may_double: bool) -> None:
+        rows, which = _distinct(self.rows[games])
+        found = self.search.tree.values(rows, 1, stake)[which]
+        values = found[:, VALUE if may_double else ROLLING + stake]
+        self._add(games, values, found[:, CHANCES] - _EVEN[CHANCES])
+        self.is_over[games] = True
+
+    def _turn(
+        self, games: NDArray[np.intp], stake: int, may_double: bool, plies: int, dice: Rows
+    ) -> None:
+        table = self.search.table.array
+        rows, which = _distinct(self.rows[games])
+        after, each, mean = self.search.tree.rolls(rows, stake)
+        if may_double and table["doubled"][stake] >= 0:
+            self._use_cube(games, stake, self._for_cube(rows, mean, stake, plies)[which])
+            games, which = games[~self.is_over[games]], which[~self.is_over[games]]
+
+        # The roll's luck has a mean of 0, so taking it off leaves the result's mean as it is.
+        stakes, rolls = self.stakes[games], roll_numbers(dice[games])
+        rolled = each[which, rolls]
+        values = np.where(stakes == stake, rolled[:, VALUE], rolled[:, -1])
+        self._add(
+            games, mean[which, ROLLING + stakes] - values, mean[which, CHANCES] - rolled[:, CHANCES]
+        )
+        if plies:
+            questions = np.c_[self.rows[games], np.sort(dice[games]), stakes].astype(np.int8)
+            self.rows[games] = self._choose(questions, plies)
+        else:
+            self.rows[games] = after[which, rolls]
+        self.stakes[games] = table["turned"][stakes]
+
+    def _for_cube(self, rows: Rows, mean: Floats, stake: int, plies: int) -> Floats:
+        """The values that decide the cube: those of 1 ply, or deeper ones."""
+        if plies < 2:
+            return mean
+        table, found = self.search.table, mean.copy()
+        taken = table.factor * mean[:, ROLLING + table.array["doubled"][stake]]
+        equity = table.stakes[stake].normalised
+        near = equity(taken).clip(max=1) - equity(mean[:, ROLLING + stake]) > -_NEAR_A_DOUBLE
+        found[near] = self.search.tree.values(rows[near], plies, stake)
+        return found
+
+    def _use_cube(self, games: NDArray[np.intp], stake: int, found: Floats) -> None:
+        """Carries out the cube action that the search's value stands for."""
+        table = self.search.table
+        doubled, values = table.array["doubled"][stake], found[:, VALUE]
+        doubles = values > found[:, ROLLING + stake]
+        drops = doubles & (values >= table.stakes[stake].payoffs[0])
+        self._add(games[drops], values[drops], found[drops, CHANCES] - _EVEN[CHANCES])
+        self.is_over[games[drops]] = True
+        beavers = values < table.factor * found[:, ROLLING + doubled]
+        takes = doubles & ~drops
+        self.units[games[takes]] *= table.factor * (1 + beavers[takes])
+        self.stakes[games[takes]] = doubled
+
+    def _choose(self, questions: Rows, plies: int) -> Rows:
+        """The best play for each row that is followed by its dice and its stake."""
+        distinct, which = _distinct(questions) if len(questions) else (questions, np.arange(0))
+        chosen = np.empty((len(distinct), 28), np.int8)
+        for index, (*row, low, high, stake) in enumerate(distinct.tolist()):
+            stop_if_abandoned()
+            ranking = Ranking(self.search, Position(row).legal_plays((high, low)).array, stake)
+            ranking.deepen(self.trial.filters[:plies], only_to_choose=True)
+            chosen[index] = ranking.rows[ranking.order[0]]
+        return chosen[which]

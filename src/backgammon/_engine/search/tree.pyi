@@ -1,21 +1,27 @@
-from typing import Any
+from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import disjoint_base
 
-from backgammon._engine.network.engine import Engine
-from backgammon._engine.search.bearoffs import ShortBearoffs
+from backgammon._engine.evaluation import Engine
+from backgammon._engine.search.short_bearoffs import ShortBearoffs
 
-@disjoint_base
+@final
 class Tree:
     def __init__(
-        self, engine: Engine, stakes: NDArray[Any], exact: ShortBearoffs | None = None
+        self, engine: Engine, stakes: bytes, exact: ShortBearoffs | None, sieve: float
     ) -> None: ...
     def values(
         self, rows: NDArray[np.int8], plies: int, stake: int, also: int = 0
     ) -> NDArray[np.float64]: ...
-    def roll_values(self, row: NDArray[np.int8], stake: int) -> NDArray[np.float64]: ...
+    def plays(self, rows: NDArray[np.int8], plies: int, stake: int) -> NDArray[np.float64]: ...
+    def rolls(
+        self, rows: NDArray[np.int8], stake: int
+    ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.float64]]: ...
+    def order(
+        self, rows: NDArray[np.int8], found: NDArray[np.float64], depths: list[int], stake: int
+    ) -> list[int]: ...
+    def are_known(self, rows: NDArray[np.int8], stake: int) -> NDArray[np.bool_]: ...
     def janowski(
         self, rows: NDArray[np.int8], chances: NDArray[np.float32]
     ) -> NDArray[np.float64]: ...

@@ -10,7 +10,7 @@ from backgammon._native.row cimport (
     BUFFER_BYTES, OFF, OPPONENT_OFF, ROW, opponent_rearmost, rearmost,
 )
 from backgammon._engine.search.janowski cimport MOST_STAKES, Stake, best_value
-from backgammon._engine.network.bearoff cimport home_number, set_up_home
+from backgammon._engine.bearoff cimport home_number, set_up_home
 
 import copy
 

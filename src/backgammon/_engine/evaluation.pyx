@@ -1,0 +1,197 @@
+"""An evaluator as the search sees it, and the two that wrap any other: `Exact` and `Cached`.
+
+An engine has scratch space, so it serves one thread.
+"""
+
+cimport cython
+from libc.stdint cimport int8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
+
+from backgammon._engine.bearoff cimport Bearoff
+from backgammon._native.row cimport ROW, opponent_rearmost, outcome, rearmost
+from backgammon._native.signals cimport look_at_signals
+
+import numpy as np
+
+cdef enum:
+    COLUMNS = 5 + CORRECTIONS
+
+
+cdef class Engine:
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        with gil:
+            raise NotImplementedError
+
+    cdef int shortlist(
+        self, const int8_t* row, int8_t* plays, int count, float margin
+    ) noexcept nogil:
+        return count
+
+    def evaluate_rows(self, const int8_t[:, ::1] rows):
+        """The five probabilities and four corrections of rows that no other thread can change."""
+        result = np.empty((rows.shape[0], COLUMNS), np.float32)
+        cdef float[:, ::1] out = result
+        cdef Py_ssize_t first = 0
+        cdef int count
+        with nogil:
+            while first < rows.shape[0]:
+                if first:
+                    look_at_signals()
+                count = <int>min(rows.shape[0] - first, 1 << 16)
+                self.evaluate(&rows[first, 0], count, <Evaluation*>&out[first, 0])
+                first += count
+        return result
+
+
+@cython.final
+cdef class Function(Engine):
+    """For a Python function from rows to `float32[N, 5]`."""
+
+    cdef object function
+
+    def __init__(self, function):
+        self.function = function
+
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        with gil:
+            answers = np.asarray(<float[:count, :COLUMNS]><float*>out)
+            answers[:, :5] = self.function(np.array(<int8_t[:count, :ROW]><int8_t*>rows))
+            answers[:, 5:] = 0
+        return 0
+
+
+cdef class Wrapper(Engine):
+    """Answers what it can, and asks the `inner` engine about the rest in one call."""
+
+    cdef Engine inner
+    # The rows that are passed on, and their answers.
+    cdef int8_t[:, ::1] rows
+    cdef float[:, ::1] answers
+    cdef int room
+
+    cdef int make_room(self, int count, int kept) except -1 with gil:
+        rows, answers = np.empty((count, ROW), np.int8), np.empty((count, COLUMNS), np.float32)
+        if kept:
+            rows[:kept], answers[:kept] = self.rows[:kept], self.answers[:kept]
+        self.rows, self.answers, self.room = rows, answers, count
+        return 0
+
+    cdef int shortlist(
+        self, const int8_t* row, int8_t* plays, int count, float margin
+    ) noexcept nogil:
+        return self.inner.shortlist(row, plays, count, margin)
+
+
+cdef inline bint is_exact(const int8_t* row) noexcept nogil:
+    cdef int mover = rearmost(row), opponent = opponent_rearmost(row)
+    return mover == 0 or opponent == 0 or mover <= 6 and opponent <= 6
+
+
+@cython.final
+cdef class Exact(Wrapper):
+    """Knows finished games, and positions in which both sides are home."""
+
+    cdef Bearoff bearoff
+
+    def __init__(self, Engine inner not None, Bearoff bearoff not None):
+        self.inner, self.bearoff = inner, bearoff
+
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        cdef const int8_t* row
+        cdef float* chances
+        cdef int index, points, asked = 0
+        if count > self.room:
+            self.make_room(count, 0)
+        for index in range(count):
+            row, chances = rows + index * ROW, out[index].chances
+            if not is_exact(row):
+                memcpy(&self.rows[asked, 0], row, ROW)
+                chances[0], asked = -1, asked + 1
+                continue
+            memset(out + index, 0, sizeof(Evaluation))
+            points = outcome(row)
+            if points:
+                chances[0], chances[1], chances[2] = points > 0, points > 1, points > 2
+                chances[3], chances[4] = points < -1, points < -2
+            else:
+                self.bearoff.evaluate(row, chances)
+        if asked:
+            self.inner.evaluate(&self.rows[0, 0], asked, <Evaluation*>&self.answers[0, 0])
+        for index in reversed(range(count)):
+            if out[index].chances[0] < 0:
+                asked -= 1
+                out[index] = (<Evaluation*>&self.answers[asked, 0])[0]
+                make_consistent(out[index].chances)
+        return 0
+
+
+cdef inline void make_consistent(float* chances) noexcept nogil:
+    cdef float zero = 0, one = 1
+    chances[0] = min(max(chances[0], zero), one)
+    chances[1] = min(max(chances[1], zero), chances[0])
+    chances[2] = min(max(chances[2], zero), chances[1])
+    chances[3] = min(max(chances[3], zero), one - chances[0])
+    chances[4] = min(max(chances[4], zero), chances[3])
+
+
+@cython.final
+cdef class Cached(Wrapper):
+    """Asks about no row twice, until it has seen `most` rows and starts afresh."""
+
+    # A hash table of places in `rows`, each plus 1, and then the place of each row of a call.
+    cdef int[::1] slots, places
+    cdef int count, most
+
+    def __init__(self, Engine inner not None, int most):
+        self.inner, self.most = inner, most
+
+    cdef inline int* slot_of(self, const int8_t* row) noexcept nogil:
+        cdef uint64_t[4] words
+        cdef uint32_t mask = <uint32_t>self.slots.shape[0] - 1, slot
+        words[3] = 0
+        memcpy(words, row, ROW)
+        slot = (
+            (words[0] ^ words[0] >> 29) * 0x9E3779B97F4A7C15ULL
+            + (words[1] ^ words[1] >> 29) * 0xC2B2AE3D27D4EB4FULL
+            + (words[2] ^ words[2] >> 29) * 0xBF58476D1CE4E5B9ULL
+            + words[3] * 0x94D049BB133111EBULL
+        ) >> 36 & mask
+        while self.slots[slot] and memcmp(&self.rows[self.slots[slot] - 1, 0], row, ROW):
+            slot = slot + 1 & mask
+        return &self.slots[slot]
+
+    cdef int make_room_for(self, int more) except -1 with gil:
+        cdef int index
+        if self.count + more > self.most:
+            self.count = 0
+        if self.count + more > self.room:
+            self.make_room(1 << (<object>(self.count + more)).bit_length(), self.count)
+            self.places = np.empty(self.room, np.intc)
+        self.slots = np.zeros(2 * self.room, np.intc)
+        for index in range(self.count):
+            self.slot_of(&self.rows[index, 0])[0] = index + 1
+        return 0
+
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        cdef int* slot
+        cdef int index, first, end
+        if self.count + count > min(self.room, self.most):
+            self.make_room_for(count)
+        first = end = self.count
+        for index in range(count):
+            slot = self.slot_of(rows + index * ROW)
+            if not slot[0]:
+                memcpy(&self.rows[end, 0], rows + index * ROW, ROW)
+                end += 1
+                slot[0] = end
+            self.places[index] = slot[0] - 1
+        if end > first:
+            # Should the inner engine fail, the next call starts afresh.
+            self.count = self.most
+            self.inner.evaluate(
+                &self.rows[first, 0], end - first, <Evaluation*>&self.answers[first, 0]
+            )
+            self.count = end
+        for index in range(count):
+            out[index] = (<Evaluation*>&self.answers[self.places[index], 0])[0]
+        return 0

@@ -1,0 +1,223 @@
+"""The networks as engines: the coach's own kind, and a user's plain layers."""
+
+cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.math cimport expf, sqrtf
+from libc.stdint cimport int8_t, int16_t
+from libc.string cimport memcpy, memset
+
+from backgammon._engine.evaluation cimport CORRECTIONS, Engine, Evaluation
+from backgammon._engine.network.shapes cimport (
+    MOST_LAYERS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
+)
+from backgammon._movegen cimport flip
+from backgammon._native.row cimport (
+    BAR, MAX_PLAYS, OFF, OPPONENT_OFF, ROW, is_race, opponent_rearmost, rearmost,
+)
+
+from importlib import import_module
+
+import numpy as np
+
+from backgammon._native import cpu
+
+cdef enum:
+    INPUTS = 256
+    # The stages, in the order of `weights.STAGES`.
+    CONTACT = 0
+    RACE = 1
+    BACKGAME = 2
+    # The sieve passes at most this many plays to the network.
+    MOST_KEPT = 6
+    # Its score is a play's log odds of being best, in which this stands for 1.
+    SIEVE_ONE = 1 << 18
+
+LIMITS = {"layers": MOST_LAYERS, "units": MOST_UNITS, "outputs": OUTPUTS, "sieve": SIEVE_UNITS}
+
+
+cdef Build load_build(str instruction_set) except *:
+    capsule = import_module(f"backgammon._engine.network.forward_{instruction_set}").BUILD
+    return (<Build*>PyCapsule_GetPointer(capsule, b"backgammon.Build"))[0]
+
+
+def encode(const int8_t[:, ::1] rows):
+    """The network's inputs for each row, in 1/1024ths, as `int16[N, 256]`."""
+    inputs = np.empty((rows.shape[0], INPUTS), np.int16)
+    cdef int16_t[:, ::1] out = inputs
+    cdef Build build = load_build(cpu.INSTRUCTION_SET)
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(rows.shape[0]):
+            build.encode(&rows[index, 0], &out[index, 0])
+    return inputs
+
+
+def first_short(const int8_t[:, ::1] rows):
+    """The index of the first valid row in which a side has fewer than 15 checkers, or -1."""
+    cdef int cell, checkers
+    cdef Py_ssize_t index
+    for index in range(rows.shape[0]):
+        checkers = 0
+        for cell in range(ROW):
+            checkers += abs(rows[index, cell])
+        if checkers != 30:
+            return index
+    return -1
+
+
+cdef inline float backgame_share(const int8_t* row) noexcept nogil:
+    # How much of a contact position is the backgame network's: none below 0, and all above 1.
+    # It goes by pips, which the plays of one roll nearly share, so that they are judged alike.
+    cdef int16_t point, own = 0, other = 0, mine, theirs
+    for point in range(BAR + 1):
+        mine, theirs = max(row[point], <int8_t>0), -min(row[point], <int8_t>0)
+        own += mine * 5 * (point + max(point - 12, 0)) - theirs * 3 * (BAR - point)
+        other += theirs * 5 * (BAR - point + max(13 - point, 0)) - mine * 3 * point
+    return (max(own, other) - 620) / 80.0
+
+
+def backgame_shares(const int8_t[:, ::1] rows):
+    """How far each row lies in the backgame network's region, whose border is from 0 to 1."""
+    return np.array([backgame_share(&rows[index, 0]) for index in range(rows.shape[0])])
+
+
+cdef inline void to_evaluation(
+    const float* outputs, int wins, int losses, Evaluation* out
+) noexcept nogil:
+    # A softmax over the kinds of win and loss that can still happen, made cumulative.
+    cdef float[6] odds
+    cdef float top = outputs[0], total = 0, doubt
+    cdef float* chances = out.chances
+    cdef int i
+    for i in range(1, 6):
+        if i % 3 < (wins if i < 3 else losses):
+            top = max(top, outputs[i])
+    for i in range(6):
+        odds[i] = expf(max(outputs[i] - top, -40)) if i % 3 < (wins if i < 3 else losses) else 0
+        total += odds[i]
+    chances[0] = min((odds[0] + odds[1] + odds[2]) / total, 1)
+    chances[1] = min((odds[1] + odds[2]) / total, chances[0])
+    chances[2] = min(odds[2] / total, chances[1])
+    chances[3] = min((odds[4] + odds[5]) / total, 1 - chances[0])
+    chances[4] = min(odds[5] / total, chances[3])
+    # The cube is worth nothing once the winner is certain.
+    doubt = 2 * sqrtf(chances[0] * (1 - chances[0]))
+    for i in range(CORRECTIONS):
+        out.corrections[i] = doubt * outputs[6 + i]
+
+
+@cython.final
+cdef class StagedEngine(Engine):
+    """A network for each stage of a game of fifteen checkers a side, from `weights.pack`."""
+
+    cdef Build build
+    cdef Layers layers[3]
+    cdef Memory memories[3]
+    cdef object stages
+    cdef bint has_backgames
+
+    def __init__(self, stages, str instruction_set=cpu.INSTRUCTION_SET):
+        cdef const int16_t[:, :, ::1] hidden
+        cdef const int16_t[:, ::1] output, sieve
+        cdef Layers* layers
+        self.build, self.stages = load_build(instruction_set), stages
+        self.has_backgames = len(stages) > BACKGAME
+        for index, stage in enumerate(stages[:3]):
+            layers = &self.layers[index]
+            layers.count, layers.widths[0] = len(stage.hidden), INPUTS
+            for layer, hidden in enumerate(stage.hidden):
+                layers.hidden[layer] = &hidden[0, 0, 0]
+                layers.widths[layer + 1] = <int>(hidden.shape[0] * hidden.shape[2])
+            output = stage.output
+            layers.output = &output[0, 0]
+            if stage.sieve is not None:
+                sieve = stage.sieve
+                layers.sieve = &sieve[0, 0]
+
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        cdef int index
+        for index in range(count):
+            self.evaluate_one(rows + index * ROW, out + index)
+        return 0
+
+    cdef inline void evaluate_one(self, const int8_t* row, Evaluation* out) noexcept nogil:
+        cdef float[OUTPUTS] outputs, others
+        cdef int mover = rearmost(row), opponent = opponent_rearmost(row), i
+        cdef bint race = is_race(mover, opponent)
+        cdef float share = backgame_share(row) if self.has_backgames and not race else 0
+        cdef int stage = RACE if race else BACKGAME if share >= 1 else CONTACT
+        self.build.forward(&self.layers[stage], row, &self.memories[stage], outputs)
+        if 0 < share < 1:
+            self.build.forward(&self.layers[BACKGAME], row, &self.memories[BACKGAME], others)
+            for i in range(OUTPUTS):
+                outputs[i] += share * (others[i] - outputs[i])
+        to_evaluation(
+            outputs,
+            1 if row[OPPONENT_OFF] else 2 if race and opponent <= 18 else 3,
+            1 if row[OFF] else 2 if race and mover <= 18 else 3,
+            out,
+        )
+
+    cdef int shortlist(
+        self, const int8_t* row, int8_t* plays, int count, float margin
+    ) noexcept nogil:
+        cdef int mover = rearmost(row), opponent = opponent_rearmost(row), stage = RACE
+        if not is_race(mover, opponent):
+            stage = BACKGAME if self.has_backgames and backgame_share(row) > 0.5 else CONTACT
+        cdef const int16_t* sieve = self.layers[stage].sieve
+        # The sieve knows neither the database nor the end of a game.
+        if count < 2 or sieve == NULL or row[OFF] >= 11 or (mover <= 6 and opponent <= 6):
+            return count
+        cdef int[MAX_PLAYS] scores, kept
+        cdef int8_t[ROW] turned
+        cdef int index, worst, listed = 0
+        cdef long long best, allowed = <long long>(margin * SIEVE_ONE)
+        flip(row, turned)
+        self.build.sift(sieve, turned, plays, count, scores)
+        best = scores[0]
+        for index in range(count):
+            best = max(best, scores[index])
+        for index in range(count):
+            kept[listed] = index
+            listed += scores[index] >= best - allowed
+        while listed > MOST_KEPT:
+            worst = 0
+            for index in range(listed):
+                worst = index if scores[kept[index]] < scores[kept[worst]] else worst
+            listed -= 1
+            for index in range(worst, listed):
+                kept[index] = kept[index + 1]
+        for index in range(listed):
+            if kept[index] != index:
+                memcpy(plays + index * ROW, plays + kept[index] * ROW, ROW)
+        return listed
+
+
+@cython.final
+cdef class PlainEngine(Engine):
+    """Rectifiers and then five sigmoids, from `weights.pack_plain`."""
+
+    cdef Build build
+    cdef FloatLayers layers
+    cdef object packed
+
+    def __init__(self, packed, str instruction_set=cpu.INSTRUCTION_SET):
+        cdef const float[:, :, ::1] hidden
+        cdef const float[:, ::1] output = packed.output
+        self.build, self.packed = load_build(instruction_set), packed
+        self.layers.count, self.layers.output = len(packed.hidden), &output[0, 0]
+        self.layers.widths[0] = packed.inputs
+        for layer, hidden in enumerate(packed.hidden):
+            self.layers.hidden[layer] = &hidden[0, 0, 0]
+            self.layers.widths[layer + 1] = <int>(hidden.shape[0] * hidden.shape[2])
+
+    cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        cdef float* chances
+        cdef int index, i
+        memset(out, 0, count * sizeof(Evaluation))
+        for index in range(count):
+            chances = out[index].chances
+            self.build.forward_floats(&self.layers, rows + index * ROW, chances)
+            for i in range(5):
+                chances[i] = 1 / (1 + expf(min(-chances[i], 80)))
+        return 0

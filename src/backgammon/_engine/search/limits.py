@@ -1,0 +1,54 @@
+"""How hard the engine thinks."""
+
+from dataclasses import dataclass
+
+MOST_PLIES = 3
+# Two closed boards with a checker on each bar never end; such a game counts as it is valued.
+MOST_TURNS = 1000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How the games of a rollout are played. Equal seeds give equal dice."""
+
+    plies: tuple[int, ...]
+    """The depth of the first turns; the last holds for the rest."""
+    turns: int = MOST_TURNS
+    seed: int = 0
+    filters: tuple[tuple[int, float], ...] = ((3, 0.05), (3, 0.025), (3, 0.015))
+    """As `Limits.filters`."""
+
+
+@dataclass(frozen=True)
+class CloseCalls:
+    """Which decisions get short rollouts after the search, and for how long."""
+
+    trial: Trial = Trial(plies=(1, 0), turns=7)
+    plays: tuple[int, float] = (5, 0.05)
+    """So many plays, at most so far behind, are rolled out."""
+    cube: float = 0.08
+    """A bot rolls out a cube decision that is so close."""
+    most_games: int = 576
+    cube_games: int = 216
+    """The fewest, where the cube's equities are wanted and not only the action."""
+    doubt: float = 0.75
+    """A choice leaves once it is behind by so many 95% margins,"""
+    negligible: float = 0.002
+    """less a loss too small to matter."""
+    weight: float = 0.7
+    """The rollouts' share in a figure. The search has the rest, as it makes other errors."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits of a search. Equities are normalised."""
+
+    plies: int
+    filters: tuple[tuple[int, float], ...] = ((8, 0.16), (5, 0.05), (3, 0.04))
+    """At most so many plays, at most so far behind, go on to 1, 2 and 3 plies."""
+    sieve: float = 3.0
+    """Further on, a play is evaluated if its log odds of being best are at most so far behind."""
+    close_calls: CloseCalls | None = None
+
+
+STRONGEST = Limits(2, filters=((10, 0.16), (6, 0.06)), close_calls=CloseCalls())

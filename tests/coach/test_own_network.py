@@ -1,0 +1,179 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import backgammon as bg
+from backgammon import batch, bots, coach
+from backgammon._engine.network import weights as file
+from backgammon._engine.network.compiled import PlainEngine
+from backgammon._native import cpu
+
+START = bg.Position.start()
+
+
+@pytest.fixture(scope="module")
+def boards(data):
+    return np.concatenate(
+        [np.load(data / f"{n}.npz")["boards"][::40] for n in ("games", "scattered")]
+    )
+
+
+@pytest.fixture(scope="module")
+def states(data):
+    games = np.load(data / "games.npz")
+    pairs = zip(games["boards"][::500], games["dice"][::500], strict=True)
+    stakes = [{}, {"match_length": 7, "score": (2, 4)}, {"variant": bg.TAVLA}]
+    return [
+        bg.GameState(bg.Position(row), dice=dice, **stakes[n % 3])
+        for n, (row, dice) in enumerate(pairs)
+    ]
+
+
+def random_layers(*widths, scale=1.0):
+    rng = np.random.default_rng(0)
+    layers = [
+        (rng.normal(0, 2 / inputs**0.5, (inputs, outputs)), rng.normal(0, 0.3, outputs))
+        for inputs, outputs in zip(widths, [*widths[1:], 5], strict=True)
+    ]
+    layers[0] = layers[0][0] * scale, layers[0][1] * scale
+    layers[-1] = layers[-1][0] / scale, layers[-1][1]
+    return layers
+
+
+def in_floats(layers):
+    def evaluate(rows):
+        values = batch.encode(rows) if len(layers[0][0]) == 196 else coach.inputs(rows)
+        for weights, bias in layers[:-1]:
+            values = np.maximum(values @ weights + bias, 0)
+        return (1 + np.tanh((values @ layers[-1][0] + layers[-1][1]) / 2)) / 2
+
+    return evaluate
+
+
+class Counted:
+    def __init__(self):
+        self.calls = []
+
+    def __call__(self, rows):
+        self.calls.append(rows)
+        return coach.evaluate(rows)
+
+
+@pytest.mark.parametrize("scale", [1, 1e4])
+@pytest.mark.parametrize("widths", [(196,), (196, 128), (256, 1, 3), (256, 1024, 65, 40, 7, 7, 9)])
+def test_a_users_layers_give_the_float_answer_on_each_instruction_set(widths, scale, boards):
+    layers = random_layers(*widths, scale=scale)
+    expected = in_floats(layers)(boards)
+    np.testing.assert_allclose(coach.Network.from_layers(layers)(boards), expected, atol=1e-4)
+    packed = file.pack_plain([np.vstack(layer) for layer in layers])
+    for name in cpu.AVAILABLE:
+        found = PlainEngine(packed, name).evaluate_rows(boards)[:, :5]
+        np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_compiled_layers_are_searched_as_their_function_is(states):
+    layers = random_layers(196, 20)
+    compiled, plain = coach.Network.from_layers(layers), in_floats(layers)
+    hyper = bg.GameState(bg.Position.start(bg.HYPERGAMMON), dice=(3, 1), variant=bg.HYPERGAMMON)
+    one, other = (
+        coach.Coach(1, evaluator=f).label([*states[:9], hyper]) for f in (compiled, plain)
+    )
+    np.testing.assert_allclose(one.equities, other.equities, atol=0.002)
+
+
+def test_a_users_network_saves_loads_and_pickles(tmp_path, boards):
+    network = coach.Network.from_layers(random_layers(256, 50, 10))
+    network.save(tmp_path / "mine")
+    for copy in coach.Network.load(tmp_path / "mine"), pickle.loads(pickle.dumps(network)):
+        np.testing.assert_array_equal(copy(boards), network(boards))
+
+
+@pytest.mark.parametrize(
+    ("layers", "cause"),
+    [
+        ([], "1 to 7 layers"),
+        (random_layers(196, *[4] * 7), "1 to 7 layers"),
+        (random_layers(198, 4), "198 inputs, not 196 or 256"),
+        (random_layers(196, 1025), "1025 units"),
+        (random_layers(196, 4)[:1], "4 outputs"),
+        (random_layers(196, 4)[:1] + random_layers(196, 6)[1:], "layer 1 has 6 inputs, not 4"),
+        ([(weights.T, bias) for weights, bias in random_layers(196, 4)], r"need `\.T`"),
+        (random_layers(196, 4, scale=np.nan), "finite"),
+        (random_layers(196, 4, scale=1e37), "overflow"),
+        ([np.zeros((196, 5))], "not a pair"),
+        ([("weights", "bias")], "not a pair"),
+    ],
+)
+def test_layers_that_cannot_be_run_are_refused_with_the_cause(layers, cause):
+    with pytest.raises(bg.FormatError, match=cause):
+        coach.Network.from_layers(layers)
+
+
+def test_a_function_gets_a_few_large_calls_and_no_row_twice(states):
+    for state in states[:12]:
+        counted = Counted()
+        coach.Coach(2, evaluator=counted).rank(state)
+        rows = [row.tobytes() for call in counted.calls for row in call]
+        assert len(counted.calls) <= 8
+        assert len(set(rows)) == len(rows)
+
+
+def test_a_function_that_learns_is_asked_afresh():
+    answer = np.zeros(5)
+    own = coach.Coach(0, evaluator=lambda rows: np.tile(answer, (len(rows), 1)))
+    assert own.value(bg.GameState(START)).probabilities.win == 0
+    answer[0] = 1
+    assert own.value(bg.GameState(START)).probabilities.win == 1
+
+
+def test_short_bear_offs_are_exact_with_any_evaluator():
+    state = bg.GameState(bg.Position.from_points({1: 6}, {1: 6}))
+    own = coach.Coach(0, evaluator=lambda rows: np.zeros((len(rows), 5)))
+    assert own.cube(state) == coach.Coach(0).cube(state)
+
+
+def test_a_duel_with_the_cube_asks_a_function_about_many_games_at_once():
+    counted = Counted()
+    bots.duel(coach.Coach(0, evaluator=counted), bots.RandomBot(), games=200)
+    assert max(map(len, counted.calls)) > 1000
+
+
+@pytest.mark.parametrize("plies", [0, 1])
+def test_batches_of_decisions_are_answered_as_single_ones(states, plies):
+    bot = coach.Coach(plies, evaluator=Counted())
+    assert bot.choose_many(states) == [bot.rank(state)[0].play for state in states]
+    before = [bg.GameState(state.position, variant=state.variant) for state in states]
+    assert bot.doubles_many(before) == [s.can_double and bot.cube(s).should_double for s in before]
+    offers = [state.after(bg.Action.DOUBLE) for state in before if state.can_double]
+    assert bot.takes_many(offers) == [bot.cube(state).should_take for state in offers]
+    assert bot.choose_many([]) == []
+
+
+def test_labels_hold_every_play_at_the_full_depth_and_the_cube(states):
+    over, before = bg.GameState(bg.Position.from_points({6: 1}, {})), bg.GameState(START)
+    asked, judge = [over, *states[:9], before], coach.Coach(1)
+    labels = judge.label(iter(asked))
+    assert np.diff(labels.offsets)[[0, -1]].tolist() == [0, 0]
+    for state, first in zip(asked[1:-1], labels.offsets[1:], strict=False):
+        for index, play in enumerate(state.legal_plays(), first):
+            assert bg.Position(labels.after[index]) == play.after
+            if not play.after.is_over:
+                theirs = judge.value(state.after(play))
+                assert labels.equities[index] == pytest.approx(-theirs.equity, abs=2e-4)
+                assert labels.probabilities[index, 3] == pytest.approx(theirs.probabilities[1])
+    advice = judge.cube(before)
+    assert labels.cube[-1] == pytest.approx([advice.no_double, advice.double_take, 1])
+    assert np.isnan(labels.cube[:-1]).all()
+    assert judge.label([]).offsets.tolist() == [0]
+    with pytest.raises(TypeError, match="GameState"):
+        judge.label([START])
+
+
+def test_labels_are_the_same_on_an_executor(states):
+    with ThreadPoolExecutor(2) as pool:
+        together = coach.Coach(0).label(states * 30, executor=pool)
+    np.testing.assert_array_equal(
+        together.equities, np.tile(coach.Coach(0).label(states).equities, 30)
+    )
