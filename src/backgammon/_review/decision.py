@@ -96,6 +96,8 @@ class Decision:
     """The game's number, from 1."""
     move: int
     """The number of the turn in its game, from 1, counting both players' turns."""
+    event: int
+    """Its index in the game's history. For no double, that of the roll."""
     player: Player
     """Who decided."""
     state: GameState = field(repr=False)
@@ -108,27 +110,29 @@ class Decision:
     """The equity given up; never negative."""
     mark: Mark | None
     """How bad that is, or None if it is no mistake."""
+    error: str | None
+    """The kind of error, such as "missed double", or None where nothing is lost."""
+    level: str
+    """The level that judged it, such as "2-ply", or "champion" for a mistake that was checked."""
+    is_rated: bool
+    """Whether it counts towards the performance rating."""
     counts: bool
     """Whether it counts towards the error rate. Forced plays and obvious no-doubles do not."""
     candidates: tuple[RankedPlay, ...] = field(repr=False)
     """For a play, the best few, best first, and always the one made. Otherwise empty."""
     cube: CubeAdvice | None = field(repr=False)
     """For a cube decision, its equities, which are the doubler's. Otherwise None."""
+    answer: CubeAction | None
+    """For a double, what the other player did about it. Otherwise None."""
+    play_on: float | None
+    """For a resignation or its answer, the player's equity if the game goes on. Otherwise None."""
     luck: float
     """For a play, how much better the roll was than the average roll, in equity. Otherwise 0."""
     win_chance: float
     """The chance to win the game, after the decision."""
     match_chance: float | None
-    """The chance to win the match, after it. None for money, or with over 25 points to go."""
-    event: int = 0
-    """Its index in the game's history. For no double, that of the roll."""
-    is_rated: bool = False
-    """Whether it counts towards the performance rating."""
-    error: str | None = None
-    """The kind of error, such as "missed double", or None where nothing is lost."""
-    match_loss: float | None = None
+    """The chance to win the match, after it. None for money, or with over 64 points to go."""
+    match_loss: float | None
     """The loss as a chance to win the match. None where `match_chance` is."""
-    match_luck: float | None = None
+    match_luck: float | None
     """The luck as a chance to win the match. None where `match_chance` is."""
-    play_on: float | None = None
-    """For a resignation or its answer, the player's equity if the game goes on. Otherwise None."""

@@ -1,8 +1,9 @@
-"""A review as plain data, as CSV and as SGF."""
+"""A review and a study as plain data, as CSV and as SGF."""
 
 import csv
 import dataclasses
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -17,43 +18,27 @@ from backgammon._review.findings import (
     Findings,
     GameSummary,
     PlayerSummary,
+    StudiedMatch,
+    StudyFindings,
     Tally,
     all_decisions,
 )
-from backgammon._review.kinds import plan_of
-from backgammon._review.questions import questions
-from backgammon._review.words import id_of
+from backgammon._review.judging import questions
+from backgammon._review.words import PLAYS_ONLY, id_of
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon.formats import notes, sgf
 
-_COLUMNS = [
-    "game",
-    "move",
-    "player",
-    "name",
-    "kind",
-    "dice",
-    "made",
-    "best",
-    "loss",
-    "mark",
-    "error",
-    "is_rated",
-    "counts",
-    "luck",
-    "win_chance",
-    "match_chance",
-    "match_loss",
-    "match_luck",
-    "plan",
-    "xgid",
-]
+_DECISION_COLUMNS = (
+    "game move player name kind dice made best loss mark error is_rated counts luck win_chance"
+    " match_chance match_loss match_luck plan level xgid"
+)
+_MATCH_COLUMNS = "source date opponent rating decisions mistakes loss"
 # Where a spreadsheet would see a formula begin. In many countries it also splits cells at ";".
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
-def as_dict(review: Findings) -> dict[str, Any]:
+def of_review(review: Findings) -> dict[str, Any]:
     return {
         "players": list(review.players),
         "date": review.date and review.date.isoformat(),
@@ -62,15 +47,33 @@ def as_dict(review: Findings) -> dict[str, Any]:
         "score": list(review.score),
         "plies": review.plies,
         "thresholds": dataclasses.asdict(review.thresholds),
-        "totals": [of_player(player) for player in review.totals],
+        "totals": [_player(player) for player in review.totals],
         "games": [_game(game) for game in review.games],
-        "decisions": [of_decision(decision) for decision in all_decisions(review)],
+        "decisions": [_decision(decision) for decision in all_decisions(review)],
+    } | ({"plays_only": str(PLAYS_ONLY)} if review.plays_only else {})
+
+
+def of_study(study: StudyFindings) -> dict[str, Any]:
+    return _player(study) | {
+        "margin": study.margin if math.isfinite(study.margin) else None,
+        "plies": study.plies,
+        "thresholds": dataclasses.asdict(study.thresholds),
+        "matches": [_match(match) for match in study.matches],
+        "by_plan": _tallies(study.by_plan),
+        "worst": [_decision(d) | {"source": match.source} for match, d in study.worst],
+        "skipped": list(map(str, study.skipped)),
+        "oddities": list(map(str, study.oddities)),
+        "absent": study.absent,
     }
 
 
+def study_as_csv(study: StudyFindings) -> str:
+    return _csv(_MATCH_COLUMNS, map(_match, study.matches))
+
+
 def as_csv(review: Findings) -> str:
-    rows = (of_decision(d) | {"name": review.players[d.player]} for d in all_decisions(review))
-    return csv_of(_COLUMNS, rows)
+    rows = (_decision(d) | {"name": review.players[d.player]} for d in all_decisions(review))
+    return _csv(_DECISION_COLUMNS, rows)
 
 
 def as_sgf(review: Findings, record: Match | Game) -> str:
@@ -82,20 +85,20 @@ def as_sgf(review: Findings, record: Match | Game) -> str:
         raise BackgammonError("this is not the match that was reviewed, or it has changed since")
     kept = notes.of(record)
     comments = (notes.Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment)
-    ours = (_note(decision, review.plies) for decision in review.decisions)
+    ours = (_note(decision) for decision in review.decisions)
     return sgf.dumps(record, dataclasses.replace(kept, decisions=(*comments, *ours)))
 
 
-def _note(decision: Decision, plies: int) -> notes.Note:
+def _note(decision: Decision) -> notes.Note:
     cube = None
     if advice := decision.cube:
         figures = advice.no_double, advice.double_take, advice.probabilities
-        cube = notes.CubeAnalysis(*figures, f"{plies}-ply")
+        cube = notes.CubeAnalysis(*figures, advice.level)
     return notes.Note(
         decision.game,
         decision.event,
         candidates=tuple(
-            notes.Candidate(each.play, each.equity, each.probabilities, f"{each.plies}-ply")
+            notes.Candidate(each.play, each.equity, each.probabilities, each.level)
             for each in decision.candidates
         ),
         cube=cube,
@@ -104,33 +107,33 @@ def _note(decision: Decision, plies: int) -> notes.Note:
     )
 
 
-def csv_of(columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> str:
+def _csv(columns: str, rows: Iterable[Mapping[str, Any]]) -> str:
     file = io.StringIO()
-    writer = csv.DictWriter(file, list(columns), extrasaction="ignore", lineterminator="\n")
+    writer = csv.DictWriter(file, columns.split(), extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
     return file.getvalue()
 
 
-def of_player(player: PlayerSummary) -> dict[str, Any]:
+def _player(player: PlayerSummary) -> dict[str, Any]:
     names = [field.name for field in dataclasses.fields(PlayerSummary)]
     names += ["rating", "grade", "play_rating", "cube_rating"]
     return {name: getattr(player, name) for name in names} | {
-        "rated_plays": of_tally(player.rated_plays),
-        "rated_cube": of_tally(player.rated_cube),
-        "by_error": of_tallies(player.by_error),
+        "rated_plays": _tally(player.rated_plays),
+        "rated_cube": _tally(player.rated_cube),
+        "by_error": _tallies(player.by_error),
     }
 
 
-def of_tally(tally: Tally) -> dict[str, Any]:
+def _tally(tally: Tally) -> dict[str, Any]:
     return {"decisions": tally.decisions, "mistakes": tally.mistakes, "loss": tally.loss}
 
 
-def of_tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
-    return {kind: of_tally(tally) for kind, tally in tallies.items()}
+def _tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
+    return {kind: _tally(tally) for kind, tally in tallies.items()}
 
 
-def of_decision(decision: Decision) -> dict[str, Any]:
+def _decision(decision: Decision) -> dict[str, Any]:
     made, best, state, cube = decision.made, decision.best, decision.state, decision.cube
     kind = "play" if isinstance(made, Play) else "cube" if cube else "resignation"
     differences = []
@@ -143,13 +146,14 @@ def of_decision(decision: Decision) -> dict[str, Any]:
         "player": decision.player.value,
         "kind": kind,
         "xgid": id_of(state),
-        "plan": plan_of(decision),
+        "plan": facts.plan_of(decision),
         "dice": state.dice and list(state.dice),
         "made": str(made),
         "best": str(best),
         "loss": decision.loss,
         "mark": decision.mark and decision.mark.value,
         "error": decision.error,
+        "level": decision.level,
         "facts": " ".join(differences) or None,
         "is_rated": decision.is_rated,
         "counts": decision.counts,
@@ -160,6 +164,7 @@ def of_decision(decision: Decision) -> dict[str, Any]:
         "match_luck": decision.match_luck,
         "candidates": [_candidate(each) for each in decision.candidates],
         "cube": cube and _cube(cube),
+        "answer": decision.answer and str(decision.answer),
         "offer": state.resignation and state.resignation.win.value,
         "play_on": decision.play_on,
     }
@@ -177,6 +182,16 @@ def _candidate(ranked: RankedPlay) -> dict[str, Any]:
         "equity": ranked.equity,
         "probabilities": ranked.probabilities._asdict(),
         "plies": ranked.plies,
+        "level": ranked.level,
+    }
+
+
+def _match(match: StudiedMatch) -> dict[str, Any]:
+    return _tally(match) | {
+        "source": match.source,
+        "date": match.date and match.date.isoformat(),
+        "opponent": match.opponent,
+        "rating": match.rating if match.decisions else None,
     }
 
 

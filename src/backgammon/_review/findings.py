@@ -1,13 +1,18 @@
-"""A review of a match or a game, as plain frozen data."""
+"""What a review and a study find, as plain frozen data, and how decisions add up to it."""
 
 import datetime
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from backgammon._analysis.rating import rating
+from backgammon._analysis.advice import CubeAction
+from backgammon._analysis.rating import rating, weight
 from backgammon._base.messages import Message
-from backgammon._review.decision import Decision, Thresholds
+from backgammon._board.position import Play
+from backgammon._review.decision import Decision, Mark, ResignAction, Thresholds
+from backgammon._rules.player import Player
 from backgammon._rules.scoring import Result
 from backgammon._rules.variant import Variant
 
@@ -65,11 +70,13 @@ class Tally:
     """How many of them have a mark."""
     loss: float = 0.0
     """The equity that they lost."""
+    weight: float = field(default=1.0, repr=False)
+    """What the rating multiplies the loss by: 1.5 in a 1-point match, 0.952 in Nackgammon."""
 
     @property
     def rating(self) -> float:
         """The performance rating of these decisions alone."""
-        return rating(self.loss, self.decisions)
+        return rating_of([self])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,24 +109,23 @@ class PlayerSummary:
     """How many are marked bad."""
     very_bad: int
     """How many are marked very bad."""
-    rated_plays: Tally = Tally()
+    rated_plays: Tally
     """The plays that count towards the performance rating."""
-    rated_cube: Tally = Tally()
+    rated_cube: Tally
     """The cube decisions that count towards it."""
-    resignation_loss: float = 0.0
+    resignation_loss: float
     """The equity lost by resignations and their answers. It is no part of `loss` or `rating`."""
-    match_loss: float | None = None
+    match_loss: float | None
     """All that was lost, as a chance to win the match. None where there is no such chance."""
-    match_luck: float | None = None
+    match_luck: float | None
     """The luck, as a chance to win the match. None where there is no such chance."""
-    by_error: Mapping[str, Tally] = field(default_factory=dict, repr=False, hash=False)
+    by_error: Mapping[str, Tally] = field(repr=False, hash=False)
     """The decisions that lost equity, by their kind of `error`. The largest loss is first."""
 
     @property
     def rating(self) -> float:
         """The performance rating (PR): 500 times the loss per rated decision. Lower is better."""
-        plays, cube = self.rated_plays, self.rated_cube
-        return rating(plays.loss + cube.loss, plays.decisions + cube.decisions)
+        return rating_of([self.rated_plays, self.rated_cube])
 
     @property
     def play_rating(self) -> float:
@@ -150,7 +156,7 @@ class Findings:
     match_length: int | None
     """The points that win the match, or None for money."""
     plies: int
-    """How deep the coach searched."""
+    """How deep the coach searched at first. Each decision has the `level` that judged it."""
     thresholds: Thresholds
     """The losses that earned marks."""
     games: tuple[GameSummary, ...] = field(repr=False)
@@ -159,12 +165,14 @@ class Findings:
     """Every play and cube decision, in order."""
     totals: tuple[PlayerSummary, PlayerSummary]
     """White's and Black's totals."""
-    resignations: tuple[Decision, ...] = field(default=(), repr=False)
+    resignations: tuple[Decision, ...] = field(repr=False)
     """Every resignation and its answer, in order."""
-    score: tuple[int, int] = field(default=(0, 0), repr=False)
+    score: tuple[int, int] = field(repr=False)
     """White's and Black's points at the end."""
-    date: datetime.date | None = field(default=None, repr=False)
+    date: datetime.date | None = field(repr=False)
     """The day of play, if the match's file says."""
+    plays_only: bool = field(repr=False)
+    """Whether the cube is left out, as nobody doubles and the file does not say there was one."""
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
@@ -172,6 +180,132 @@ class Findings:
         return tuple(decision for decision in all_decisions(self) if decision.mark)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StudiedMatch(Tally):
+    """One match of a study, with the totals of the player's rated decisions in it.
+
+    >>> from backgammon import coach
+    >>> (match,) = coach.study([bg.Match(5, players=("north", "south"))], player="south").matches
+    >>> match.side, match.opponent, match.decisions
+    (Player.BLACK, 'north', 0)
+    """
+
+    source: str
+    """Its file, or else its number among the matches given, such as "#3"."""
+    date: datetime.date | None
+    """The day of play, if its file says."""
+    players: tuple[str, str]
+    """White's and Black's names."""
+    side: Player
+    """The side of the player who is studied."""
+    variant: Variant = field(repr=False)
+    """The rules."""
+
+    @property
+    def opponent(self) -> str:
+        """The other player's name."""
+        return self.players[self.side.opponent]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StudyFindings(PlayerSummary):
+    """The data of a study. `Study` adds the reports, which need only this."""
+
+    margin: float
+    """Half the width of the rating's 95% interval. It is infinite for a single match."""
+    matches: tuple[StudiedMatch, ...] = field(repr=False)
+    """By date, and otherwise as they were given. Those with no date come last."""
+    by_plan: Mapping[str, Tally] = field(repr=False, hash=False)
+    """The rated decisions by the player's game plan, such as "priming". Largest loss first."""
+    worst: tuple[tuple[StudiedMatch, Decision], ...] = field(repr=False)
+    """Up to 20 mistakes in plays and with the cube, worst first, each in another position."""
+    skipped: tuple[str, ...] = field(repr=False)
+    """For each file or match that was skipped: its name, and why."""
+    oddities: tuple[str, ...] = field(repr=False)
+    """For each oddity of a match that was studied: its file, and what is odd."""
+    absent: int
+    """How many matches were left out because the player is not in them."""
+    plies: int
+    """How deep the coach searched at first; the least, if the reviews differ."""
+    thresholds: Thresholds
+    """The losses that earned marks."""
+
+
 def all_decisions(review: Findings) -> list[Decision]:
     """The plays, cube decisions and resignations together, in order."""
     return sorted((*review.decisions, *review.resignations), key=lambda d: (d.game, d.event))
+
+
+class Totals:
+    """Adds up one player's decisions, without keeping them."""
+
+    def __init__(self, decisions: Iterable[Decision] = ()) -> None:
+        self._counted = 0
+        self._luck = 0.0
+        self._marks: Counter[Mark | None] = Counter()
+        self._loss: defaultdict[type, float] = defaultdict(float)
+        self._rated: defaultdict[type, Tally] = defaultdict(Tally)
+        self._by_error: defaultdict[str, Tally] = defaultdict(Tally)
+        self._match_loss = self._match_luck = 0.0
+        self._has_match_chances: set[bool] = set()
+        for decision in decisions:
+            self.add(decision)
+
+    def add(self, decision: Decision) -> None:
+        kind = type(decision.made)
+        self._counted += decision.counts
+        self._luck += decision.luck
+        self._marks[decision.mark] += 1
+        self._loss[kind] += decision.loss
+        if decision.is_rated:
+            self._rated[kind] = plus(self._rated[kind], decision)
+        if decision.error:
+            self._by_error[decision.error] = plus(self._by_error[decision.error], decision)
+        self._has_match_chances.add(decision.match_chance is not None)
+        self._match_loss += decision.match_loss or 0.0
+        self._match_luck += decision.match_luck or 0.0
+
+    def summary(self, name: str) -> PlayerSummary:
+        loss = self._loss[Play] + self._loss[CubeAction]
+        is_in_a_match = self._has_match_chances == {True}
+        return PlayerSummary(
+            name=name,
+            decisions=self._counted,
+            play_loss=self._loss[Play],
+            cube_loss=self._loss[CubeAction],
+            loss=loss,
+            error_rate=1000 * loss / max(self._counted, 1),
+            luck=self._luck,
+            doubtful=self._marks[Mark.DOUBTFUL],
+            bad=self._marks[Mark.BAD],
+            very_bad=self._marks[Mark.VERY_BAD],
+            rated_plays=self._rated[Play],
+            rated_cube=self._rated[CubeAction],
+            resignation_loss=self._loss[ResignAction],
+            match_loss=self._match_loss if is_in_a_match else None,
+            match_luck=self._match_luck if is_in_a_match else None,
+            by_error=largest_first(self._by_error),
+        )
+
+
+_Tally = TypeVar("_Tally", bound=Tally)
+
+
+def plus(tally: _Tally, decision: Decision) -> _Tally:
+    loss = tally.loss + decision.loss
+    weighted = tally.loss * tally.weight + decision.loss * weight(decision.state)
+    return replace(
+        tally,
+        decisions=tally.decisions + 1,
+        mistakes=tally.mistakes + bool(decision.mark),
+        loss=loss,
+        weight=weighted / loss if loss else weight(decision.state),
+    )
+
+
+def rating_of(tallies: Sequence[Tally]) -> float:
+    return rating(sum(t.loss * t.weight for t in tallies), sum(t.decisions for t in tallies))
+
+
+def largest_first(tallies: Mapping[str, Tally]) -> dict[str, Tally]:
+    return dict(sorted(tallies.items(), key=lambda item: -item[1].loss))

@@ -1,8 +1,9 @@
-"""Judges one decision: what each choice was worth, what was lost, and the kind of error."""
+"""Finds each decision of a record, and judges it: what each choice was worth, and what was lost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from backgammon import events
 from backgammon._analysis import rating
 from backgammon._analysis.advice import TIE, CubeAction, CubeAdvice, RankedPlay
 from backgammon._analysis.match_equity import TABLE_SIZE
@@ -11,48 +12,108 @@ from backgammon._base.work import stop_if_abandoned
 from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
 from backgammon._review.decision import Choice, Decision, ResignAction, Thresholds
-from backgammon._review.kinds import kind_of_error
-from backgammon._review.questions import Question
+from backgammon._review.facts import kind_of_error
+from backgammon._rules.game import Game
+from backgammon._rules.match import Match
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 
-CANDIDATES = 5
+_CANDIDATES = 5
+_DECISIONS_PER_CHUNK = 16
 # Not doubling counts towards the error rate where a double would lose no more than this.
-CLOSE_CUBE = 0.16
+_CLOSE_CUBE = 0.16
 # A resignation is worth accepting unless playing on gains more than this.
-CLOSE_RESIGNATION = 0.03
+_CLOSE_RESIGNATION = 0.03
+
+_ANSWERS: dict[type[events.Event], CubeAction] = {
+    events.Took: CubeAction.TAKE,
+    events.Dropped: CubeAction.DROP,
+    events.Beavered: CubeAction.BEAVER,
+}
+_OFFERS: dict[type[events.Event], ResignAction] = {
+    events.Resigned: ResignAction.RESIGN,
+    events.Accepted: ResignAction.ACCEPT,
+    events.Rejected: ResignAction.REJECT,
+}
 
 
 @dataclass(frozen=True)
-class _Analysis:
-    """The fields of a decision that are found in another way for each kind of choice."""
+class Question:
+    """A decision yet to be judged. Unlike a game, it can go to a worker: it holds no secret."""
 
-    equities: dict[Choice, float]
-    win_chance: float
-    counts: bool = False
-    is_rated: bool = False
-    candidates: tuple[RankedPlay, ...] = ()
-    cube: CubeAdvice | None = None
-    luck: float = 0.0
-    play_on: float | None = None
+    game: int
+    move: int
+    event: int
+    player: Player
+    state: GameState
+    made: Choice
+    answer: CubeAction | None
+    could_be_double: bool
 
 
-def judge(
-    analyst: Analyst, thresholds: Thresholds, questions: Sequence[Question]
-) -> list[Decision]:
-    return [_judge(analyst, thresholds, question) for question in questions]
+def games_of(record: Match | Game) -> tuple[Game, ...]:
+    return record.games if isinstance(record, Match) else (record,)
+
+
+def questions(record: Match | Game) -> list[Question]:
+    """Each choice that a player is known to have made."""
+    games = games_of(record)
+    # A file has no roll-off. That it never gives a double is taken on trust, unless one shows.
+    opens_with_doubles = any(roll and roll.dice.is_double for roll in map(_first_roll, games))
+    return [
+        question
+        for number, game in enumerate(games, 1)
+        for question in _questions(number, game, opens_with_doubles=opens_with_doubles)
+    ]
+
+
+def is_plays_only(record: Match | Game) -> bool:
+    return False
+
+
+def _first_roll(game: Game) -> events.Rolled | None:
+    return next((event for event in game.history if isinstance(event, events.Rolled)), None)
+
+
+def _questions(number: int, game: Game, *, opens_with_doubles: bool) -> Iterator[Question]:
+    move, could_be_double, variant, history = 1, True, game.variant, game.history
+    had_roll_off = (number == 1 or not variant.winner_starts) and not opens_with_doubles
+    for index, (state, event) in enumerate(game.replay()):
+        made: Choice | None = _OFFERS.get(type(event)) or _ANSWERS.get(type(event))
+        answer = None
+        if isinstance(event, events.Rolled):
+            is_first = state.is_opening and state.position == variant.start
+            is_roll_off = is_first and had_roll_off and variant.roll_off_is_first_roll
+            could_be_double = bool(event.thrown) and not is_roll_off
+            if state.can_double and Stakes.of(state).cube_is_live:
+                made = CubeAction.NO_DOUBLE
+        elif isinstance(event, events.Played):
+            made = event.play
+        elif isinstance(event, events.Doubled):
+            made = CubeAction.DOUBLE
+            answer = next((_ANSWERS[type(e)] for e in history[index:] if type(e) in _ANSWERS), None)
+        faced = replace(state, resignation=event) if isinstance(event, events.Resigned) else state
+        if made is not None:
+            yield Question(number, move, index, event.player, faced, made, answer, could_be_double)
+        if state.dice is not None and isinstance(event, events.Played | events.PositionSet):
+            move += 1
+
+
+def in_chunks(asked: list[Question]) -> list[list[Question]]:
+    step = _DECISIONS_PER_CHUNK
+    return [asked[first : first + step] for first in range(0, len(asked), step)]
+
+
+def judge(analyst: Analyst, thresholds: Thresholds, asked: Sequence[Question]) -> list[Decision]:
+    return [_judge(analyst, thresholds, question) for question in asked]
 
 
 def _judge(analyst: Analyst, thresholds: Thresholds, question: Question) -> Decision:
     stop_if_abandoned()
     state, made = question.state, question.made
+    found, luck = _analyse(analyst, state, made), 0.0
     if isinstance(made, Play):
-        found = _play(analyst, state, made, could_be_double=question.could_be_double)
-    elif isinstance(made, CubeAction):
-        found = _cube(analyst, state, made)
-    else:
-        found = _resignation(analyst, state, made)
-
+        luck = analyst.luck(state, could_be_double=question.could_be_double)
     best = max(found.equities, key=found.equities.__getitem__)
     loss = found.equities[best] - found.equities[made]
     if loss <= TIE:
@@ -62,7 +123,7 @@ def _judge(analyst: Analyst, thresholds: Thresholds, question: Question) -> Deci
         stakes = _stakes(state, question.player)
         match_chance = stakes.match_chance(found.equities[made])
         per_equity = stakes.match_chance(1) - stakes.match_chance(0)
-        match_loss, match_luck = loss * per_equity, found.luck * per_equity
+        match_loss, match_luck = loss * per_equity, luck * per_equity
     return Decision(
         game=question.game,
         move=question.move,
@@ -74,12 +135,14 @@ def _judge(analyst: Analyst, thresholds: Thresholds, question: Question) -> Deci
         loss=loss,
         mark=thresholds.mark(loss),
         error=kind_of_error(made, best, found.cube),
-        counts=found.counts,
+        level=found.level,
         is_rated=found.is_rated,
+        counts=found.counts,
         candidates=found.candidates,
         cube=found.cube,
+        answer=question.answer,
         play_on=found.play_on,
-        luck=found.luck,
+        luck=luck,
         win_chance=found.win_chance,
         match_chance=match_chance,
         match_loss=match_loss,
@@ -87,76 +150,93 @@ def _judge(analyst: Analyst, thresholds: Thresholds, question: Question) -> Deci
     )
 
 
-def _play(analyst: Analyst, state: GameState, made: Play, *, could_be_double: bool) -> _Analysis:
-    candidates = analyst.rank(state, also=made, most=CANDIDATES)
+@dataclass(frozen=True)
+class _Analysis:
+    """The fields of a decision that are found in another way for each kind of choice."""
+
+    equities: dict[Choice, float]
+    win_chance: float
+    level: str
+    counts: bool = False
+    is_rated: bool = False
+    candidates: tuple[RankedPlay, ...] = ()
+    cube: CubeAdvice | None = None
+    play_on: float | None = None
+
+
+def _analyse(analyst: Analyst, state: GameState, made: Choice) -> _Analysis:
+    if isinstance(made, Play):
+        return _play(analyst, state, made)
+    if isinstance(made, CubeAction):
+        return _cube(analyst, state, made)
+    return _resignation(analyst, state, made)
+
+
+def _play(analyst: Analyst, state: GameState, made: Play) -> _Analysis:
+    candidates = tuple(analyst.rank(state, also=made, most=_CANDIDATES))
     is_rated = rating.play_counts([each.equity for each in candidates])
     if not is_rated and len(state.legal_plays()) > len(candidates):
         is_rated = rating.play_counts([each.equity for each in analyst.rank(state)])
+    played = next(each for each in candidates if each.play == made)
     return _Analysis(
-        equities={each.play: each.equity for each in candidates},
-        win_chance=next(each.probabilities.win for each in candidates if each.play == made),
+        {each.play: each.equity for each in candidates},
+        played.probabilities.win,
+        played.level,
         counts=len(candidates) > 1,
         is_rated=is_rated,
-        candidates=tuple(candidates),
-        luck=analyst.luck(state, could_be_double=could_be_double),
+        candidates=candidates,
     )
 
 
 def _cube(analyst: Analyst, state: GameState, made: CubeAction) -> _Analysis:
     advice = analyst.advise(state)
-    equities = cube_equities(advice, state)
+    equities = cube_choices(advice, state)
     win_chance = advice.probabilities.win
     if state.double_pending:
         win_chance = 0.0 if made is CubeAction.DROP else 1 - win_chance
     counts = is_rated = True
     if made is CubeAction.NO_DOUBLE:
-        counts = equities[CubeAction.DOUBLE] > equities[made] - CLOSE_CUBE
+        counts = equities[CubeAction.DOUBLE] > equities[made] - _CLOSE_CUBE
         is_rated = rating.no_double_counts(advice.no_double, advice.double_take)
-    return _Analysis(equities, win_chance, counts, is_rated, cube=advice)
+    return _Analysis(equities, win_chance, advice.level, counts, is_rated, cube=advice)
 
 
-def cube_equities(advice: CubeAdvice, state: GameState) -> dict[Choice, float]:
-    """What each choice is worth to the player who must act."""
-    answers: dict[Choice, float] = {
-        CubeAction.TAKE: -advice.double_take,
-        CubeAction.DROP: -advice.double_drop,
-    }
-    if state.variant.beavers:
-        answers[CubeAction.BEAVER] = -2 * advice.double_take
+def cube_choices(advice: CubeAdvice, state: GameState) -> dict[Choice, float]:
+    """The advice as the player who must act sees it."""
+    equities = advice.equities
     if state.double_pending:
-        return answers
-    return {CubeAction.NO_DOUBLE: advice.no_double, CubeAction.DOUBLE: -max(answers.values())}
+        return {each: -equities[each] for each in equities if each is not CubeAction.NO_DOUBLE}
+    return {CubeAction.NO_DOUBLE: advice.no_double, CubeAction.DOUBLE: equities[advice.answer]}
 
 
 def _resignation(analyst: Analyst, state: GameState, made: ResignAction) -> _Analysis:
     assert state.resignation is not None
     equity, win = _playing_on(analyst, replace(state, resignation=None))
-    if state.resignation.player is not state.turn:
+    player = state.resignation.player
+    if (player if made is ResignAction.RESIGN else player.opponent) is not state.turn:
         equity, win = -equity, 1 - win
-    offered = resigned_equity(state)
+    equities = resignation_choices(state, made, equity)
     if made is ResignAction.RESIGN:
         # An offer of too little loses nothing and gains nothing, as it should be rejected.
-        return _Analysis(
-            {ResignAction.PLAY_ON: equity, made: min(offered, equity)}, win, play_on=equity
-        )
-    return _Analysis(
-        {ResignAction.ACCEPT: -offered, ResignAction.REJECT: -equity},
-        1.0 if made is ResignAction.ACCEPT else 1 - win,
-        play_on=-equity,
-    )
+        equities[made] = min(equities.values())
+    win = 1.0 if made is ResignAction.ACCEPT else win
+    return _Analysis(equities, win, f"{analyst.plies}-ply", play_on=equity)
+
+
+def resignation_choices(state: GameState, made: Choice, play_on: float) -> dict[Choice, float]:
+    """What an offer and playing on are worth to the player who `made` it, or answered it."""
+    assert state.resignation is not None
+    stakes = _stakes(state, state.resignation.player)
+    offered = float(stakes.normalised(stakes.payoffs[2 + state.resignation.win]))
+    if made is ResignAction.RESIGN:
+        return {ResignAction.PLAY_ON: play_on, ResignAction.RESIGN: offered}
+    return {ResignAction.ACCEPT: -offered, ResignAction.REJECT: play_on}
 
 
 def should_accept(analyst: Analyst, state: GameState) -> bool:
     """Whether the resignation on offer is worth about as much as playing on."""
     equities = _resignation(analyst, state, ResignAction.ACCEPT).equities
-    return equities[ResignAction.ACCEPT] >= equities[ResignAction.REJECT] - CLOSE_RESIGNATION
-
-
-def resigned_equity(state: GameState) -> float:
-    """The equity of the player who offers to resign, if the offer is accepted."""
-    assert state.resignation is not None
-    stakes = _stakes(state, state.resignation.player)
-    return float(stakes.normalised(stakes.payoffs[2 + state.resignation.win]))
+    return equities[ResignAction.ACCEPT] >= equities[ResignAction.REJECT] - _CLOSE_RESIGNATION
 
 
 def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float]:
@@ -166,7 +246,7 @@ def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float]:
         return best.equity, best.probabilities.win
     if state.double_pending:
         advice = analyst.advise(state)
-        return -max(cube_equities(advice, state).values()), advice.probabilities.win
+        return advice.equities[advice.answer], advice.probabilities.win
     value = analyst.value(state)
     return value.equity, value.probabilities.win
 

@@ -1,13 +1,21 @@
-"""A review, with the reports that can be made of it."""
+"""A review: how it is made, and the reports that can be made of it."""
 
+import functools
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
 from backgammon._base.errors import as_language
+from backgammon._base.work import run_chunks
+from backgammon._engine.search.analyst import Analyst
 from backgammon._review import export, page, text
-from backgammon._review.findings import Findings
+from backgammon._review.decision import ResignAction, Thresholds
+from backgammon._review.findings import Findings, GameSummary, Totals
+from backgammon._review.judging import games_of, in_chunks, is_plays_only, judge, questions
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.player import Player
+from backgammon.formats import notes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,15 +35,15 @@ class Review(Findings):
 
     def to_html(self, language: str = "en") -> str:
         """One self-contained page that steps through the match, in "en" or "tr"."""
-        return page.html(self, as_language(language))
+        return page.of_review(self, as_language(language))
 
     def to_text(self, *, summary: bool = False, language: str = "en") -> str:
         """The totals and each mistake, for a terminal. A `summary` lists only the worst few."""
-        return (text.summary if summary else text.whole)(self, as_language(language))
+        return text.of_review(self, as_language(language), summary=summary)
 
     def to_dict(self) -> dict[str, Any]:
         """The review as plain data, ready for ``json.dumps``."""
-        return export.as_dict(self)
+        return export.of_review(self)
 
     def to_csv(self) -> str:
         """A row for each decision. No name in it can become a spreadsheet's formula."""
@@ -44,3 +52,63 @@ class Review(Findings):
     def to_sgf(self, record: Match | Game) -> str:
         """The `record` that was reviewed, with these marks and candidates, for GNU Backgammon."""
         return export.as_sgf(self, record)
+
+
+def review(
+    analyst: Analyst,
+    record: Match | Game,
+    *,
+    thresholds: Thresholds,
+    executor: Executor | None,
+    progress: bool | None,
+) -> Review:
+    asked = questions(record)
+    done = run_chunks(
+        functools.partial(judge, analyst, thresholds),
+        in_chunks(asked),
+        executor=executor,
+        total=len(asked),
+        unit="decision",
+        size=len,
+        progress=progress,
+    )
+    judged = [decision for chunk in done for decision in chunk]
+    white, black = (
+        Totals(d for d in judged if d.player is player).summary(record.players[player])
+        for player in Player
+    )
+    return Review(
+        players=record.players,
+        variant=record.variant,
+        match_length=record.length if isinstance(record, Match) else record.state.match_length,
+        plies=analyst.plies,
+        thresholds=thresholds,
+        games=tuple(_summary(number, game) for number, game in enumerate(games_of(record), 1)),
+        decisions=tuple(d for d in judged if not isinstance(d.made, ResignAction)),
+        resignations=tuple(d for d in judged if isinstance(d.made, ResignAction)),
+        totals=(white, black),
+        score=_score(record),
+        date=notes.of(record).date,
+        plays_only=is_plays_only(record),
+    )
+
+
+def _score(record: Match | Game) -> tuple[int, int]:
+    if isinstance(record, Match):
+        return record.score
+    score = list(record.state.score)
+    if record.result is not None:
+        score[record.result.winner] += record.result.points
+    return score[0], score[1]
+
+
+def _summary(number: int, game: Game) -> GameSummary:
+    return GameSummary(
+        number=number,
+        score=game.state.score,
+        is_crawford=game.state.is_crawford,
+        result=game.result,
+        commitment=game.commitment,
+        seed=game.revealed_seed,
+        dice=game.dice_thrown,
+    )

@@ -1,26 +1,64 @@
-"""A study, with the reports that can be made of it."""
+"""A study of one player over many matches, of which none is kept in memory."""
 
 import dataclasses
+import functools
+import hashlib
 import math
 import os
-from collections.abc import Iterator, Sequence
+import unicodedata
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
-from backgammon._analysis.rating import rating
-from backgammon._base.errors import as_language
-from backgammon._base.messages import Message, Plural
-from backgammon._display.names import printable, shorten
-from backgammon._display.table import Row, Table
-from backgammon._review import export, page, steps, summaries, text
-from backgammon._review.decision import Decision
-from backgammon._review.figures import decimal
-from backgammon._review.study_findings import StudiedMatch, StudyFindings
-from backgammon._review.tables import translated
-from backgammon._review.words import Words, fence
+from backgammon import formats
+from backgammon._analysis.rating import SCALE
+from backgammon._base.errors import BackgammonError, as_language, quote
+from backgammon._base.file_kinds import files_in
+from backgammon._base.messages import Message
+from backgammon._base.statistics import mean_and_margin
+from backgammon._base.work import run_chunks
+from backgammon._board.position import Play
+from backgammon._engine.search.analyst import Analyst
+from backgammon._review import export, page, text
+from backgammon._review.decision import Decision, ResignAction, Thresholds
+from backgammon._review.facts import plan_of
+from backgammon._review.findings import (
+    StudiedMatch,
+    StudyFindings,
+    Tally,
+    Totals,
+    all_decisions,
+    largest_first,
+    plus,
+)
+from backgammon._review.judging import (
+    Question,
+    games_of,
+    in_chunks,
+    is_plays_only,
+    judge,
+    questions,
+)
+from backgammon._review.review import Review
+from backgammon._review.words import PLAYS_ONLY, Remark
+from backgammon._rules.game import Game
+from backgammon._rules.match import Match
+from backgammon._rules.player import Player
+from backgammon._rules.state import GameState
+from backgammon._rules.variant import Variant
 
-RECENT = 10
-"""The trend is the rating over this many matches."""
+Record: TypeAlias = Review | Match | Game
+Item: TypeAlias = Record | str | os.PathLike[str]
+
+_KINDS = (Review, Match, Game, str, os.PathLike)
+_QUIZ = 20
+_NAMES_OFFERED = 10
+# Two matches can have fewer plays than this in common by chance.
+_TELLING_PLAYS = 6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,119 +76,247 @@ class Study(StudyFindings):
 
     def to_html(self, language: str = "en") -> str:
         """One self-contained page, with the worst positions as a quiz, in "en" or "tr"."""
-        language = as_language(language)
-        questions = [
-            steps.of_question(decision, words, source)
-            for decision, words, source in _questions(self, language, fenced=True)
-        ]
-        rated = [match for match in self.matches if match.decisions]
-        return page.render(
-            "study.html",
-            language,
-            study=self,
-            name=fence(shorten(self.name, 40)),
-            subtitle=_subtitle(self),
-            matches=_matches(self.matches, language),
-            rated=rated,
-            trend=_trend(rated),
-            label=_label,
-            printable=printable,
-            RECENT=RECENT,
-            steps=steps.packed(questions),
-            has_steps=bool(questions),
-        )
+        return page.of_study(self, as_language(language))
 
     def to_text(self, *, summary: bool = False, language: str = "en") -> str:
-        """The totals, each match, the quiz, and last its answers.
+        """The totals, each match, what is skipped or odd, the quiz, and last its answers.
 
         A `summary` has only the totals and the last ten matches.
         """
-        words = Words((self.name, ""), as_language(language))
-        heading = Message("Study of {name}", name=words.names[0])
-        tables = [
-            summaries.totals([self], words.names[:1], language),
-            summaries.by_plan(self.by_plan, language),
-            summaries.by_error(self, language),
-            _matches(self.matches[-RECENT:] if summary else self.matches, language),
-        ]
-        parts = [f"{words.say(heading)}. {words.say(*_subtitle(self))}"]
-        parts += [str(table) for table in tables if table.rows]
-        if self.worst and not summary:
-            asked, answers = [words.say(Message("Quiz"))], [words.say(Message("Answers"))]
-            for number, (decision, words, source) in enumerate(_questions(self, language), 1):
-                question = f"{number}. {words.question(decision)}"
-                asked.append(text.indented(question, text.board(decision, words)))
-                answer = f"{number}. {source}: {words.line(decision)}"
-                answers.append(text.indented(answer, text.answer(decision, words)))
-            parts += asked + answers
-        return "\n\n".join(parts)
+        return text.of_study(self, as_language(language), summary=summary)
 
     def to_dict(self) -> dict[str, Any]:
         """The study as plain data, ready for ``json.dumps``."""
-        return export.of_player(self) | {
-            "margin": self.margin if math.isfinite(self.margin) else None,
-            "plies": self.plies,
-            "thresholds": dataclasses.asdict(self.thresholds),
-            "matches": [_of_match(match) for match in self.matches],
-            "by_plan": export.of_tallies(self.by_plan),
-            "worst": [export.of_decision(d) | {"source": match.source} for match, d in self.worst],
-            "skipped": list(self.skipped),
-            "absent": self.absent,
-        }
+        return export.of_study(self)
 
     def to_csv(self) -> str:
         """A row for each match. No name in it can become a spreadsheet's formula."""
-        columns = ("source", "date", "opponent", "rating", "decisions", "mistakes", "loss")
-        return export.csv_of(columns, map(_of_match, self.matches))
+        return export.study_as_csv(self)
 
 
-def _subtitle(study: StudyFindings) -> list[str]:
-    sentences: list[str] = [Plural("{n} match.", "{n} matches.", n=len(study.matches))]
-    if math.isfinite(study.margin):
-        sentences.append(
-            Message(
-                "The PR is {rating} ± {margin}, with 95% confidence.",
-                rating=decimal(study.rating, 1),
-                margin=decimal(study.margin, 1),
+class _Chunk(NamedTuple):
+    """Some decisions of a match. One with none marks the end of an item, for the progress bar."""
+
+    match: int
+    analyst: Analyst | None
+    questions: list[Question]
+
+
+def _judge(thresholds: Thresholds, chunk: _Chunk) -> tuple[int, list[Decision]]:
+    return chunk.match, judge(chunk.analyst, thresholds, chunk.questions) if chunk.analyst else []
+
+
+class Student:
+    """Makes one study: reads each item in turn, and keeps the running totals."""
+
+    def __init__(
+        self,
+        name: str,
+        analyst_for: Callable[[Match | Game], Analyst],
+        thresholds: Thresholds,
+        report: Callable[[str], object] | None,
+        encoding: str | None,
+        variant: Variant | None,
+    ) -> None:
+        self._name, self._analyst_for, self._thresholds = name, analyst_for, thresholds
+        self._report, self._encoding, self._variant = report, encoding, variant
+        self._skipped: list[Remark] = []
+        self._oddities: list[Remark] = []
+        self._seen: dict[bytes, str] = {}
+        self._absent = 0
+        self._others: Counter[str] = Counter()
+        self._totals = Totals()
+        self._matches: list[StudiedMatch] = []
+        self._by_plan: defaultdict[str, Tally] = defaultdict(Tally)
+        self._worst: list[tuple[int, Decision]] = []
+        self._plies: set[int] = set()
+
+    def study(
+        self, given: Iterable[Item] | Item, executor: Executor | None, progress: bool | None
+    ) -> Study:
+        items = [given] if isinstance(given, _KINDS) else given
+        opened = list(self._opened(items)) if isinstance(items, Sized) else self._opened(items)
+        done = run_chunks(
+            functools.partial(_judge, self._thresholds),
+            (chunk for number, item in enumerate(opened, 1) for chunk in self._read(item, number)),
+            executor=executor,
+            total=len(opened) if isinstance(opened, Sized) else 0,
+            unit="match",
+            size=lambda chunk: not chunk.questions,
+            progress=progress,
+        )
+        for match, decisions in done:
+            self._add(match, decisions)
+        return self._findings()
+
+    def _opened(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if not isinstance(item, _KINDS):
+                kind = type(item).__name__
+                raise TypeError(f"a study is of reviews, matches or paths, not {kind}")
+            if isinstance(item, str | os.PathLike) and os.path.isdir(item):
+                yield from files_in(Path(item))
+            else:
+                yield item
+
+    def _read(self, item: Item, number: int) -> Iterator[_Chunk]:
+        if isinstance(item, Record):
+            yield from self._begin(item, f"#{number}", None)
+        else:
+            for record, oddities in self._load(os.fspath(item)):
+                yield from self._begin(record, os.fspath(item), oddities)
+        yield _Chunk(0, None, [])
+
+    def _load(self, path: str) -> Iterator[tuple[Match | Game, list[Remark]]]:
+        """Each match of a file, with its oddities."""
+        problems: list[formats.mat.Problem] = []
+        try:
+            # A guessed encoding is a warning, which does not say what file it is about.
+            with warnings.catch_warnings(record=True) as guesses:
+                warnings.simplefilter("always")
+                records = formats.load_all(path, problems.append, self._encoding)
+        except OSError as error:
+            return self._skip(path, Message("it cannot be opened"), error.strerror or error)
+        except BackgammonError as error:
+            return self._skip(path, Message("it cannot be read as a match"), error)
+        for guess in guesses:
+            self._note(Remark.on(path, Message("its encoding is a guess"), guess.message))
+        for number, record in enumerate(records, 1):
+            if isinstance(record, GameState):
+                self._skip(path, Message("it holds a position, not a match"))
+            else:
+                yield record, [_oddity(path, each) for each in problems if each.match == number]
+
+    def _begin(
+        self, record: Record, source: str, oddities: list[Remark] | None
+    ) -> Iterator[_Chunk]:
+        """Take in a review, or give the work that a match needs. Only a file has `oddities`."""
+        side = _side_of(self._name, record.players)
+        if side is None:
+            self._absent += 1
+            if not self._matches:
+                self._others.update(record.players)
+            return
+        choices: Sequence[Decision | Question]
+        if isinstance(record, Review):
+            choices, plies = all_decisions(record), record.plies
+            date, plays_only = record.date, record.plays_only
+        else:
+            try:
+                analyst = self._analyst_for(record)
+            except BackgammonError as error:
+                return self._skip(source, Message("the coach cannot judge this game"), error)
+            choices, plies = questions(record), analyst.plies
+            date, plays_only = formats.notes.of(record).date, is_plays_only(record)
+        if content := _content(record, choices, side, is_file=oddities is not None):
+            if first := self._seen.get(content):
+                return self._skip(source, Message("it is the same match as {first}", first=first))
+            self._seen[content] = source
+        for remark in [*(oddities or ()), *[Remark.on(source, PLAYS_ONLY)] * plays_only]:
+            self._note(remark)
+        number = len(self._matches)
+        self._plies.add(plies)
+        self._matches.append(
+            StudiedMatch(
+                source=source, date=date, players=record.players, side=side, variant=record.variant
             )
         )
-    if study.absent:
-        sentences.append(Message("Matches of other players: {n}.", n=study.absent))
-    if study.skipped:
-        sentences.append(Message("Skipped: {n}.", n=len(study.skipped)))
-    return sentences
+        own: list[Any] = [choice for choice in choices if choice.player is side]
+        if isinstance(record, Review):
+            mark = self._thresholds.mark
+            self._add(number, (dataclasses.replace(each, mark=mark(each.loss)) for each in own))
+        else:
+            yield from (_Chunk(number, analyst, chunk) for chunk in in_chunks(own))
+
+    def _skip(self, source: str, gist: str, details: object = None) -> None:
+        self._skipped.append(Remark.on(source, gist, details))
+        if self._report:
+            self._report(self._skipped[-1])
+
+    def _note(self, oddity: Remark) -> None:
+        self._oddities.append(oddity)
+        if self._report:
+            self._report(oddity)
+
+    def _add(self, match: int, decisions: Iterable[Decision]) -> None:
+        for decision in decisions:
+            self._totals.add(decision)
+            if decision.is_rated:
+                plan = plan_of(decision)
+                self._by_plan[plan] = plus(self._by_plan[plan], decision)
+                self._matches[match] = plus(self._matches[match], decision)
+            is_asked = decision.mark and not isinstance(decision.made, ResignAction)
+            if is_asked and all(decision.state != other.state for _, other in self._worst):
+                ranked = sorted([*self._worst, (match, decision)], key=lambda each: -each[1].loss)
+                self._worst = ranked[:_QUIZ]
+
+    def _findings(self) -> Study:
+        if not self._matches:
+            raise BackgammonError(self._why_empty())
+        first, rated = self._matches[0], [match for match in self._matches if match.decisions]
+        margin = math.inf
+        if rated:
+            losses = [match.loss * match.weight for match in rated]
+            _, margin = mean_and_margin(losses, [match.decisions for match in rated])
+        totals = self._totals.summary(first.players[first.side])
+        # Chances to win different matches do not add up to anything.
+        totals = dataclasses.replace(totals, match_loss=None, match_luck=None)
+        return Study(
+            **{field.name: getattr(totals, field.name) for field in dataclasses.fields(totals)},
+            margin=SCALE * margin,
+            matches=tuple(sorted(self._matches, key=lambda match: (not match.date, match.date))),
+            by_plan=largest_first(self._by_plan),
+            worst=tuple((self._matches[match], decision) for match, decision in self._worst),
+            skipped=tuple(self._skipped),
+            oddities=tuple(self._oddities),
+            absent=self._absent,
+            plies=min(self._plies),
+            thresholds=self._thresholds,
+        )
+
+    def _why_empty(self) -> str:
+        if self._others:
+            names = ", ".join(quote(name) for name, _ in self._others.most_common(_NAMES_OFFERED))
+            return f"{quote(self._name)} plays in no match that could be judged; others: {names}"
+        return ": ".join(["there is no match to study", *self._skipped[:1]])
 
 
-def _questions(
-    study: StudyFindings, language: str, *, fenced: bool = False
-) -> Iterator[tuple[Decision, Words, str]]:
-    for match, decision in study.worst:
-        yield decision, Words(match.players, language, fenced=fenced), _label(match)
+def _oddity(path: str, problem: formats.mat.Problem) -> Remark:
+    gist = Message(
+        "something at line {line} is against the rules or does not add up; the check command"
+        " says what",
+        line=problem.line,
+    )
+    return Remark.on(path, gist, problem)
 
 
-def _label(match: StudiedMatch) -> str:
-    source = shorten(os.path.basename(match.source), 40)
-    return f"{match.date} {source}" if match.date else source
-
-
-def _matches(matches: Sequence[StudiedMatch], language: str) -> Table:
-    rows = [
-        Row((_label(m), shorten(m.opponent, 20), str(m.decisions), summaries.rating_of(m)))
-        for m in matches
+def _content(
+    record: Record, choices: Sequence[Decision | Question], side: Player, *, is_file: bool
+) -> bytes | None:
+    """What every copy of a match has, whichever format holds it and whoever is White there."""
+    plays = [
+        (each.player is side, each.state.dice.high, each.state.dice.low, each.made.after.id)
+        for each in choices
+        if isinstance(each.made, Play) and each.state.dice and not each.made.is_pass
     ]
-    head = (Message("Match"), Message("Opponent"), Message("Decisions"), Message("PR"))
-    return translated(Table(head, rows), language)
+    if len(plays) >= _TELLING_PLAYS:
+        return hashlib.sha256(ascii(plays).encode()).digest()
+    games = record.games if isinstance(record, Review) else games_of(record)
+    if not is_file and not any(game.result for game in games):
+        return None  # Games that are still going may only have begun alike.
+    return ascii((plays, sorted(record.players))).encode()
 
 
-def _trend(matches: Sequence[StudiedMatch]) -> list[float]:
-    windows = (matches[max(end - RECENT, 0) : end] for end in range(1, len(matches) + 1))
-    return [rating(sum(m.loss for m in w), sum(m.decisions for m in w)) for w in windows]
+def _side_of(name: str, players: tuple[str, str]) -> Player | None:
+    """The side with just this name, or else with this name in another case."""
+    for spelling in (str, _folded):
+        for side in Player:
+            if spelling(players[side]) == spelling(name):
+                return side
+    return None
 
 
-def _of_match(match: StudiedMatch) -> dict[str, Any]:
-    return export.of_tally(match) | {
-        "source": match.source,
-        "date": match.date and match.date.isoformat(),
-        "opponent": match.opponent,
-        "rating": match.rating if match.decisions else None,
-    }
+def _folded(name: str) -> str:
+    # In Turkish the capital of i is İ, and that of ı is I.
+    folded = unicodedata.normalize("NFKD", name.strip()).casefold()
+    return folded.replace("i\u0307", "i").replace("ı", "i")

@@ -1,59 +1,84 @@
-"""A review for a terminal."""
+"""A review and a study for a terminal."""
 
 import textwrap
+from collections.abc import Iterable
 
 from backgammon import draw
 from backgammon._base.messages import Message
-from backgammon._review import summaries
+from backgammon._review import tables
 from backgammon._review.decision import Decision
-from backgammon._review.findings import Findings, GameSummary
-from backgammon._review.words import Words, id_of
+from backgammon._review.findings import Findings, GameSummary, StudyFindings
+from backgammon._review.words import RECENT, Words, about, id_of, label, matches, troubles, worst
 from backgammon._rules.fair_dice import verify_dice
 
 
-def whole(review: Findings, language: str) -> str:
-    """The summary, and then each mistake with its board."""
+def of_review(review: Findings, language: str, *, summary: bool) -> str:
     words, mistakes = Words(review.players, language), review.mistakes
-    parts = [summary(review, language)]
-    for game in review.games:
+    parts = [
+        f"{words.title}. {words.subtitle(review)}",
+        str(tables.totals(review.totals, words.names, language)),
+    ]
+    if mistakes:
+        parts.append(str(tables.errors(review.totals, words.names, language)))
+        parts.append(
+            _listed(words.say(Message("Biggest mistakes")), map(words.line, worst(review)))
+        )
+    else:
+        parts.append(words.say(Message("The coach found no mistakes.")))
+    for game in () if summary else review.games:
         number = words.say(Message("Game {game}", game=game.number))
         heading = f"{number}. {words.start(game)} {words.outcome(game)}"
         parts.append(f"{heading}\n{words.say(_dice(game))}".rstrip())
         parts += [
-            indented(words.line(mistake), board(mistake, words), "", answer(mistake, words))
+            _indented(words.line(mistake), _board(mistake, words), "", _answer(mistake, words))
             for mistake in mistakes
             if mistake.game == game.number
         ]
     return "\n\n".join(parts)
 
 
-def summary(review: Findings, language: str) -> str:
-    """The totals and the worst mistakes."""
-    words = Words(review.players, language)
-    parts = [
-        f"{words.title}. {words.subtitle(review)}",
-        str(summaries.totals(review.totals, words.names, language)),
+def of_study(study: StudyFindings, language: str, *, summary: bool) -> str:
+    words = Words((study.name, ""), language)
+    heading = words.say(Message("Study of {name}", name=words.names[0]))
+    shown = [
+        tables.totals([study], words.names[:1], language),
+        tables.by_plan(study.by_plan, language),
+        tables.by_error(study, language),
+        matches(study.matches[-RECENT:] if summary else study.matches, language),
     ]
-    if worst := [f"  {words.line(mistake)}" for mistake in summaries.worst(review)]:
-        parts.append(str(summaries.errors(review.totals, words.names, language)))
-        parts.append("\n".join([words.say(Message("Biggest mistakes")) + ":", *worst]))
-    else:
-        parts.append(words.say(Message("The coach found no mistakes.")))
+    parts = [f"{heading}. {about(study, language)}", *(str(each) for each in shown if each.rows)]
+    if summary:
+        return "\n\n".join(parts)
+    parts += [_listed(*each) for each in troubles(study, language).items()]
+    if study.worst:
+        asked, answers = [words.say(Message("Quiz"))], [words.say(Message("Answers"))]
+        for number, (match, decision) in enumerate(study.worst, 1):
+            words = Words(match.players, language)
+            asked.append(
+                _indented(f"{number}. {words.question(decision)}", _board(decision, words))
+            )
+            line = f"{number}. {label(match)}: {words.line(decision)}"
+            answers.append(_indented(line, _answer(decision, words)))
+        parts += asked + answers
     return "\n\n".join(parts)
 
 
-def board(decision: Decision, words: Words) -> str:
+def _board(decision: Decision, words: Words) -> str:
     white, black = words.names
     drawn = draw.text(decision.state, players=(white, black), language=words.language)
     return f"{drawn}\n{id_of(decision.state)}"
 
 
-def answer(decision: Decision, words: Words) -> str:
+def _answer(decision: Decision, words: Words) -> str:
     return "\n".join([str(words.table(decision)), words.facts(decision), *words.remarks(decision)])
 
 
-def indented(heading: str, *lines: str) -> str:
+def _indented(heading: str, *lines: str) -> str:
     return "\n".join([heading, *(textwrap.indent(line, "    ") for line in lines)])
+
+
+def _listed(heading: str, lines: Iterable[str]) -> str:
+    return "\n  ".join([f"{heading}:", *lines])
 
 
 def _dice(game: GameSummary) -> str:

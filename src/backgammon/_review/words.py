@@ -1,19 +1,23 @@
-"""The sentences and tables about a match that the page and the text share."""
+"""The sentences and tables that the pages and the text share."""
 
 import contextlib
+import math
+import os
 import unicodedata
 from collections.abc import Sequence
+from typing import Self, cast
 
 from backgammon._base.errors import FormatError
 from backgammon._base.messages import Message, Plural, translate
 from backgammon._board.position import Play
+from backgammon._display.names import printable, shorten
 from backgammon._display.phrases import figure, points, short_names, stakes
 from backgammon._display.table import Row, Table
 from backgammon._review import facts, tables
-from backgammon._review.decision import Choice, Decision, Mark, ResignAction
-from backgammon._review.figures import decimal, percent
-from backgammon._review.findings import Findings, GameSummary
-from backgammon._review.judging import resigned_equity
+from backgammon._review.decision import Choice, Decision, Mark
+from backgammon._review.findings import Findings, GameSummary, StudiedMatch, StudyFindings
+from backgammon._review.judging import cube_choices, resignation_choices
+from backgammon._review.tables import decimal, percent
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import win_name
 from backgammon._rules.state import GameState
@@ -24,14 +28,30 @@ MARKS = {
     Mark.BAD: Message("bad"),
     Mark.VERY_BAD: Message("very bad"),
 }
-_ACTIONS = tables.CUBE_ACTIONS | {
-    ResignAction.RESIGN: Message("resign"),
-    ResignAction.PLAY_ON: Message("play on"),
-    ResignAction.ACCEPT: Message("accept"),
-    ResignAction.REJECT: Message("reject"),
-}
+PLAYS_ONLY = Message(
+    "Nobody doubles, and the file does not say whether there was a cube, so only the plays are"
+    " rated. To give the rules, use --variant."
+)
+RECENT = 10
+"""A study's trend is the rating over this many matches."""
+_WORST = 5
 # The luck from which GNU Backgammon calls a roll lucky.
 _JOKER = 0.3
+
+
+class Remark(str):
+    """A line about a file. Its details are English only, so other languages say its `gist`."""
+
+    gist: str
+
+    @classmethod
+    def on(cls, source: str, gist: str, details: object = None) -> Self:
+        remark = cls(f"{source}: {details or gist}")
+        remark.gist = Message("{source}: {gist}", source=source, gist=gist)
+        return remark
+
+    def said(self, language: str) -> str:
+        return printable(self if language == "en" else translate(self.gist, language))
 
 
 class Words:
@@ -57,7 +77,8 @@ class Words:
             stakes=stakes(review.variant, review.match_length),
             n=len(review.games),
         )
-        return self.say(played, Message("Score: {score}.", score=self._score(review.score)))
+        score = Message("Score: {score}.", score=self._score(review.score))
+        return self.say(played, score, *[PLAYS_ONLY] * review.plays_only)
 
     def start(self, game: GameSummary) -> str:
         if game.is_crawford:
@@ -73,7 +94,7 @@ class Words:
         return f"{self.say(won)}: {why}." if why else f"{self.say(won)}."
 
     def choice(self, choice: Choice) -> str:
-        return self.say(tables.notation(choice) if isinstance(choice, Play) else _ACTIONS[choice])
+        return self.say(tables.name_of(choice))
 
     def made(self, decision: Decision) -> str:
         """Such as "3-1: 6/5 6/3"."""
@@ -103,25 +124,18 @@ class Words:
         return self.say(Message("Should {name} double?", name=name))
 
     def table(self, decision: Decision) -> Table:
+        """Each choice, with its worth to the player who decides."""
+        made, state, name = decision.made, decision.state, self.names[decision.player]
         if decision.candidates:
-            return tables.plays(decision.candidates, decision.made, language=self.language)
-        if decision.cube is not None:
-            doubler = self.names[decision.state.turn]
-            return tables.cube(decision.cube, doubler, decision.made, language=self.language)
-        assert decision.play_on is not None
-        offered = resigned_equity(decision.state)
-        equities = {ResignAction.ACCEPT: -offered, ResignAction.REJECT: decision.play_on}
-        if decision.made is ResignAction.RESIGN:
-            equities = {ResignAction.RESIGN: offered, ResignAction.PLAY_ON: decision.play_on}
-        rows = [
-            Row(
-                (_ACTIONS[action], decimal(equity, signed=True)),
-                tables.note(action, decision.best, decision.made),
-            )
-            for action, equity in equities.items()
-        ]
-        head = (Message("Choice"), Message("Equity for {name}", name=self.names[decision.player]))
-        return tables.translated(Table(head, rows), self.language)
+            return tables.plays(decision.candidates, made, language=self.language)
+        if decision.cube is None:
+            assert decision.play_on is not None
+            equities = resignation_choices(state, made, decision.play_on)
+        elif state.double_pending:
+            equities = cube_choices(decision.cube, state)
+        else:
+            return tables.cube(decision.cube, name, decision.answer or made, language=self.language)
+        return tables.choices(equities, name, decision.best, made, self.language)
 
     def facts(self, mistake: Decision) -> str:
         """One line on what can be counted on the board."""
@@ -146,10 +160,66 @@ class Words:
         if decision.mark and decision.match_loss is not None:
             cost = percent(decision.match_loss)
             found.append(Message("The mistake costs {cost} in match chances.", cost=cost))
+        found.append(Message("Level of analysis: {level}.", level=_level(decision.level)))
         return [self.say(remark) for remark in found]
 
     def _score(self, score: Sequence[int]) -> str:
         return ", ".join(f"{self.names[player]} {figure(score[player])}" for player in Player)
+
+
+def worst(review: Findings) -> list[Decision]:
+    return sorted(review.mistakes, key=lambda mistake: -mistake.loss)[:_WORST]
+
+
+def about(study: StudyFindings, language: str) -> str:
+    """What a study rests on."""
+    sentences: list[str] = [Plural("{n} match.", "{n} matches.", n=len(study.matches))]
+    if math.isfinite(study.margin):
+        sentences.append(
+            Message(
+                "The PR is {rating} ± {margin}, with 95% confidence.",
+                rating=decimal(study.rating, 1),
+                margin=decimal(study.margin, 1),
+            )
+        )
+    if study.absent:
+        sentences.append(Message("Matches of other players: {n}.", n=study.absent))
+    if study.skipped:
+        sentences.append(Message("Skipped: {n}.", n=len(study.skipped)))
+    if study.oddities:
+        sentences.append(Message("Oddities: {n}.", n=len(study.oddities)))
+    return " ".join(translate(sentence, language) for sentence in sentences)
+
+
+def troubles(study: StudyFindings, language: str) -> dict[str, list[str]]:
+    """What was skipped and what is odd, each under its heading."""
+    lists = {Message("What was skipped"): study.skipped, Message("Oddities"): study.oddities}
+    return {
+        translate(heading, language): [cast(Remark, line).said(language) for line in lines]
+        for heading, lines in lists.items()
+        if lines
+    }
+
+
+def matches(studied: Sequence[StudiedMatch], language: str) -> Table:
+    rows = [
+        Row((label(m), shorten(m.opponent, 20), str(m.decisions), tables.rating(m)))
+        for m in studied
+    ]
+    head = (Message("Match"), Message("Opponent"), Message("Decisions"), Message("PR"))
+    return tables.translated(Table(head, rows), language)
+
+
+def label(match: StudiedMatch) -> str:
+    source = shorten(os.path.basename(match.source), 40)
+    return f"{match.date} {source}" if match.date else source
+
+
+def _level(level: str) -> str:
+    plies = level.removesuffix("-ply")
+    if plies.isdigit():
+        return Message("{n}-ply", n=plies)
+    return Message("champion") if level == "champion" else level
 
 
 def id_of(state: GameState) -> str:

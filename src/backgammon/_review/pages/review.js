@@ -20,7 +20,7 @@ function show(step) {
   if (listedGame !== step.game) list(step.game);
   byId("game").value = step.game;
   byId("where").textContent = `${step.place} \u00b7 ${step.stakes}`;
-  byId("cube").hidden = steps[step.index - 1]?.kind !== "quiet";
+  byId("before").hidden = steps[step.index - 1]?.kind !== "quiet";
   for (const [name, direction] of [["previous", -1], ["next", 1]]) {
     byId(name).disabled = !neighbour(direction, false);
     byId(`${name}-mistake`).disabled = !neighbour(direction, true);
@@ -98,7 +98,7 @@ function follow(link) {
 listen((direction, isFar) => show(neighbour(direction, isFar)), (i) => choose(i));
 byId("previous-mistake").onclick = () => show(neighbour(-1, true));
 byId("next-mistake").onclick = () => show(neighbour(1, true));
-byId("cube").onclick = () => show(steps[current.index - 1]);
+byId("before").onclick = () => show(steps[current.index - 1]);
 byId("turn").onclick = () => {
   below = 1 - below;
   show(current);

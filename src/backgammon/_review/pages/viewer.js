@@ -12,7 +12,7 @@ const markCurrent = (items, current) => {
   for (const [i, item] of [...items].entries()) item.ariaCurrent = i === current ? "true" : null;
 };
 
-// See `packed` in steps.py.
+// See `_packed` in page.py.
 const steps = (() => {
   const { fields, values, root } = JSON.parse(byId("steps").textContent);
   for (const [i, value] of values.entries()) if (Array.isArray(value)) values[i] = value.map((j) => values[j]);
