@@ -14,10 +14,9 @@ from backgammon._engine.network import network
 from backgammon._engine.search.analyst import Analyst
 from backgammon._engine.search.labels import Labels, label
 from backgammon._engine.search.limits import MOST_PLIES, MOST_TURNS, Limits, Trial
-from backgammon._review import judging, reviewer
+from backgammon._review import judging
 from backgammon._review.decision import Thresholds
-from backgammon._review.questions import games_of
-from backgammon._review.review import Review
+from backgammon._review.review import Review, review
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
@@ -214,7 +213,7 @@ class Coach(Bot):
         ()
         """
         check_type("thresholds", thresholds, Thresholds)
-        return reviewer.review(
+        return review(
             analyst_for(self, record),
             record,
             thresholds=thresholds,
@@ -335,6 +334,6 @@ def analyst_for(coach: Coach, record: Match | Game) -> Analyst:
     """The coach's analyst, once it is known that the coach can review this record."""
     if not isinstance(record, Match | Game):
         raise TypeError(f"a review is of a Match or a Game, not {type(record).__name__}")
-    for game in games_of(record):
+    for game in judging.games_of(record):
         check_checkers(coach.evaluator, game.position)
     return coach._analyst  # noqa: SLF001
