@@ -81,6 +81,27 @@ def test_review_is_written_as_the_output_ends_or_as_the_format_says(run):
     assert run("review", "match.mat", "--format", "csv", *QUICK).out == review.to_csv()
 
 
+@pytest.mark.usefixtures("club")
+@pytest.mark.parametrize("output", ["club/c.mat", "./club/old/../old/a.MAT"])
+def test_a_study_never_writes_over_a_file_that_it_reads(run, output):
+    before = Path(output).read_text()
+    status, _, err = run("review", "club", "--player", "north", "-o", output, "--force")
+    assert (status, "the file being read" in err, Path(output).read_text()) == (2, True, before)
+
+
+def test_another_match_is_replaced_only_by_force(run):
+    before, words = Path("odd.mat").read_text(), ["review", "match.mat", "-o", "odd.mat", *QUICK]
+    assert ("--force" in run(*words).err, Path("odd.mat").read_text()) == (True, before)
+    assert (run(*words, "--force").status, Path("odd.mat").read_text() == before) == (0, False)
+
+
+@pytest.mark.parametrize("study", [[], ["--player", "north"]])
+def test_variant_gives_the_rules_where_the_file_is_silent(run, study):
+    words = ["review", str(Path(__file__).parents[1] / "review/no_cube.mat"), "--text", *study]
+    assert "missed double" in run(*words, "--variant", "backgammon", *QUICK).out
+    assert "double" not in run(*words, "--variant", "cubeless", *QUICK).out
+
+
 def test_review_speaks_turkish(run):
     out = run("review", "match.mat", "--language", "tr", *QUICK).out
     assert out.endswith("match.html dosyasını bir tarayıcıda açın.\n")
@@ -101,7 +122,11 @@ def club(transcript):
 def test_a_folder_is_studied_and_a_bad_file_does_not_stop_the_rest(run):
     status, out, err = run("review", "club", "--player", "North", *QUICK)
     assert (status, out.startswith("Study of north. 2 matches.")) == (0, True)
-    assert [Path(line.split(": ")[1]).name for line in err.splitlines()] == ["b.mat", "c.mat"]
+    assert [Path(line.split(": ")[1]).name for line in err.splitlines()] == [
+        "photo.jpg",
+        "b.mat",
+        "c.mat",
+    ]
     assert "How should north play 3-1?" in Path("study.html").read_text("utf-8")
 
 
@@ -110,7 +135,7 @@ def test_jobs_give_the_same_study(run):
     words = ["review", "club", "match.mat", "--player", "south", "--format", "csv", *QUICK]
     alone = run(*words).out
     assert run(*words, "--jobs", 2).out == alone
-    assert [row["opponent"] for row in csv.DictReader(alone.splitlines())].count("north") == 3
+    assert [row["opponent"] for row in csv.DictReader(alone.splitlines())].count("north") == 2
 
 
 @pytest.mark.usefixtures("club")

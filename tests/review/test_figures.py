@@ -133,6 +133,29 @@ def test_luck_and_errors_in_match_chances_add_up_to_the_result():
     assert totals.match_luck == pytest.approx(LEADING - rolling, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("variant", "length", "weight"),
+    [(bg.BACKGAMMON, 1, 1.5), (bg.TAVLA, 1, 1.5), (bg.NACKGAMMON, 7, 0.952), (bg.TAVLA, 3, 1)],
+)
+def test_a_1_point_match_and_nackgammon_are_scaled_also_in_a_study(review, variant, length, weight):
+    match = bg.Match(length, variant=variant, players=review.players)
+    game = match.new_game(dice=bg.ScriptedDice([3, 1]), first=WHITE)
+    game.roll()
+    game.play("6/3 6/5")
+    scaled = coach.Coach(0).review(match)
+    (decision,), totals = scaled.decisions, scaled.totals[WHITE]
+    assert totals.rating == totals.play_rating == pytest.approx(500 * weight * decision.loss)
+    assert totals.loss == decision.loss > 0
+    losses = [d.loss for d in review.decisions if d.is_rated and d.player is WHITE]
+    together = 500 * (sum(losses) + weight * decision.loss) / (len(losses) + 1)
+    assert coach.study([scaled, review], "north").rating == pytest.approx(together)
+
+
+def test_rolling_on_is_not_rated_where_a_double_changes_nothing():
+    (decision,) = judged(game_from({1: 4}, {6: 14}, rolls=[2, 1]), "roll").decisions
+    assert (decision.cube.no_double, decision.is_rated) == (pytest.approx(1), False)
+
+
 def test_money_has_no_match_chances():
     totals = judged(game_from({2: 2}), "double").totals[WHITE]
     assert (totals.match_loss, totals.match_luck) == (None, None)

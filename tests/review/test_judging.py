@@ -2,15 +2,18 @@ import dataclasses
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import backgammon as bg
-from backgammon import coach, events
+from backgammon import coach, events, formats
 from backgammon.coach import CubeAction, Mark
-from backgammon.formats import mat
+from backgammon.formats import mat, sgf
 
 WHITE, BLACK = bg.Player
+# GNU Backgammon played this match with no cube, and its export does not say so.
+NO_CUBE = Path(__file__).with_name("no_cube.mat")
 
 
 def play_out(game, white, black):
@@ -166,16 +169,37 @@ def test_luck_is_the_rolls_equity_less_the_average(dice, luck):
     assert coach.Coach().review(game).totals[WHITE].luck == pytest.approx(luck, abs=1e-6)
 
 
-def test_an_opening_roll_is_compared_only_with_rolls_that_could_have_come():
+@pytest.mark.parametrize("form", [None, mat, sgf])
+@pytest.mark.parametrize("variant", [bg.TOURNAMENT, bg.TAVLA])
+def test_an_opening_roll_is_compared_only_with_rolls_that_could_have_come(variant, form):
     def luck(dice):
-        game = bg.Game(variant=bg.TOURNAMENT, dice=bg.ScriptedDice(dice))
+        match = bg.Match(7, variant=variant)
+        roll_off = [] if variant.roll_off_is_first_roll else [2, 1]
+        game = match.new_game(dice=bg.ScriptedDice([*roll_off, *dice]))
         game.roll()
         game.play(game.legal_plays()[0])
-        return coach.Coach(0).review(game).totals[WHITE].luck
+        record = form.loads(form.dumps(match)) if form else match
+        return coach.Coach(0).review(record).totals[WHITE].luck / (1 + dice.is_double)
 
-    assert sum(luck(list(d)) for d in bg.Dice.all() if not d.is_double) == pytest.approx(
-        0, abs=1e-5
-    )
+    rolls = [dice for dice in bg.Dice.all() if variant is bg.TAVLA or not dice.is_double]
+    assert sum(map(luck, rolls)) == pytest.approx(0, abs=1e-5)
+
+
+def test_a_cube_that_nobody_uses_and_the_file_does_not_name_is_not_held_against_anyone():
+    def reviewed(**options):
+        return coach.Coach(0).review(formats.load(NO_CUBE, **options))
+
+    silent, told = reviewed(), reviewed(variant=bg.TOURNAMENT)
+    cubeless = reviewed(variant=dataclasses.replace(bg.TOURNAMENT, cube=False, crawford=False))
+    assert silent.totals == cubeless.totals
+    assert told.totals[WHITE].rating > 2 * silent.totals[WHITE].rating
+    for review, says_why in ((silent, True), (told, False), (cubeless, False)):
+        reports = review.to_text(summary=True), review.to_html(), str(review.to_dict())
+        assert ["Nobody doubles" in report for report in reports] == [says_why] * 3
+    study = coach.study(NO_CUBE, "north", coach=coach.Coach(0))
+    assert (study.rating, "Nobody doubles" in study.oddities[0]) == (silent.totals[0].rating, True)
+    study = coach.study(NO_CUBE, "north", coach=coach.Coach(0), variant=bg.TOURNAMENT)
+    assert (study.rating, study.oddities) == (told.totals[WHITE].rating, ())
 
 
 def test_a_ruling_is_not_judged_and_resignations_are_kept_apart():
@@ -191,7 +215,7 @@ def test_a_ruling_is_not_judged_and_resignations_are_kept_apart():
 
 
 def test_past_the_tables_end_there_is_no_match_chance():
-    game = last_roll({2: 2}, match_length=26)
+    game = last_roll({2: 2}, match_length=65)
     game.double()
     assert coach.Coach().review(game).decisions[0].match_chance is None
 

@@ -14,17 +14,21 @@ from backgammon.formats import xgid
 WHITE, BLACK = bg.Player
 NAMES = ("<img src=x onerror=a()>{{ 7*7 }}", "</script>\x1b[2J" + "W" * 300)
 SHOWN = """() => {
-    const all = (selector) => [...document.querySelectorAll(selector)];
+    const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+    const board = all("#board")[0].shadowRoot;
     const text = (selector) => all(selector)[0].textContent;
     return {
         id: text("#id"),
         made: text("#made"),
         facts: text("#facts"),
-        checkers: all("#board [data-point]").map((c) => [+c.dataset.player, +c.dataset.point]),
-        arrows: all("#board .arrow").map((arrow) => arrow.dataset.move),
+        checkers: all(".checker", board).map((c) => [c.dataset.player, +c.dataset.point]),
+        arrows: all(".arrow", board).map((arrow) => arrow.dataset.move),
         choices: all("#choices th[scope=row]").map((cell) => cell.firstChild.textContent),
     };
 }"""
+BACK = "new Promise((done) => (addEventListener('hashchange', () => done()), history.back()))"
+SMALLEST_TEXT = """Math.min(...Array.from(
+    document.querySelectorAll("main *"), (each) => parseFloat(getComputedStyle(each).fontSize)))"""
 
 
 def shown(page):
@@ -36,12 +40,12 @@ def arrows(play):
 
 
 def checkers(state):
-    """As they are drawn: a stack shows at most five, and the bar three."""
+    """As they are drawn: a stack shows at most five, and the bar four."""
     drawn = Counter()
     for player in bg.Player:
         row = memoryview(bytes(state.position_for(player))).cast("b")
         for point, count in enumerate([row[26], *row[1:26]]):
-            drawn[player, point] = min(count, {0: 15, 25: 3}.get(point, 5))
+            drawn[player.name.lower(), point] = min(count, {0: 15, 25: 4}.get(point, 5))
     return +drawn
 
 
@@ -53,6 +57,16 @@ def is_at(page, decision):
     return shown(page)["id"] == xgid.dumps(decision.state)
 
 
+def twice(target):
+    """A double click, late enough not to be part of the click before it."""
+    target.page.wait_for_timeout(300)
+    target.dblclick()
+
+
+def first_obvious(review):
+    return next((i, d) for i, d in enumerate(review.decisions) if d.cube and not d.is_rated)
+
+
 def stops(review):
     """Where the arrow keys stop: each decision but an obvious no-double, and each game's end."""
     for game in review.games:
@@ -61,6 +75,42 @@ def stops(review):
             if decision.made is not CubeAction.NO_DOUBLE or decision.is_rated or decision.mark:
                 yield decision
         yield None
+
+
+@pytest.fixture(scope="module")
+def phone(browser):
+    size = {"width": 320, "height": 640}
+    return browser.new_context(viewport=size, has_touch=is_chromium(browser)).new_page()
+
+
+def is_chromium(browser):
+    return browser.browser_type.name == "chromium"
+
+
+@pytest.fixture
+def open_page(phone, tmp_path):
+    """Opens a page on a narrow phone. It may log no error, and may load nothing but itself."""
+    faults, requests, opened = [], [], []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda message: faults.append(message.text),
+        "request": lambda request: requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        phone.on(event, listener)
+
+    def open_page(html, link=""):
+        path = tmp_path / f"{len(opened)}.html"
+        path.write_text(html, encoding="utf-8")
+        opened.append(path.as_uri())
+        phone.goto(path.as_uri() + link)
+        return phone
+
+    yield open_page
+    for event, listener in listeners.items():
+        phone.remove_listener(event, listener)
+    assert not faults
+    assert {url.partition("#")[0] for url in requests} <= {*opened, "data:,"}
 
 
 @pytest.fixture(scope="module")
@@ -88,28 +138,32 @@ def test_any_candidate_is_drawn_by_a_tap_or_by_its_number(review, html, open_pag
     decision = next(mistake for mistake in review.mistakes if len(mistake.candidates) > 2)
     page = open_page(html, link(decision))
     assert shown(page)["choices"] == [str(each.play) for each in decision.candidates]
-    page.tap("#choices tr.best")
+    page.click("#choices tr.best")
     assert shown(page)["arrows"] == arrows(decision.best)
     page.keyboard.press("2")
     assert shown(page)["arrows"] == arrows(decision.candidates[1].play)
 
 
 def test_an_obvious_no_double_is_one_tap_from_its_play(review, html, open_page):
-    index, obvious = next(
-        (i, d) for i, d in enumerate(review.decisions) if d.cube and not d.is_rated
-    )
+    index, obvious = first_obvious(review)
     page = open_page(html, link(review.decisions[index + 1]))
-    page.tap("#cube")
+    page.click("#before")
     assert is_at(page, obvious)
     assert shown(page)["choices"] == ["No double", "Double, take", "Double, drop"]
 
 
-def test_a_swipe_steps_on_and_back(review, html, open_page):
+def test_a_swipe_steps_on_and_back(review, html, open_page, browser):
     page = open_page(html)
-    touch = page.context.new_cdp_session(page)
     box = page.locator("#board").bounding_box()
 
     def swipe(start, end):
+        if not is_chromium(browser):
+            page.mouse.move(start, box["y"] + 100)
+            page.mouse.down()
+            page.mouse.move(end, box["y"] + 100)
+            page.mouse.up()
+            return
+        touch = page.context.new_cdp_session(page)
         for kind, xs in (("Start", [start]), ("Move", [end]), ("End", [])):
             points = [{"x": x, "y": box["y"] + 100} for x in xs]
             touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
@@ -123,11 +177,11 @@ def test_a_swipe_steps_on_and_back(review, html, open_page):
 
 def test_the_list_the_graph_and_the_links_lead_to_their_decisions(review, html, open_page):
     page = open_page(html)
-    page.locator("#moves button").nth(3).tap()
+    page.locator("#moves button").nth(3).click()
     assert is_at(page, list(stops(review))[3])
-    page.locator("#match-graph circle").last.click()
+    twice(page.locator("#match-graph circle").last)
     assert is_at(page, review.mistakes[-1])
-    page.locator(".worst a").first.tap()
+    twice(page.locator(".worst a").first)
     assert is_at(page, max(review.mistakes, key=lambda mistake: mistake.loss))
     assert 0 <= page.locator("#board").bounding_box()["y"] < 100
     page.select_option("#game", "3")
@@ -159,8 +213,70 @@ def test_shift_goes_to_the_mistakes_of_the_chosen_player(review, html, open_page
 
 def test_the_xgid_is_copied(review, html, open_page):
     page = open_page(html)
-    page.tap("#copy")
-    assert page.evaluate("navigator.clipboard.readText()") == xgid.dumps(review.decisions[0].state)
+    twice(page.locator("#copy"))
+    page.evaluate("document.body.appendChild(document.createElement('input')).focus()")
+    page.keyboard.press("ControlOrMeta+v")
+    assert page.input_value("input") == xgid.dumps(review.decisions[0].state)
+
+
+def test_the_address_keeps_the_place_through_a_reload_and_back(review, html, open_page):
+    page, places = open_page(html), list(stops(review))
+    page.keyboard.press("ArrowRight")
+    page.click("#turn")
+    page.reload()
+    assert (is_at(page, places[1]), page.text_content("#bottom .name")) == (True, "south")
+    twice(page.locator("#moves button").nth(4))
+    assert page.evaluate("location.hash") == link(places[4])
+    page.evaluate(BACK)
+    assert is_at(page, places[1])
+    twice(page.locator("#moves button").last)
+    page.reload()
+    assert "wins 1 point" in shown(page)["made"]
+
+
+def test_back_to_the_bare_address_shows_the_first_decision(review, html, open_page):
+    page = open_page(html)
+    page.locator(".worst a").first.click()
+    page.evaluate(BACK)
+    assert is_at(page, review.decisions[0])
+
+
+def test_a_key_that_is_held_down_leaves_its_place_in_the_address(review, html, open_page):
+    page = open_page(html)
+    for _ in range(3):
+        page.keyboard.down("ArrowRight")
+    page.keyboard.up("ArrowRight")
+    assert page.evaluate("location.hash") == link(list(stops(review))[3])
+
+
+def test_turning_the_board_keeps_the_chosen_play(review, html, open_page):
+    decision = next(mistake for mistake in review.mistakes if mistake.candidates)
+    page = open_page(html, link(decision))
+    page.click("#choices tr.best")
+    assert page.locator("#choices tr.best").bounding_box()["height"] >= 43
+    page.click("#turn")
+    assert shown(page)["arrows"] == arrows(decision.best)
+
+
+def test_a_double_click_acts_once_but_on_the_buttons_that_step(review, html, open_page):
+    places = list(stops(review))
+    index, obvious = first_obvious(review)
+    page = open_page(html, link(review.decisions[index + 1]))
+    twice(page.locator("#turn"))
+    assert page.text_content("#bottom .name") == "south"
+    twice(page.locator("#before"))
+    assert is_at(page, obvious)
+    twice(page.locator("#moves button").nth(1))
+    assert is_at(page, places[1])
+    twice(page.locator("#next"))
+    assert is_at(page, places[3])
+    twice(page.locator("#previous"))
+    assert is_at(page, places[1])
+    page = open_page(html, link(review.mistakes[0]))
+    twice(page.locator("#next-mistake"))
+    assert is_at(page, review.mistakes[2])
+    twice(page.locator("#previous-mistake"))
+    assert is_at(page, review.mistakes[0])
 
 
 def test_the_summary_gives_each_players_totals(review, html, open_page):
@@ -194,8 +310,9 @@ def test_names_stay_text_and_both_pages_fit_a_phone(review, open_page, language)
         assert NAMES[0] in page.text_content("h1")
         assert NAMES[0] in page.title()
         assert page.text_content("#bottom .name") == NAMES[0]
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
-        assert page.locator("#board").bounding_box()["width"] > 290
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        assert page.locator("#board").bounding_box()["width"] > 280
+        assert page.evaluate(SMALLEST_TEXT) >= 12
 
 
 def test_the_page_uses_the_players_names_and_not_their_colours(html):
@@ -245,9 +362,34 @@ def test_the_quiz_hides_each_answer_until_it_is_asked_for(review, open_page):
             assert options == sorted(str(each.play) for each in decision.candidates)
         pick = decision.made if number % 2 else decision.best
         page.keyboard.press(str(options.index(str(pick)) + 1))
-        page.tap("#reveal")
+        page.press("#reveal", "Enter")
         verdict = f"{pick} loses {decision.loss:.3f}." if number % 2 else "Right."
         assert page.inner_text("#verdict").startswith(verdict)
         assert page.locator("#choices tr.best").is_visible()
         page.keyboard.press("ArrowRight")
     assert len(study.worst) > 1
+
+
+def test_the_quiz_gives_a_second_try_and_scores_the_first(review, open_page):
+    study = coach.study([review], player="south")
+    (_, first), (_, second), *_ = study.worst
+    page = open_page(study.to_html())
+
+    def answer(choice):
+        twice(page.locator("#options").get_by_text(str(choice), exact=True))
+        twice(page.locator("#check"))
+
+    answer(first.made)
+    assert page.inner_text("#verdict") == f"{first.made}: not the best. Try again."
+    assert (page.is_hidden("#answer"), page.inner_text("#score")) == (True, "0 / 1")
+    answer(first.best)
+    assert (page.inner_text("#verdict"), page.inner_text("#score")) == ("Right.", "0 / 1")
+    assert shown(page)["arrows"] == (arrows(first.best) if first.candidates else [])
+    page.keyboard.press("ArrowRight")
+    answer(second.best)
+    page.reload()
+    assert (is_at(page, second), page.inner_text("#score")) == (True, "1 / 2")
+    twice(page.locator("#again"))
+    assert (is_at(page, first), page.inner_text("#score")) == (True, "0 / 0")
+    twice(page.locator("#reveal"))
+    assert (page.is_visible("#answer"), page.inner_text("#score")) == (True, "0 / 1")

@@ -5,13 +5,15 @@ import dataclasses
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 import backgammon as bg
 from backgammon import coach
 from backgammon._review import tables
-from backgammon.formats import xgid
+from backgammon._review.words import Words
+from backgammon.formats import mat, xgid
 
 START = bg.Position.start()
 
@@ -81,20 +83,68 @@ def test_a_play_that_was_searched_less_deeply_is_called_rough():
     assert ("  -0.388  " in rows[-1], footnote.startswith("A rough figure")) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("points", "answer", "doubler", "taker"),
+    [
+        (
+            {4: 1, 1: 1},
+            "take",
+            ["Double, take +1.222 played", "Double, drop +1.000 best"],
+            ["take -1.222 played", "drop -1.000 best"],
+        ),
+        (
+            {4: 1, 3: 1},
+            "drop",
+            ["No double -0.056 best", "Double, drop +1.000 played"],
+            ["take +0.111 best", "drop -1.000 played"],
+        ),
+    ],
+)
+def test_a_cube_table_marks_what_happened_in_the_deciders_own_equities(
+    points, answer, doubler, taker
+):
+    game = bg.Game.from_state(bg.GameState(bg.Position.from_points(points, {1: 1})))
+    game.double()
+    getattr(game, answer)()
+    review = coach.Coach(0).review(game)
+    for decision, expected in zip(review.decisions, (doubler, taker), strict=True):
+        rows = Words(review.players, "en").table(decision).rows
+        assert [" ".join([*row.cells, row.note]) for row in rows if row.note] == expected
+
+
 def words(text):
     text = re.sub(r"(?s)<(style|script)>.*?</\1>|XGID=[^\s\"]*|<[^>]*>|&#?\w+;", " ", text)
     return set(re.findall(r"\b[a-z]{3,}\b", re.sub(r'"fields":\[.*?\]', "", text)))
 
 
-def test_the_turkish_reports_share_no_word_with_the_english(review):
-    study = coach.study([review] * 2, player="south")
-    notation = {"bar", "off", "mars", "tavla", "north", "south"}
+def test_the_turkish_reports_share_no_word_with_the_english(
+    review, blunders, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
+    Path("1").write_text("no match")
+    Path("2").write_text(mat.dumps(blunders(seed="b")).replace(" 1 point", " 7 point"))
+    study = coach.study([review, review, "1", "2", "3"], "south", coach=coach.Coach(0))
+    assert (len(study.skipped), bool(study.oddities)) == (3, True)
+    notation = {"bar", "off", "mars", "pip", "tavla", "north", "south"}
     names_for_the_script = {"decision", "quiet", "end", "best", "played", "values", "root"}
     for report in (review, study):
         assert words(report.to_text()) & words(report.to_text(language="tr")) <= notation
         html = report.to_html(language="tr")
         assert words(report.to_html()) & words(html) <= notation | names_for_the_script
         assert '<html lang="tr">' in html
+
+
+@pytest.mark.parametrize("language", ["en", "tr"])
+def test_a_report_on_tavla_never_speaks_of_the_cube(language):
+    game = bg.Game(variant=bg.TAVLA, dice=bg.RandomDice(1), players=("north", "south"))
+    while not game.is_over:
+        game.roll()
+        game.play(game.legal_plays()[0])
+    review = coach.Coach(0).review(game)
+    for report in (review, coach.study([review], "north")):
+        text = report.to_html(language) + report.to_text(language=language)
+        text = re.sub(r'(?s)<(style|script)>.*?</\1>|"fields":\[.*?\]', "", text)
+        assert re.findall(r"(?i)cube|doubl|küp|vido", text) == []
 
 
 def test_turkish_has_a_decimal_comma_and_the_percent_sign_in_front():

@@ -8,7 +8,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
-from backgammon.formats import notes, sgf
+from backgammon.formats import sgf
 
 SCRIPT = """
 import json
@@ -79,13 +79,13 @@ def test_gnubg_adds_up_the_same_losses_luck_and_match_chances(review, opened):
 
 def test_the_file_itself_holds_every_mark(match, review):
     loaded = sgf.loads(review.to_sgf(match), on_problem=lambda problem: None)
-    marks = [note.mark for note in notes.of(loaded).decisions if note.mark]
+    marks = [note.mark for note in loaded.notes.decisions if note.mark]
     assert marks == [decision.mark.value for decision in review.decisions if decision.mark]
 
 
 def test_our_analysis_replaces_a_files_own_and_its_comments_stay():
     match = sgf.loads("(;GM[6]MI[length:3]EV[Club night];W[31hefe]BM[2]C[The best start.])")
-    kept = notes.of(sgf.loads(coach.Coach(0).review(match).to_sgf(match)))
+    kept = sgf.loads(coach.Coach(0).review(match).to_sgf(match)).notes
     (note,) = kept.decisions
     assert (kept.event, note.comment, note.mark) == ("Club night", "The best start.", None)
     assert str(note.candidates[0].play) == "8/5 6/5"

@@ -1,5 +1,6 @@
 """One player over many matches."""
 
+import dataclasses
 import datetime
 import gc
 import json
@@ -11,6 +12,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
+from backgammon.formats import json as saves
 from backgammon.formats import mat, notes, sgf
 
 QUICK = coach.Coach(0)
@@ -45,7 +47,10 @@ def test_the_rating_weighs_each_decision_alike_on_whichever_side(reviews, study)
 
 
 def test_the_worst_positions_are_the_players_own_and_none_comes_twice(reviews):
-    worst = coach.study(reviews[:1] * 3, player="south").worst
+    shorter = dataclasses.replace(reviews[0], decisions=reviews[0].decisions[:-3])
+    study = coach.study([reviews[0], shorter], player="south")
+    worst = study.worst
+    assert len(study.matches) == 2
     own = [m for m in reviews[0].mistakes if m.player == 1 and m not in reviews[0].resignations]
     assert [decision for _, decision in worst] == sorted(own, key=lambda mistake: -mistake.loss)
 
@@ -91,17 +96,61 @@ def test_a_guessed_encoding_is_reported_with_its_file(blunders, tmp_path):
     assert coach.study(path, "ÇAĞRI ÖZTÜRK", coach=QUICK, encoding="cp1254").name == "Çağrı Öztürk"
 
 
-def test_files_are_taken_in_the_order_of_their_dates_and_a_twin_only_once(matches, tmp_path):
-    for name, match, day in (("a.mat", 0, 9), ("a.sgf", 0, 9), ("b.mat", 1, 2), ("b.sgf", 0, 5)):
-        kept = notes.Notes(date=datetime.date(2020, 1, day))
-        (mat if name.endswith("mat") else sgf).dump(matches[match], tmp_path / name, kept)
+def test_matches_are_in_the_order_of_their_dates_and_the_undated_last(blunders, tmp_path):
+    for name, day in (("a", None), ("bb", 9), ("ccc", 2)):
+        kept = notes.Notes(date=day and datetime.date(2020, 1, day))
+        sgf.dump(blunders(seed=name), tmp_path / f"{name}.sgf", kept)
+    study = coach.study(tmp_path, "south", coach=QUICK)
+    assert [match.date and match.date.day for match in study.matches] == [2, 9, None]
+    assert study.to_html().count("<circle") == 2
+    assert "no date are not shown: 1." in study.to_html()
+    review = QUICK.review(sgf.load(tmp_path / "ccc.sgf"))
+    assert coach.study([review], "south").matches[0].date.day == 2
+
+
+def test_a_copy_counts_once_under_any_name_and_in_any_form(matches, reviews, tmp_path):
+    (tmp_path / "old").mkdir()
+    mat.dump(matches[0], tmp_path / "a.mat")
+    (tmp_path / "old" / "z.sgf").write_text(sgf.dumps(matches[0]).replace("north", "N. Orth"))
+    saves.dump(matches[0], tmp_path / "save.json")
+    study = coach.study([tmp_path, matches[0], reviews[0]], "south", coach=QUICK)
+    assert (len(study.matches), study.margin) == (1, float("inf"))
+    assert [line.split(": ")[1] for line in study.skipped] == [
+        f"it is the same match as {tmp_path / 'a.mat'}"
+    ] * 4
+
+
+def test_real_copies_by_other_programs_count_once(analysed):
+    assert len(coach.study(analysed.glob("charlot.*"), "charlot1", coach=QUICK).skipped) == 2
+
+
+def test_short_matches_that_began_alike_are_not_copies():
+    def begun(opponent, is_over):
+        game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE, players=("a", opponent))
+        game.roll()
+        game.play("8/5 6/5")
+        if is_over:
+            game.adjudicate(bg.Player.WHITE, 1)
+        return game
+
+    games = [begun(*each) for each in [("b", 0), ("b", 0), ("c", 1), ("d", 1), ("d", 1)]]
+    study = coach.study(games, "a", coach=QUICK)
+    assert [match.opponent for match in study.matches] == ["b", "b", "c", "d"]
+
+
+def test_every_report_names_each_unread_file_and_each_oddity(matches, tmp_path):
+    rows = mat.dumps(matches[0]).splitlines(keepends=True)
+    rows.remove(next(row for row in rows if row.startswith("  1)")))
+    (tmp_path / "gap.mat").write_text("".join(rows))
+    (tmp_path / "other.bgf").write_text('{"format":"BGF"}')
+    (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8\xff")
     sgf.dump(bg.GameState(bg.Position.start()), tmp_path / "position.sgf")
     study = coach.study(tmp_path, "south", coach=QUICK)
-    assert [match.date.day for match in study.matches] == [2, 5, 9]
-    twin, position = study.skipped
-    assert ("same match as" in twin, "a position" in position) == (True, True)
-    review = QUICK.review(mat.load(tmp_path / "b.mat", on_problem=lambda problem: None))
-    assert coach.study([review], "south").matches[0].date.day == 2
+    assert study.oddities[0].startswith(f"{tmp_path / 'gap.mat'}: line ")
+    assert (len(study.skipped), "Oddities: " in study.to_text(summary=True)) == (3, True)
+    assert pickle.loads(pickle.dumps(study)).to_text(language="tr") == study.to_text(language="tr")
+    for report in (study.to_text(), study.to_html(), study.to_html("tr"), str(study.to_dict())):
+        assert [path.name for path in tmp_path.iterdir() if path.name not in report] == []
 
 
 def test_a_match_is_let_go_before_the_next_but_one_is_made():

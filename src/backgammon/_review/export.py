@@ -27,7 +27,8 @@ from backgammon._review.judging import questions
 from backgammon._review.words import PLAYS_ONLY, id_of
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon.formats import notes, sgf
+from backgammon._rules.notes import Note
+from backgammon.formats import sgf
 
 _DECISION_COLUMNS = (
     "game move player name kind dice made best loss mark error is_rated counts luck win_chance"
@@ -83,27 +84,20 @@ def as_sgf(review: Findings, record: Match | Game) -> str:
     asked = [(q.game, q.event, q.state, q.made) for q in questions(record)]
     if asked != [(d.game, d.event, d.state, d.made) for d in all_decisions(review)]:
         raise BackgammonError("this is not the match that was reviewed, or it has changed since")
-    kept = notes.of(record)
-    comments = (notes.Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment)
+    kept = record.notes
+    comments = (Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment)
     ours = (_note(decision) for decision in review.decisions)
     return sgf.dumps(record, dataclasses.replace(kept, decisions=(*comments, *ours)))
 
 
-def _note(decision: Decision) -> notes.Note:
-    cube = None
-    if advice := decision.cube:
-        figures = advice.no_double, advice.double_take, advice.probabilities
-        cube = notes.CubeAnalysis(*figures, advice.level)
-    return notes.Note(
+def _note(decision: Decision) -> Note:
+    return Note(
         decision.game,
         decision.event,
-        candidates=tuple(
-            notes.Candidate(each.play, each.equity, each.probabilities, each.level)
-            for each in decision.candidates
-        ),
-        cube=cube,
+        candidates=decision.candidates,
+        cube=decision.cube,
         mark=decision.mark and decision.mark.value,
-        luck=None if cube else decision.luck,
+        luck=None if decision.cube else decision.luck,
     )
 
 

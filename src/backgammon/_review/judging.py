@@ -17,6 +17,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
+from backgammon._rules.variant import Variant
 
 _CANDIDATES = 5
 _DECISIONS_PER_CHUNK = 16
@@ -55,46 +56,57 @@ def games_of(record: Match | Game) -> tuple[Game, ...]:
     return record.games if isinstance(record, Match) else (record,)
 
 
+def rules_of(record: Match | Game) -> Variant:
+    """The record's rules, less a cube that is only assumed and that whole games never used."""
+    states = (state for game in games_of(record) if game.is_over for state, _ in game.replay())
+    if record.notes.cube_is_assumed and any(map(_may_double, states)):
+        return replace(record.variant, cube=False, crawford=False, jacoby=False, beavers=False)
+    return record.variant
+
+
 def questions(record: Match | Game) -> list[Question]:
     """Each choice that a player is known to have made."""
-    games = games_of(record)
-    # A file has no roll-off. That it never gives a double is taken on trust, unless one shows.
-    opens_with_doubles = any(roll and roll.dice.is_double for roll in map(_first_roll, games))
-    return [
-        question
-        for number, game in enumerate(games, 1)
-        for question in _questions(number, game, opens_with_doubles=opens_with_doubles)
-    ]
+    games, rules, asked = games_of(record), rules_of(record), []
+    # A file does not show the roll-off. If a game opens with a double, its dice were not played.
+    plays_roll_off = rules.roll_off_is_first_roll and not any(map(_opens_with_double, games))
+    for number, game in enumerate(games, 1):
+        has_roll_off = number == 1 or not rules.winner_starts
+        asked += _questions(number, game, rules, plays_roll_off=plays_roll_off and has_roll_off)
+    return asked
 
 
-def is_plays_only(record: Match | Game) -> bool:
-    return False
+def _may_double(state: GameState) -> bool:
+    return state.can_double and Stakes.of(state).cube_is_live
 
 
-def _first_roll(game: Game) -> events.Rolled | None:
-    return next((event for event in game.history if isinstance(event, events.Rolled)), None)
+def _opens_with_double(game: Game) -> bool:
+    rolls = (event.dice for event in game.history if isinstance(event, events.Rolled))
+    return next((dice.is_double for dice in rolls), False)
 
 
-def _questions(number: int, game: Game, *, opens_with_doubles: bool) -> Iterator[Question]:
-    move, could_be_double, variant, history = 1, True, game.variant, game.history
-    had_roll_off = (number == 1 or not variant.winner_starts) and not opens_with_doubles
+def _questions(
+    number: int, game: Game, rules: Variant, *, plays_roll_off: bool
+) -> Iterator[Question]:
+    move, could_be_double, history = 1, True, game.history
     for index, (state, event) in enumerate(game.replay()):
+        if rules != game.variant:
+            state = replace(state, variant=rules, is_crawford=False)
         made: Choice | None = _OFFERS.get(type(event)) or _ANSWERS.get(type(event))
         answer = None
         if isinstance(event, events.Rolled):
-            is_first = state.is_opening and state.position == variant.start
-            is_roll_off = is_first and had_roll_off and variant.roll_off_is_first_roll
-            could_be_double = bool(event.thrown) and not is_roll_off
-            if state.can_double and Stakes.of(state).cube_is_live:
+            is_first = state.is_opening and state.position == rules.start
+            could_be_double = bool(event.thrown) and not (is_first and plays_roll_off)
+            if _may_double(state):
                 made = CubeAction.NO_DOUBLE
         elif isinstance(event, events.Played):
             made = event.play
         elif isinstance(event, events.Doubled):
             made = CubeAction.DOUBLE
             answer = next((_ANSWERS[type(e)] for e in history[index:] if type(e) in _ANSWERS), None)
-        faced = replace(state, resignation=event) if isinstance(event, events.Resigned) else state
+        elif isinstance(event, events.Resigned):
+            state = replace(state, resignation=event)
         if made is not None:
-            yield Question(number, move, index, event.player, faced, made, answer, could_be_double)
+            yield Question(number, move, index, event.player, state, made, answer, could_be_double)
         if state.dice is not None and isinstance(event, events.Played | events.PositionSet):
             move += 1
 

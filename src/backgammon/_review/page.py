@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from backgammon import draw
 from backgammon._analysis.advice import CubeAction
-from backgammon._base.messages import Message, Plural, translate
+from backgammon._base.messages import Message
 from backgammon._board import row
-from backgammon._board.position import Play, Position
+from backgammon._board.position import Play
 from backgammon._display import dice_page
 from backgammon._display.names import shorten
 from backgammon._display.phrases import figure, stakes
 from backgammon._display.table import Table
+from backgammon._display.templates import environment
 from backgammon._review import tables
 from backgammon._review.decision import Choice, Decision, Mark
 from backgammon._review.findings import (
@@ -77,7 +81,6 @@ def of_study(study: StudyFindings, language: str) -> str:
         undated=len(rated) - len(shown),
         trend=[rating_of(shown[max(i + 1 - RECENT, 0) : i + 1]) for i in range(len(shown))],
         label=label,
-        RECENT=RECENT,
         has_cube=any(match.variant.cube for match in study.matches),
     )
 
@@ -89,28 +92,9 @@ def _render(template: str, language: str, steps: Sequence["Step"], **values: obj
 
 @functools.cache
 def _environment(language: str) -> "jinja2.Environment":
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("backgammon._review", "pages"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals.update(
-        Message=Message,
-        Plural=Plural,
-        GRADES=GRADES,
-        MARKS=MARKS,
-        checker=dice_page,
-        decimal=decimal,
-        language=language,
-        tables=tables,
-    )
-    return environment
+    names = {"GRADES": GRADES, "MARKS": MARKS, "RECENT": RECENT, "decimal": decimal}
+    modules = {"checker": dice_page, "draw": draw, "tables": tables}
+    return environment(language, "backgammon._review.pages", **names, **modules)
 
 
 class Step(NamedTuple):
@@ -126,10 +110,11 @@ class Step(NamedTuple):
     score: Sequence[str]
     stakes: str
     turn: int
-    checkers: Sequence[str]
-    """White's and Black's counts from off to the bar, with a hexadecimal digit for each."""
+    board: str
+    """The position's row, with a digit of base 36 for each number, 15 being added."""
+    pips: Sequence[int]
     dice: Sequence[int]
-    cube: Sequence[str | int]
+    cube: Sequence[int]
     """Its value, its owner, and whether it is on offer. Empty where the game has no cube."""
     id: str
     title: str
@@ -234,12 +219,12 @@ def _end(game: GameSummary, last: Decision, words: Words) -> Step:
     if isinstance(last.made, Play):
         state = replace(state, position=last.made.after, turn=state.turn.opponent, dice=None)
     place = words.say(Message("Game {game}", game=game.number))
-    return _board(state, words)._replace(game=game.number, place=place, title=words.outcome(game))
+    end = _board(state, words)._replace(game=game.number, event=last.event + 1)
+    return end._replace(place=place, title=words.outcome(game))
 
 
 def _board(state: GameState, words: Words) -> Step:
     owner = NOBODY if state.cube.owner is None else state.cube.owner.value
-    value = state.cube.value << state.double_pending
     has_score = state.match_length is not None or any(state.score)
     return Step(
         kind="end",
@@ -251,16 +236,13 @@ def _board(state: GameState, words: Words) -> Step:
         score=[figure(points) for points in state.score] if has_score else (),
         stakes=words.say(stakes(state.variant, state.match_length, state.is_crawford)),
         turn=state.turn.value,
-        checkers=_checkers(state.position_for(Player.WHITE)),
+        board="".join(np.base_repr(n + 15, 36) for n in row.unpack(bytes(state.position))),
+        pips=state.position_for(Player.WHITE).pips,
         dice=tuple(state.dice or ()),
-        cube=() if why_no_cube(state) else (figure(value), owner, int(state.double_pending)),
+        cube=() if why_no_cube(state) else (state.cube.value, owner, int(state.double_pending)),
         id=id_of(state),
         title="",
     )
-
-
-def _checkers(position: Position) -> list[str]:
-    return ["".join(f"{count:x}" for count in side) for side in row.sides(bytes(position))]
 
 
 def _moves(choice: Choice) -> str:

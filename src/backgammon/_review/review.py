@@ -11,11 +11,11 @@ from backgammon._engine.search.analyst import Analyst
 from backgammon._review import export, page, text
 from backgammon._review.decision import ResignAction, Thresholds
 from backgammon._review.findings import Findings, GameSummary, Totals
-from backgammon._review.judging import games_of, in_chunks, is_plays_only, judge, questions
+from backgammon._review.judging import games_of, in_chunks, judge, questions, rules_of
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
-from backgammon.formats import notes
+from backgammon._rules.variant import Variant
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +62,7 @@ def review(
     executor: Executor | None,
     progress: bool | None,
 ) -> Review:
-    asked = questions(record)
+    asked, rules = questions(record), rules_of(record)
     done = run_chunks(
         functools.partial(judge, analyst, thresholds),
         in_chunks(asked),
@@ -79,17 +79,19 @@ def review(
     )
     return Review(
         players=record.players,
-        variant=record.variant,
+        variant=rules,
         match_length=record.length if isinstance(record, Match) else record.state.match_length,
         plies=analyst.plies,
         thresholds=thresholds,
-        games=tuple(_summary(number, game) for number, game in enumerate(games_of(record), 1)),
+        games=tuple(
+            _summary(number, game, rules) for number, game in enumerate(games_of(record), 1)
+        ),
         decisions=tuple(d for d in judged if not isinstance(d.made, ResignAction)),
         resignations=tuple(d for d in judged if isinstance(d.made, ResignAction)),
         totals=(white, black),
         score=_score(record),
-        date=notes.of(record).date,
-        plays_only=is_plays_only(record),
+        date=record.notes.date,
+        plays_only=rules != record.variant,
     )
 
 
@@ -102,11 +104,11 @@ def _score(record: Match | Game) -> tuple[int, int]:
     return score[0], score[1]
 
 
-def _summary(number: int, game: Game) -> GameSummary:
+def _summary(number: int, game: Game, rules: Variant) -> GameSummary:
     return GameSummary(
         number=number,
         score=game.state.score,
-        is_crawford=game.state.is_crawford,
+        is_crawford=game.state.is_crawford and rules.cube,
         result=game.result,
         commitment=game.commitment,
         seed=game.revealed_seed,

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple, TypeAlias
 from backgammon import formats
 from backgammon._analysis.rating import SCALE
 from backgammon._base.errors import BackgammonError, as_language, quote
-from backgammon._base.file_kinds import files_in
 from backgammon._base.messages import Message
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
@@ -39,9 +38,9 @@ from backgammon._review.judging import (
     Question,
     games_of,
     in_chunks,
-    is_plays_only,
     judge,
     questions,
+    rules_of,
 )
 from backgammon._review.review import Review
 from backgammon._review.words import PLAYS_ONLY, Remark
@@ -50,6 +49,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
+from backgammon.formats._kinds import files_in
 
 Record: TypeAlias = Review | Match | Game
 Item: TypeAlias = Record | str | os.PathLike[str]
@@ -155,7 +155,10 @@ class Student:
                 kind = type(item).__name__
                 raise TypeError(f"a study is of reviews, matches or paths, not {kind}")
             if isinstance(item, str | os.PathLike) and os.path.isdir(item):
-                yield from files_in(Path(item))
+                found, left_out = files_in(Path(item))
+                for path in left_out:
+                    self._skip(str(path), Message("it is not a match file"))
+                yield from found
             else:
                 yield item
 
@@ -174,7 +177,9 @@ class Student:
             # A guessed encoding is a warning, which does not say what file it is about.
             with warnings.catch_warnings(record=True) as guesses:
                 warnings.simplefilter("always")
-                records = formats.load_all(path, problems.append, self._encoding)
+                records = formats.load_all(
+                    path, problems.append, self._encoding, variant=self._variant
+                )
         except OSError as error:
             return self._skip(path, Message("it cannot be opened"), error.strerror or error)
         except BackgammonError as error:
@@ -200,14 +205,15 @@ class Student:
         choices: Sequence[Decision | Question]
         if isinstance(record, Review):
             choices, plies = all_decisions(record), record.plies
-            date, plays_only = record.date, record.plays_only
+            date, rules, plays_only = record.date, record.variant, record.plays_only
         else:
             try:
                 analyst = self._analyst_for(record)
             except BackgammonError as error:
                 return self._skip(source, Message("the coach cannot judge this game"), error)
             choices, plies = questions(record), analyst.plies
-            date, plays_only = formats.notes.of(record).date, is_plays_only(record)
+            date, rules = record.notes.date, rules_of(record)
+            plays_only = rules != record.variant
         if content := _content(record, choices, side, is_file=oddities is not None):
             if first := self._seen.get(content):
                 return self._skip(source, Message("it is the same match as {first}", first=first))
@@ -217,9 +223,7 @@ class Student:
         number = len(self._matches)
         self._plies.add(plies)
         self._matches.append(
-            StudiedMatch(
-                source=source, date=date, players=record.players, side=side, variant=record.variant
-            )
+            StudiedMatch(source=source, date=date, players=record.players, side=side, variant=rules)
         )
         own: list[Any] = [choice for choice in choices if choice.player is side]
         if isinstance(record, Review):

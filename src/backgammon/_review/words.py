@@ -29,8 +29,8 @@ MARKS = {
     Mark.VERY_BAD: Message("very bad"),
 }
 PLAYS_ONLY = Message(
-    "Nobody doubles, and the file does not say whether there was a cube, so only the plays are"
-    " rated. To give the rules, use --variant."
+    "Nobody doubles, and the file does not say that there was a cube, so only the checker play is"
+    " rated, as in a game with no cube. To rate the cube too, use --variant backgammon."
 )
 RECENT = 10
 """A study's trend is the rating over this many matches."""

@@ -15,9 +15,9 @@ from backgammon._display.names import printable
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
-from backgammon.cli._arguments import Parser, explain
+from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import OK, complain, print_file
-from backgammon.cli._files import check_output, naming, write_new, write_output
+from backgammon.cli._files import add_force, check_output, naming, write_new, write_output
 from backgammon.cli._levels import add_level, coach_for
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.cli._records import add_encoding, label_of, load_records
@@ -68,30 +68,31 @@ def define(parser: Parser) -> None:
     )
     add_jobs(parser)
     add_encoding(parser)
+    add_file_variant(parser)
+    add_force(parser)
 
 
 def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
     form, language, output = _format(arguments), arguments.language, arguments.output
-    if output is not None:
-        for file in arguments.files:
-            check_output(output, file)
+    check_output(output, *arguments.files, force=arguments.force)
     judge, record = coach_for(arguments), None
     verdict: coach.Review | coach.Study
     with pool(arguments.jobs) as executor:
         if arguments.player is None:
-            record = _load(arguments.files, arguments.encoding)
+            record = _load(arguments)
             with naming(label_of(arguments.files[0])):
                 verdict = judge.review(record, thresholds=thresholds, executor=executor)
         else:
             verdict = coach.study(
-                _items(arguments.files, arguments.encoding),
+                _items(arguments),
                 arguments.player,
                 coach=judge,
                 thresholds=thresholds,
                 executor=executor,
                 on_problem=_warn,
                 encoding=arguments.encoding,
+                variant=arguments.variant,
             )
     if form == "html" and output is None:
         name = "match" if arguments.files == ["-"] else Path(arguments.files[0]).stem
@@ -137,6 +138,8 @@ def _document(
     if form == "sgf":
         assert isinstance(verdict, coach.Review)
         assert record is not None
+        if any(each.mark for each in verdict.resignations):
+            complain("SGF has no place for the marks of resignations, so they are left out")
         return verdict.to_sgf(record)
     return verdict.to_text(language=language) if form == "text" else verdict.to_html(language)
 
@@ -149,12 +152,20 @@ def _pointer(verdict: coach.Review | coach.Study, page: Path, language: str) -> 
     return f"\n{translate(pointer, language)}"
 
 
-def _load(names: list[str], encoding: str | None) -> Game | Match:
+def _records(name: str, arguments: Namespace) -> list[Match | Game | GameState]:
+    def report(problem: object) -> None:
+        complain(f"{label_of(name)}: {problem}")
+
+    return load_records(name, arguments.encoding, report, variant=arguments.variant)
+
+
+def _load(arguments: Namespace) -> Game | Match:
+    names = arguments.files
     name, label = names[0], label_of(names[0])
     if len(names) > 1 or os.path.isdir(name):
         what = "several files" if len(names) > 1 else f"the folder {name}"
         raise BackgammonError(f"to study {what}, name a player with --player NAME")
-    record, *more = load_records(name, encoding, lambda problem: complain(f"{label}: {problem}"))
+    record, *more = _records(name, arguments)
     if more:
         raise BackgammonError(
             f"{label} holds {len(more) + 1} matches: study them with --player NAME"
@@ -164,9 +175,10 @@ def _load(names: list[str], encoding: str | None) -> Game | Match:
     return record
 
 
-def _items(names: list[str], encoding: str | None) -> list[str | Game | Match]:
+def _items(arguments: Namespace) -> list[str | Game | Match]:
     """What to study: the names, but for "-" the matches on standard input."""
-    piped = load_records("-", encoding) if "-" in names else []
+    names = arguments.files
+    piped = _records("-", arguments) if "-" in names else []
     return [*(n for n in names if n != "-"), *(r for r in piped if not isinstance(r, GameState))]
 
 

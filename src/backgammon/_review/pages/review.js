@@ -1,12 +1,13 @@
 // Steps through a match, from the buttons, the keys, the list of moves and the graphs.
 
 let current, choose, listedGame, pointers;
-let below = 0;
+let [below, whose] = history.state ?? [0, ""];
+byId("whose").value = whose;
 
 for (const [index, step] of steps.entries()) step.index = index;
 const listed = steps.filter((step) => step.kind !== "quiet");
 const inGame = (game) => listed.filter((step) => step.game === game);
-const isMistake = (step) => step.mark && ["", String(step.player)].includes(byId("whose").value);
+const isMistake = (step) => step.mark && ["", String(step.player)].includes(whose);
 
 function neighbour(direction, mistakesOnly) {
   const ahead = listed.filter((step) => (step.index - current.index) * direction > 0 && (!mistakesOnly || isMistake(step)));
@@ -14,9 +15,9 @@ function neighbour(direction, mistakesOnly) {
 }
 
 function show(step) {
-  if (!step) return;
   current = step;
-  choose = showAnalysis(step, below);
+  face(step, below);
+  choose = showAnalysis(step);
   if (listedGame !== step.game) list(step.game);
   byId("game").value = step.game;
   byId("where").textContent = `${step.place} \u00b7 ${step.stakes}`;
@@ -44,6 +45,13 @@ function list(game) {
   }));
   const isMatch = new Set(steps.map((step) => step.game)).size > 1;
   pointers = [graph(byId("game-graph"), inGame(game), 0), graph(byId("match-graph"), isMatch ? listed : [], 1)];
+}
+
+function shape(name, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  made.append(...children);
+  return made;
 }
 
 // Draws White's chances over these steps. Returns a function that moves the graph's pointer.
@@ -81,34 +89,50 @@ function graph(figure, among, which) {
   };
 }
 
+const keepPlace = (isJump) => remember(`#game-${current.game}-${current.event}`, [below, whose], isJump);
+
+// A jump, unlike a step, can be taken back with the browser's Back.
+function go(step, isJump) {
+  if (!step) return;
+  const hasMoved = step !== current;
+  show(step);
+  keepPlace(isJump && hasMoved);
+}
+
 // On a phone the list and the graphs lie below the board, so it is brought back into sight.
 function visit(step) {
-  show(step);
+  go(step, true);
   if (byId("board").getBoundingClientRect().top < 0) byId("viewer").scrollIntoView();
 }
 
 // A link such as #game-2 leads to a game, and #game-2-17 to the decision at that event.
-function follow(link) {
+function linked(link) {
   const [, game, event = 0] = link.match(/^#game-(\d+)(?:-(\d+))?$/) ?? [];
-  const step = steps.find((each) => each.game === Number(game) && each.event >= event);
-  if (step) visit(step);
-  return step;
+  return steps.find((each) => each.game === Number(game) && each.event >= event);
 }
 
-listen((direction, isFar) => show(neighbour(direction, isFar)), (i) => choose(i));
-byId("previous-mistake").onclick = () => show(neighbour(-1, true));
-byId("next-mistake").onclick = () => show(neighbour(1, true));
-byId("before").onclick = () => show(steps[current.index - 1]);
+listen((direction, isFar) => go(neighbour(direction, isFar)), (i) => choose(i));
+byId("previous-mistake").onclick = () => go(neighbour(-1, true));
+byId("next-mistake").onclick = () => go(neighbour(1, true));
+byId("before").onclick = () => go(steps[current.index - 1]);
 byId("turn").onclick = () => {
   below = 1 - below;
-  show(current);
+  face(current, below);
+  keepPlace();
 };
 byId("game").onchange = ({ target }) => visit(inGame(Number(target.value))[0] ?? current);
 byId("whose").onchange = ({ target }) => {
-  below = Number(target.value);
-  listedGame = null;
-  show(current);
+  [below, whose, listedGame] = [Number(target.value), target.value, null];
+  go(current);
 };
-for (const link of document.querySelectorAll("a[href^='#game-']")) link.onclick = () => void follow(link.hash);
-addEventListener("hashchange", () => follow(location.hash));
-if (!follow(location.hash)) show(listed[0]);
+for (const link of document.querySelectorAll("a[href^='#']")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    if (link.hash !== "#summary") return visit(linked(link.hash));
+    keepPlace(true);
+    byId("summary").scrollIntoView();
+  };
+}
+const follow = () => show(linked(location.hash) ?? listed[0]);
+addEventListener("hashchange", follow);
+follow();
