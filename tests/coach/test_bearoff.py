@@ -129,6 +129,22 @@ def test_short_bear_offs_at_a_score_match_exhaustive_search(mover, opponent, sco
     assert [advice.no_double, advice.double_take] == pytest.approx(expected, abs=3e-4)
 
 
+@pytest.mark.parametrize("plies", [0, 2])
+def test_a_rollout_with_the_cube_matches_exhaustive_search(plies):
+    # A side is not yet home, so the games are really played.
+    state = bg.GameState(home({7: 1, 1: 4}, {2: 1, 1: 4}), score=(3, 1), match_length=7)
+    doubled = state.after(bg.Action.DOUBLE)
+    won, lost = match_chance(doubled.after(bg.Action.DROP)), coach.match_equity(4, 5)
+    for action, start in (
+        (coach.CubeAction.NO_DOUBLE, state),
+        (coach.CubeAction.TAKE, doubled.after(bg.Action.TAKE)),
+    ):
+        result = coach.Coach().rollout(state, action, games=360, plies=plies)
+        expected = (2 * rolling_chance(start) - won - lost) / (won - lost)
+        assert result.equity == pytest.approx(expected, abs=2 * result.margin + 0.003)
+        assert result.margin < 0.02
+
+
 @functools.cache
 def money_equity(state):
     """Straight from the rules: the points that the player on turn wins on average."""

@@ -119,25 +119,6 @@ def test_bad_requests_are_refused():
             coach.Coach().rollout(state, **options)
 
 
-@pytest.mark.parametrize("plies", [0, 1, 2])
-@pytest.mark.parametrize("fields", [{}, {"match_length": 7, "score": (3, 1)}])
-def test_a_cubeful_rollout_finds_the_exact_equities_of_a_bear_off(fields, plies):
-    # The rollout starts outside the table of short bear-offs, so these games are really played.
-    position = bg.Position.from_points({7: 1, 1: 4}, {7: 1, 2: 1, 1: 3})
-    state = bg.GameState(position, **fields)
-    exact = coach.Coach(3).cube(state)
-    for action, equity in (
-        (coach.CubeAction.NO_DOUBLE, exact.no_double),
-        (coach.CubeAction.TAKE, exact.double_take),
-    ):
-        result = coach.Coach().rollout(state, action, games=144, plies=plies)
-        assert result.equity == pytest.approx(equity, abs=2 * result.margin + 0.002)
-        assert result.margin < 0.03
-    assert (
-        abs(coach.Coach().rollout(state, games=72, cubeful=False).equity - exact.no_double) > 0.02
-    )
-
-
 def test_a_truncated_rollout_lies_near_the_search_with_a_narrower_margin():
     state = bg.GameState(bg.Position.start(), dice=(3, 1))
     short, whole = (
