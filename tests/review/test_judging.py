@@ -1,3 +1,4 @@
+import csv
 import dataclasses
 import pickle
 import random
@@ -9,6 +10,7 @@ import pytest
 import backgammon as bg
 from backgammon import coach, events, formats
 from backgammon.coach import CubeAction, Mark
+from backgammon.formats import json as saves
 from backgammon.formats import mat, sgf
 
 WHITE, BLACK = bg.Player
@@ -112,13 +114,68 @@ def test_a_review_is_a_frozen_value_whoever_computed_it(match, review):
         review.plies = 3
 
 
-def test_the_play_made_is_searched_as_deeply_as_the_best():
-    game = bg.Game(dice=bg.ScriptedDice([6, 6]), first=WHITE)
-    game.roll()
-    game.play("8/2(3) 13/7")
-    (decision,) = coach.Coach(2).review(game).decisions
+@pytest.fixture(scope="module")
+def blunder():
+    """A bad play, a good one, and a double that is much too early."""
+    game = bg.Game(dice=bg.ScriptedDice([6, 6, 3, 1]), first=WHITE, players=("north", "south"))
+    for play in ("8/2(3) 13/7", "8/5 6/5"):
+        game.roll()
+        game.play(play)
+    game.double()
+    return game
+
+
+def test_the_play_made_is_searched_as_deeply_as_the_best(blunder):
+    decision = coach.Coach(1).review(blunder).decisions[0]
     assert decision.candidates[-1].play == decision.made
-    assert decision.candidates[-1].plies == decision.candidates[0].plies == 2
+    assert decision.candidates[-1].plies == decision.candidates[0].plies == 1
+    assert (decision.mark, decision.level) == (Mark.VERY_BAD, "1-ply")
+
+
+def test_what_would_get_a_mark_is_judged_again_and_every_report_names_the_level(blunder):
+    review = coach.Coach().review(blunder)
+    levels = ["champion" if d.mark else "2-ply" for d in review.decisions]
+    assert [d.level for d in review.decisions] == levels
+    assert (levels[0], levels[-2], levels[-1]) == ("champion", "2-ply", "champion")
+    double = review.decisions[-1]
+    assert double.cube == coach.Coach.at_level("champion").cube(double.state)
+    assert double.loss == pytest.approx(double.cube.no_double - double.cube.double_take)
+    assert [row["level"] for row in review.to_dict()["decisions"]] == levels
+    assert [row["level"] for row in csv.DictReader(review.to_csv().splitlines())] == levels
+    first, *_, last = sgf.loads(review.to_sgf(blunder)).notes.decisions
+    assert (first.candidates[0].level, last.cube.level) == ("champion", "champion")
+    assert review.to_text().count("Level of analysis: champion.") == len(review.mistakes)
+    assert all(f"Level of analysis: {level}." in review.to_html() for level in levels)
+    worst = coach.study([blunder], "north").worst
+    assert {d for _, d in worst} == {m for m in review.mistakes if m.player is WHITE}
+
+
+def test_the_second_look_can_take_a_mark_away():
+    def loss(judge, state, play):
+        ranked = judge.rank(state)
+        return ranked[0].equity - next(each.equity for each in ranked if each.play == play)
+
+    # The first roll whose second best play the champion likes better than the search does.
+    for dice in bg.Dice.all():
+        state = bg.GameState(bg.Position.start(), dice=dice)
+        play = coach.Coach().rank(state)[1].play
+        first = loss(coach.Coach(), state, play)
+        if 0 < first < 0.02 and loss(coach.Coach.at_level("champion"), state, play) < first - 0.001:
+            break
+    game = bg.Game.from_state(state)
+    game.play(play)
+    thresholds = coach.Thresholds(first - 0.001)
+    (decision,) = coach.Coach().review(game, thresholds=thresholds).decisions
+    assert (decision.mark, decision.level) == (None, "champion")
+
+
+@pytest.mark.parametrize("form", [mat, sgf, saves])
+def test_a_game_that_just_stops_is_no_mistake_in_any_file_that_it_goes_through(form):
+    text = "0 point match\n Game 1\n north : 0   south : 0\n  1) 31: 8/5 6/5\n      Wins 3 points"
+    match = form.loads(form.dumps(mat.loads(text)))
+    for record in (match, match.games[0]):
+        review = coach.Coach(0).review(record)
+        assert (review.games[0].result.points, review.resignations, review.mistakes) == (3, (), ())
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,8 @@ def _questions(
             made = CubeAction.DOUBLE
             answer = next((_ANSWERS[type(e)] for e in history[index:] if type(e) in _ANSWERS), None)
         elif isinstance(event, events.Resigned):
+            if not event.is_recorded:
+                return  # The file just stops, and the reader has ended the game this way.
             state = replace(state, resignation=event)
         if made is not None:
             yield Question(number, move, index, event.player, state, made, answer, could_be_double)
@@ -117,6 +119,7 @@ def in_chunks(asked: list[Question]) -> list[list[Question]]:
 
 
 def judge(analyst: Analyst, thresholds: Thresholds, asked: Sequence[Question]) -> list[Decision]:
+    """What would get a mark is judged again by a stronger analyst, where there is one."""
     return [_judge(analyst, thresholds, question) for question in asked]
 
 
@@ -124,12 +127,12 @@ def _judge(analyst: Analyst, thresholds: Thresholds, question: Question) -> Deci
     stop_if_abandoned()
     state, made = question.state, question.made
     found, luck = _analyse(analyst, state, made), 0.0
+    if thresholds.mark(found.loss(made)) and (checker := analyst.checker()):
+        found = _analyse(checker, state, made)
     if isinstance(made, Play):
         luck = analyst.luck(state, could_be_double=question.could_be_double)
-    best = max(found.equities, key=found.equities.__getitem__)
-    loss = found.equities[best] - found.equities[made]
-    if loss <= TIE:
-        best, loss = made, 0.0
+    loss = found.loss(made)
+    best = max(found.equities, key=found.equities.__getitem__) if loss else made
     match_chance = match_loss = match_luck = None
     if state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE:
         stakes = _stakes(state, question.player)
@@ -174,6 +177,10 @@ class _Analysis:
     candidates: tuple[RankedPlay, ...] = ()
     cube: CubeAdvice | None = None
     play_on: float | None = None
+
+    def loss(self, made: Choice) -> float:
+        loss = max(self.equities.values()) - self.equities[made]
+        return loss if loss > TIE else 0.0
 
 
 def _analyse(analyst: Analyst, state: GameState, made: Choice) -> _Analysis:
@@ -223,7 +230,7 @@ def cube_choices(advice: CubeAdvice, state: GameState) -> dict[Choice, float]:
 
 def _resignation(analyst: Analyst, state: GameState, made: ResignAction) -> _Analysis:
     assert state.resignation is not None
-    equity, win = _playing_on(analyst, replace(state, resignation=None))
+    equity, win, level = _playing_on(analyst, replace(state, resignation=None))
     player = state.resignation.player
     if (player if made is ResignAction.RESIGN else player.opponent) is not state.turn:
         equity, win = -equity, 1 - win
@@ -232,7 +239,7 @@ def _resignation(analyst: Analyst, state: GameState, made: ResignAction) -> _Ana
         # An offer of too little loses nothing and gains nothing, as it should be rejected.
         equities[made] = min(equities.values())
     win = 1.0 if made is ResignAction.ACCEPT else win
-    return _Analysis(equities, win, f"{analyst.plies}-ply", play_on=equity)
+    return _Analysis(equities, win, level, play_on=equity)
 
 
 def resignation_choices(state: GameState, made: Choice, play_on: float) -> dict[Choice, float]:
@@ -251,16 +258,16 @@ def should_accept(analyst: Analyst, state: GameState) -> bool:
     return equities[ResignAction.ACCEPT] >= equities[ResignAction.REJECT] - _CLOSE_RESIGNATION
 
 
-def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float]:
-    """The equity and the chance to win of the player whose turn it is, with best play."""
+def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float, str]:
+    """The equity and the chance to win of the player whose turn it is, and their level."""
     if state.dice is not None:
         best = analyst.rank(state, most=1)[0]
-        return best.equity, best.probabilities.win
+        return best.equity, best.probabilities.win, best.level
     if state.double_pending:
         advice = analyst.advise(state)
-        return advice.equities[advice.answer], advice.probabilities.win
+        return advice.equities[advice.answer], advice.probabilities.win, advice.level
     value = analyst.value(state)
-    return value.equity, value.probabilities.win
+    return value.equity, value.probabilities.win, f"{analyst.plies}-ply"
 
 
 def _stakes(state: GameState, player: Player) -> Stakes:
