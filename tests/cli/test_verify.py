@@ -25,9 +25,16 @@ def test_text_seed_and_dice_are_read_as_people_type_them(run, dice):
     assert (status, "all 4 dice" in out) == (0, True)
 
 
+@pytest.mark.parametrize("seed", ["correct horse", " correct horse", "0x" + b"correct horse".hex()])
+@pytest.mark.parametrize("dice", ["62 54 42", "54 42"])
+def test_rolls_copied_from_a_review_pass_and_say_what_was_not_checked(run, seed, dice):
+    status, out, _ = run("verify", COMMITMENT, seed, dice)
+    assert (status, "order within rolls was not checked" in out) == (0, True)
+
+
 def test_wrong_die_or_seed_gives_status_1(run):
     status, out, _ = run("verify", COMMITMENT, "correct horse", "62", "46")
-    assert (status, "die 3 (counting from 0) was 6, but the seed gives 5" in out) == (1, True)
+    assert (status, "roll 2 of the list was 4-6, but the seed gives 4-5" in out) == (1, True)
     status, out, _ = run("verify", COMMITMENT, "battery staple", "62")
     assert (status, "does not match the commitment" in out) == (1, True)
 
@@ -95,11 +102,11 @@ def test_page_is_written_for_the_chosen_game_and_never_over_the_save(run, played
     assert Path("page.html").read_text(encoding="utf-8") == draw.dice_checker(match.games[1])
 
 
-def test_seed_that_looks_like_markup_stays_text_in_the_page(run, browser):
+def test_seed_that_looks_like_markup_stays_text_in_the_page(run, chromium):
     seed = "</script><h3>seed</h3>"
     source = bg.FairDice(seed)
     assert run("verify", source.commitment, seed, source.die(), "--html", "page.html").status == 0
-    page = browser.new_page()
+    page = chromium.new_page()
     page.goto(Path("page.html").resolve().as_uri())
     assert (page.input_value("#seed"), page.locator("h3").count()) == (seed, 0)
     assert page.get_attribute("#badge", "data-verdict") == "fair"

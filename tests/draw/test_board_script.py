@@ -12,20 +12,24 @@ START = bg.Position.start()
 # Every shape as the browser paints it, measured from the middle of the frame. Lettering is larger
 # on the element, for phones, so of a text only the column is compared exactly.
 COMPARE = """async (cases) => {
-  const board = document.querySelector("backgammon-board"), paper = document.querySelector("div");
+  const paper = document.querySelector("div");
+  const middle = (shape) => {
+    const { x, y, width, height } = shape.getBBox();
+    return [x + width / 2, y + height / 2, width, height];
+  };
   const shapes = (svg, frame) => {
-    const middle = (shape) => { const b = shape.getBBox(); return [b.x + b.width / 2, b.y + b.height / 2, b.width, b.height] };
-    const [x0, y0] = middle(frame);
+    const [x0, y0, widest] = middle(frame);
     return [...svg.querySelectorAll("circle, rect, text, .arrow path, [data-part=arrow] path")]
-      .filter((shape) => !shape.closest("[data-part=captions]") && middle(shape)[2] <= middle(frame)[2])
+      .filter((shape) => !shape.closest("[data-part=captions]") && middle(shape)[2] <= widest)
       .map((shape) => {
         const [x, y, width, height] = middle(shape), { fill } = getComputedStyle(shape);
-        if (shape.tagName !== "text") return [`${shape.tagName} ${fill}`, x - x0, y - y0, width, height];
-        return [`${shape.textContent} ${fill}`, shape.getAttribute("x") - x0, Math.round((y - y0) / 100)];
+        if (shape.tagName !== "text") return [shape.tagName + fill, x - x0, y - y0, width, height];
+        return [shape.textContent + fill, shape.getAttribute("x") - x0, Math.round((y - y0) / 100)];
       });
   };
   const without = (some, others) => some.filter(([name, ...figures]) => {
-    const twin = others.findIndex(([other, ...rest]) => other === name && rest.every((n, i) => Math.abs(n - figures[i]) < 0.3));
+    const isNear = (figure, i) => Math.abs(figure - figures[i]) < 0.3;
+    const twin = others.findIndex(([other, ...rest]) => other === name && rest.every(isNear));
     return twin < 0 || !others.splice(twin, 1);
   });
   const found = [];
@@ -132,6 +136,21 @@ def test_a_drag_moves_only_to_a_target_and_outlives_a_repeated_view(page):
         page.mouse.up()
     assert page.evaluate("moves") == [[6, 0]]
     assert page.locator(".picked").count() == 0
+
+
+def test_a_finger_taps_and_drags_on_a_board_that_was_set_before_the_script_ran(chromium):
+    page = chromium.new_page(viewport={"width": 320, "height": 400}, has_touch=True)
+    page.set_content("<backgammon-board id=board></backgammon-board><p style='height: 200vh'>")
+    page.evaluate("moves = []; addEventListener('move', (event) => moves.push(event.detail))")
+    show_roll(page)
+    page.add_script_tag(content=draw.board_script())
+    for point in (24, 18):
+        page.touchscreen.tap(*middle(page, point))
+    touch = page.context.new_cdp_session(page)
+    for kind, points in (("Start", [13]), ("Move", [11]), ("Move", [8]), ("End", [])):
+        places = [dict(zip("xy", middle(page, point), strict=True)) for point in points]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": places})
+    assert page.evaluate("moves") == [[24, 18], [13, 8]]
 
 
 def test_the_keyboard_makes_a_move_and_keeps_the_focus(page):

@@ -11,6 +11,11 @@ import pytest
 import backgammon as bg
 from backgammon import draw
 
+STARTS = [{}, {"variant": bg.TOURNAMENT}, {"first": bg.Player.BLACK}]
+# For tests of how text is read, which no browser does its own way.
+ONE_BROWSER = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+SHOW = "game => FairDice.show(document.getElementById('badge'), game).verdict"
+
 
 @pytest.fixture(scope="module")
 def vectors(data):
@@ -43,9 +48,13 @@ def badge(page):
 
 
 def paste(page, commitment, seed, dice):
-    page.fill("#commitment", commitment)
-    page.fill("#seed", seed)
-    page.fill("#dice", dice if isinstance(dice, str) else " ".join(map(str, dice)))
+    """In one call, as filling three fields takes Firefox a third of a second."""
+    dice = dice if isinstance(dice, str) else " ".join(map(str, dice))
+    script = """(all, values) => all.forEach((field, i) => {
+      field.value = values[i];
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    })"""
+    page.eval_on_selector_all("textarea", script, [commitment, seed, dice])
     return badge(page)
 
 
@@ -72,21 +81,62 @@ def test_page_recomputes_every_published_die(page, vectors):
         verdict, words = paste(page, vector["commitment"], vector["seed_hex"], vector["dice"])
         assert verdict == "fair"
         assert "all 200 dice" in words
-        assert page.locator("#faces b").all_text_contents() == list(map(str, vector["dice"]))
+        shown = "-".join(page.locator("#faces b").all_text_contents())
+        assert shown == "-".join(map(str, vector["dice"]))
 
 
-@pytest.mark.parametrize("index", [0, 185, 199])
-def test_first_die_that_differs_is_named(page, vectors, index):
-    vector = vectors[0]
-    dice = list(vector["dice"])
-    for changed in {index, 199}:
-        dice[changed] = dice[changed] % 6 + 1
-    verdict, words = paste(page, vector["commitment"], vector["seed_hex"], dice)
-    assert verdict == "failed"
-    assert f"Die {index} " in words
-    assert f"was {dice[index]}, but the seed gives {vector['dice'][index]}" in words
+@pytest.mark.parametrize("options", STARTS, ids=str)
+def test_a_changed_die_is_named_by_its_turn_and_player(page, tmp_path, options):
+    game = finished_game("tie 8", players=("north", "south"), **options)
+    open_filled(page, game, tmp_path)
+    rolls = [event for event in game.history if isinstance(event, bg.events.Rolled)]
+    *dice, right = game.dice_thrown
+    page.fill("#dice", "".join(map(str, [*dice, right % 6 + 1])))
+    assert badge(page) == (
+        "failed",
+        f"✗ A die differs In turn {len(rolls)}, {game.players[rolls[-1].player]} rolled "
+        f"{dice[-1]}-{right % 6 + 1}, but the seed gives {dice[-1]}-{right}.",
+    )
+    page.click("#find")
+    assert 0 < page.locator(".differs").bounding_box()["y"] < 700
 
 
+@pytest.mark.parametrize("options", STARTS, ids=str)
+@ONE_BROWSER
+def test_rolls_copied_from_a_review_pass_and_say_what_was_not_checked(page, options):
+    game = finished_game("tie 8", **options)
+    rolls = [str(event.dice) for event in game.history if isinstance(event, bg.events.Rolled)]
+    verdict, words = paste(page, game.commitment, "tie 8", " ".join(rolls))
+    assert (verdict, "order within rolls was not checked" in words) == ("fair", True)
+    rolls[20] = "1-1" if rolls[20] != "1-1" else "2-2"
+    assert paste(page, game.commitment, "tie 8", " ".join(rolls))[0] == "failed"
+    assert page.locator(".differs").count() == 1
+
+
+@ONE_BROWSER
+def test_a_turned_roll_off_fails_in_a_view_and_names_the_starter_when_typed(page):
+    commitment = bg.FairDice("correct horse").commitment
+    assert paste(page, commitment, "correct horse", "26 45")[1].endswith("White starts.")
+    view = {"commitment": commitment, "seed": "correct horse", "dice_thrown": [2, 6, 4, 5]}
+    assert page.evaluate(SHOW, view | {"start": "roll-off"}) == "failed"
+    assert "The roll-off was 2-6, but the seed gives 6-2." in badge(page)[1]
+
+
+@pytest.mark.parametrize("form", ["0x{}", " 0X{}\n", '"{}"', "\u200b{}"])
+@ONE_BROWSER
+def test_hexadecimal_is_read_as_people_paste_it(page, vectors, form):
+    commitment, seed = (form.format(vectors[0][key]) for key in ("commitment", "seed_hex"))
+    assert paste(page, commitment, seed, "24")[0] == "fair"
+
+
+@ONE_BROWSER
+def test_a_seed_in_the_commitments_place_is_no_accusation(page):
+    source = bg.FairDice()
+    verdict, words = paste(page, source.secret.hex(), source.commitment, [source.die()])
+    assert (verdict, "each other’s place" in words) == ("waiting", True)
+
+
+@ONE_BROWSER
 def test_seed_of_another_commitment_fails_although_it_gives_the_dice(page, vectors):
     verdict, words = paste(
         page, vectors[1]["commitment"], vectors[0]["seed_hex"], vectors[0]["dice"]
@@ -96,21 +146,24 @@ def test_seed_of_another_commitment_fails_although_it_gives_the_dice(page, vecto
 
 
 @pytest.mark.parametrize("seed", ["correct horse", "düşeş", "cafe", " padded ", "🎲"])
+@ONE_BROWSER
 def test_commitment_decides_that_a_seed_is_text(page, seed):
     source = bg.FairDice(seed)
     commitment = hashlib.sha256(seed.encode()).hexdigest()
     assert paste(page, commitment, seed, [source.die() for _ in range(20)])[0] == "fair"
 
 
-@pytest.mark.parametrize("length", [1, 55, 56, 63, 64, 65, 119, 120, 1000])
-def test_hash_is_right_on_both_sides_of_each_block_boundary(page, length):
-    seed = bytes((251 + 7 * i) % 256 for i in range(length))
-    source = bg.FairDice(seed)
-    dice = [source.die() for _ in range(20)]
-    assert paste(page, hashlib.sha256(seed).hexdigest(), seed.hex(), dice)[0] == "fair"
+def test_hash_is_right_on_both_sides_of_each_block_boundary(page):
+    for length in (1, 55, 56, 63, 64, 65, 119, 120, 1000):
+        seed = bytes((251 + 7 * i) % 256 for i in range(length))
+        source = bg.FairDice(seed)
+        game = {"commitment": hashlib.sha256(seed).hexdigest(), "seed": seed.hex()}
+        game["dice_thrown"] = [source.die() for _ in range(20)]
+        assert page.evaluate(SHOW, game) == "fair", length
 
 
 @pytest.mark.parametrize("dice", ["244345", "24 43\n45\n", "2-4, 4-3; 4-5", "[2, 4, 4, 3, 4, 5]"])
+@ONE_BROWSER
 def test_input_is_read_as_people_paste_it(page, vectors, dice):
     commitment, seed = vectors[0]["commitment"].upper(), vectors[0]["seed_hex"].upper()
     verdict, words = paste(page, f" {commitment}\n", f"{seed[:30]}\n{seed[30:]} ", dice)
@@ -128,6 +181,7 @@ def test_input_is_read_as_people_paste_it(page, vectors, dice):
         ({"commitment": "630dcd"}, "64 hexadecimal digits"),
     ],
 )
+@ONE_BROWSER
 def test_incomplete_input_earns_no_badge_and_names_the_cause(page, vectors, change, cause):
     game = {"commitment": vectors[0]["commitment"], "seed": vectors[0]["seed_hex"], "dice": "24"}
     verdict, words = paste(page, **game | change)
@@ -147,14 +201,11 @@ def test_filled_page_checks_a_whole_game_and_fits_a_phone(page, tmp_path):
     open_filled(page, game, tmp_path)
     assert badge(page)[0] == "fair"
     assert page.input_value("#commitment") == game.commitment
-    assert page.locator("#faces .same").count() > 50
+    assert page.locator("#faces .same").count() == len(game.dice_thrown) // 2
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
-    dice = page.input_value("#dice")
-    page.fill("#dice", str(int(dice[0]) % 6 + 1) + dice[1:])
-    assert badge(page)[0] == "failed"
 
-
+@ONE_BROWSER
 def test_page_of_an_unfinished_game_holds_no_seed(page, tmp_path):
     game = bg.Game(dice=bg.FairDice("still a secret"))
     game.roll()
@@ -207,9 +258,8 @@ def test_scripts_are_ascii_because_character_references_mean_nothing_in_them():
     assert html[html.index("<script") :].isascii()
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"variant": bg.TOURNAMENT}, {"first": bg.Player.BLACK}], ids=str
-)
+@pytest.mark.parametrize("options", STARTS, ids=str)
+@ONE_BROWSER
 def test_each_roll_is_shown_with_its_player_and_turn(page, tmp_path, options):
     game = finished_game("tie 8", players=("</script><b>north", "south"), **options)
     open_filled(page, game, tmp_path)
@@ -236,7 +286,6 @@ def test_the_badge_works_in_a_sites_own_page(page, vectors, language, words):
     page.set_content(f"<p id=badge lang={language}></p><script>{draw.dice_badge()}</script>")
     vector = vectors[0]
     game = {"commitment": vector["commitment"], "seed": None, "dice_thrown": vector["dice"]}
-    show = "game => FairDice.show(document.getElementById('badge'), game).verdict"
-    assert page.evaluate(show, game) == "waiting"
-    assert page.evaluate(show, game | {"seed": vector["seed_hex"]}) == "fair"
+    assert page.evaluate(SHOW, game) == "waiting"
+    assert page.evaluate(SHOW, game | {"seed": vector["seed_hex"]}) == "fair"
     assert words in badge(page)[1]

@@ -52,49 +52,83 @@ const FairDice = (() => {
     return Uint8Array.from({ length: 32 }, (_, i) => hash[i >> 2] >>> (24 - 8 * (i % 4)));
   }
 
-  // The first `count` dice of a seed.
-  function dice(seed, count) {
+  // The first `count` pairs of dice of a seed.
+  function pairs(seed, count) {
     const key = new Uint8Array(64);
     key.set(seed.length > 64 ? sha256(seed) : seed);
     const inner = key.map((byte) => byte ^ 0x36), outer = key.map((byte) => byte ^ 0x5c);
-    return Array.from({ length: count }, (_, i) => {
-      const hmac = sha256(join(outer, sha256(join(inner, utf8(`die:${i}`)))));
-      return (hmac.find((byte) => byte < 252) % 6) + 1;
-    });
+    const die = (i) => (sha256(join(outer, sha256(join(inner, utf8(`die:${i}`))))).find((byte) => byte < 252) % 6) + 1;
+    return Array.from({ length: count }, (_, i) => [die(2 * i), die(2 * i + 1)]);
   }
 
+  // Hexadecimal as people paste it: in quotes, over several lines, or after "0x".
+  const digits = (text) => text.toLowerCase().replace(/[\s\p{Cf}"'`\u201c\u201d]/gu, "").replace(/^0x/, "");
+
   // Text such as "cafe" is both a word and hexadecimal: the commitment decides which was meant.
-  function readings(seed) {
-    const digits = seed.replace(/\s/g, "");
-    const asText = [utf8(seed), utf8(seed.trim())];
-    if (!/^[0-9a-f]+$/i.test(digits) || digits.length % 2) return asText;
-    return [Uint8Array.from(digits.match(/../g), (pair) => parseInt(pair, 16)), ...asText];
+  function seedOf(commitment, text) {
+    const readings = [utf8(text), utf8(text.trim())];
+    if (/^([0-9a-f]{2})+$/.test(digits(text))) readings.push(Uint8Array.from(digits(text).match(/../g), (pair) => parseInt(pair, 16)));
+    return readings.find((bytes) => toHex(sha256(bytes)) === digits(commitment));
   }
+
+  // The players roll in turn, so the start of the game says whose each pair is. A roll-off has no turn.
+  function* rolls(pairs, start) {
+    let player = { white: 0, black: 1 }[start], turn = 0;
+    for (const right of pairs) {
+      const isRollOff = player === undefined, isTie = isRollOff && right[0] === right[1];
+      if (isRollOff && !isTie) player = right[0] > right[1] ? 0 : 1;
+      if (isRollOff && (isTie || start !== "roll-off-played")) yield { right, isRollOff };
+      else yield { right, isRollOff, turn: ++turn, player: (player + turn - 1) % 2 };
+    }
+  }
+
+  // Lays the written dice beside the seed's rolls, from roll number `first`.
+  const compare = (all, thrown, first, isCopied) => all.slice(0, first + Math.ceil(thrown.length / 2)).map((roll, i) => {
+    if (i < first) return roll;
+    const found = thrown.slice(2 * (i - first), 2 * (i - first + 1));
+    const isSame = found.every((die, j) => die === roll.right[j]);
+    // The order within a roll changes nothing, but in a roll-off it says who starts.
+    const isTurned = `${found.toReversed()}` === `${roll.right}` && (isCopied || !roll.isRollOff);
+    return { ...roll, found, match: isSame ? "same" : isTurned ? "turned" : "differs" };
+  });
 
   // The verdict is "fair", "failed", or "waiting" for more or better input.
   function check(game) {
     const waiting = (finding, more) => ({ verdict: "waiting", finding, ...more });
-    const commitment = (game.commitment ?? "").replace(/\s/g, "").toLowerCase();
+    const commitment = digits(game.commitment ?? "");
     if (!commitment) return waiting("no_commitment");
     if (!/^[0-9a-f]{64}$/.test(commitment)) return waiting("bad_commitment");
     const written = String(game.dice_thrown ?? game.dice ?? "");
     const stray = written.match(/[^1-6\s,;:\-\u2013\/()\[\]]/u);
     if (stray) return waiting("bad_die", { text: stray[0] });
-    const thrown = Array.from(written.replace(/[^1-6]/g, ""), Number);
-    if (thrown.length > MOST_DICE) return waiting("too_many", { count: MOST_DICE });
+    const thrown = Array.from(written.replace(/[^1-6]/g, ""), Number), count = thrown.length;
+    if (count > MOST_DICE) return waiting("too_many", { count: MOST_DICE });
     if (!game.seed) return waiting("no_seed");
 
-    const seed = readings(game.seed).find((bytes) => toHex(sha256(bytes)) === commitment);
-    if (!seed) return { verdict: "failed", finding: "wrong_seed" };
-    if (!thrown.length) return waiting("no_dice", { thrown, expected: dice(seed, 100) });
-    const expected = dice(seed, thrown.length);
-    const index = thrown.findIndex((die, i) => die !== expected[i]);
-    if (index >= 0) {
-      const die = { index, found: thrown[index], right: expected[index] };
-      return { verdict: "failed", finding: "wrong_die", ...die, thrown, expected };
+    const seed = seedOf(commitment, game.seed);
+    if (!seed) return seedOf(game.seed, commitment) ? waiting("swapped") : { verdict: "failed", finding: "wrong_seed" };
+    const all = [...rolls(pairs(seed, count / 2 + 50), game.start)];
+    if (!count) return waiting("no_dice", { rolls: all });
+
+    // Dice copied from a review or a transcript lack the roll-off, or its ties.
+    const isCopied = !game.dice_thrown, rollOffs = all.filter((roll) => roll.isRollOff).length;
+    const wrong = (rolls) => rolls.filter((roll) => roll.match === "differs");
+    const [best] = (isCopied && rollOffs ? [0, rollOffs - 1, rollOffs] : [0])
+      .map((first) => compare(all, thrown, first, isCopied))
+      .sort((a, b) => wrong(a).length - wrong(b).length);
+    const [roll] = wrong(best);
+    if (roll) {
+      // A program that does not say how the game began gets no guess at whose roll it was.
+      const finding = !game.start ? "wrong_roll" : roll.turn ? "wrong_turn" : "wrong_roll_off";
+      const dice = { found: roll.found.join("-"), right: roll.right.slice(0, roll.found.length).join("-") };
+      return { verdict: "failed", finding, rolls: best, ...roll, ...dice, number: best.filter((each) => each.found).indexOf(roll) + 1 };
     }
-    const count = thrown.length;
-    return { verdict: "fair", finding: count === 1 ? "fair_die" : "fair", count, thrown, expected };
+    const notes = [];
+    if (best.some((roll) => roll.match === "turned")) notes.push("unordered");
+    if (!best[0].found) notes.push("no_roll_off");
+    if (best.some((roll) => roll.isRollOff && roll.match !== "same")) notes.push("starter");
+    const { player } = all.find((roll) => roll.turn);
+    return { verdict: "fair", finding: count === 1 ? "fair_die" : "fair", rolls: best, count, notes, player };
   }
 
   // :where() has no weight, so any rule of the page's own wins over these.
@@ -109,10 +143,12 @@ const FairDice = (() => {
   function show(badge, game) {
     const report = check(game);
     const language = badge.closest("[lang]")?.lang.toLowerCase().split("-")[0];
-    const [heading, detail] = (Object.hasOwn(WORDS, language) ? WORDS[language] : WORDS.en)[report.finding];
+    const words = Object.hasOwn(WORDS, language) ? WORDS[language] : WORDS.en;
+    const [heading, ...sentences] = [report.finding, ...(report.notes ?? [])].flatMap((key) => words[key]);
+    const fields = { ...report, name: game.players?.[report.player] || words.players[report.player] };
     const title = document.createElement("strong");
     title.textContent = ({ fair: "\u2713 ", failed: "\u2717 " }[report.verdict] ?? "") + heading;
-    badge.replaceChildren(title, " ", detail.replace(/\{(\w+)\}/g, (_, name) => report[name]));
+    badge.replaceChildren(title, " ", sentences.join(" ").replace(/\{(\w+)\}/g, (_, name) => fields[name]));
     badge.dataset.verdict = report.verdict;
     return report;
   }

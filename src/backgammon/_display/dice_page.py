@@ -8,8 +8,8 @@ from importlib import resources
 from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._display.templates import environment
 
-# A heading and a sentence for each finding of the script, which fills in the fields.
-_FINDINGS = {
+# The script's words, whose fields it fills in. A finding has a heading and a sentence.
+_WORDS = {
     "no_commitment": (
         Message("Not checked yet"),
         Message("Paste the game’s commitment, seed and dice."),
@@ -27,20 +27,39 @@ _FINDINGS = {
         Message("This page checks at most {count}."),
     ),
     "no_seed": (Message("No seed yet"), Message("The host reveals it when the game is over.")),
-    "wrong_seed": (Message("Wrong seed"), Message("This seed does not give the commitment.")),
+    "swapped": (
+        Message("Not checked yet"),
+        Message("The seed and the commitment are in each other’s place."),
+    ),
+    "wrong_seed": (
+        Message("Wrong seed"),
+        Message("This seed does not give the commitment. Are both whole, and from one game?"),
+    ),
     "no_dice": (
         Message("No dice yet"),
         Message("The seed gives the commitment, but there are no dice to check."),
     ),
-    "wrong_die": (
+    "wrong_turn": (
         Message("A die differs"),
-        Message("Die {index} (counting from 0) was {found}, but the seed gives {right}."),
+        Message("In turn {turn}, {name} rolled {found}, but the seed gives {right}."),
+    ),
+    "wrong_roll_off": (
+        Message("A die differs"),
+        Message("The roll-off was {found}, but the seed gives {right}."),
+    ),
+    "wrong_roll": (
+        Message("A die differs"),
+        Message("Roll {number} of the list was {found}, but the seed gives {right}."),
     ),
     "fair_die": (Message("Fair dice"), Message("The seed gives the commitment and the one die.")),
     "fair": (
         Message("Fair dice"),
         Message("The seed gives the commitment and all {count} dice."),
     ),
+    "unordered": (Message("The order within rolls was not checked."),),
+    "no_roll_off": (Message("The list leaves out dice of the roll-off."),),
+    "starter": (Message("By the seed, {name} starts."),),
+    "players": (Message("White"), Message("Black")),
 }
 
 
@@ -48,8 +67,8 @@ def script() -> str:
     """The badge's JavaScript, in ASCII, with the words of every language."""
     words = {
         language: {
-            finding: [translate(text, language) for text in texts]
-            for finding, texts in _FINDINGS.items()
+            key: [translate(text, language) for text in texts]
+            for key, texts in _WORDS.items()
         }
         for language in LANGUAGES
     }

@@ -20,6 +20,7 @@ def environment(language: str, *packages: str, **names: object) -> "jinja2.Envir
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,

@@ -8,7 +8,7 @@ from backgammon._base.errors import BackgammonError, InvalidDiceError, quote
 from backgammon._base.messages import LANGUAGES
 from backgammon._display.dice_page import fields, page
 from backgammon._display.phrases import counted
-from backgammon._rules.fair_dice import DiceReport, is_commitment, verify_dice
+from backgammon._rules.fair_dice import DiceReport, FairDice, is_commitment, verify_dice
 from backgammon._rules.game import Game
 from backgammon.cli._arguments import Parser, at_least, explain
 from backgammon.cli._console import FOUND_FAULT, OK
@@ -36,7 +36,7 @@ def define(parser: Parser) -> None:
         nargs="*",
         default=[],
         metavar="DICE",
-        help="in the order thrown, the roll-off first",
+        help="every roll of both players, in order",
     )
     parser.add_argument("--game", type=at_least(1), metavar="N", help="only this game of a save")
     parser.add_argument(
@@ -55,13 +55,42 @@ def run(arguments: Namespace) -> int:
     if arguments.game is not None:
         raise BackgammonError("--game goes with a save, not with a commitment")
     dice = _read_dice(" ".join(arguments.dice))
-    report = verify_dice(arguments.first, arguments.seed, dice)
+    is_fair, verdict = _check_copied(arguments.first, arguments.seed, dice)
     if arguments.html:
         proof = fields(arguments.first, arguments.seed, dice)
         write_output(arguments.html, page(proof, arguments.language))
     if arguments.html != "-":
-        print(_verdict(report))
-    return OK if report else FOUND_FAULT
+        print(verdict)
+    return OK if is_fair else FOUND_FAULT
+
+
+def _check_copied(commitment: str, seed: str, dice: list[int]) -> tuple[bool, str]:
+    """Like the page, this takes dice as a review shows them: larger first, without a roll-off."""
+    report = verify_dice(commitment, seed, dice)
+    if report or not report.seed_matches:
+        return bool(report), _verdict(report)
+    source = FairDice(seed)
+    if not verify_dice(commitment, source.secret, ()):
+        is_text = verify_dice(commitment, seed.strip().encode(), ())
+        source = FairDice(seed.strip()) if is_text else FairDice.from_hex(seed)
+    found = [dice[i : i + 2] for i in range(0, len(dice), 2)]
+    right = [[source.die(), source.die()] for _ in range(len(found) + 50)]
+    ties = next(i for i, (white, black) in enumerate(right) if white != black)
+
+    def wrong(first: int) -> list[int]:
+        pairs = enumerate(zip(found, right[first:], strict=False))
+        return [i for i, (roll, due) in pairs if roll not in (due[: len(roll)], due[::-1])]
+
+    first = min(0, ties, ties + 1, key=lambda first: len(wrong(first)))
+    if differing := wrong(first):
+        i = differing[0]
+        was, due = ("-".join(map(str, roll)) for roll in (found[i], right[first + i]))
+        return False, f"FAILED: roll {i + 1} of the list was {was}, but the seed gives {due}."
+    return True, (
+        f"{_verdict(DiceReport(seed_matches=True, checked=len(dice)))}\n"
+        "The order within rolls was not checked. If the game began with a roll-off, the seed gives "
+        f"it to {'White' if right[ties][0] > right[ties][1] else 'Black'}."
+    )
 
 
 def _read_dice(text: str) -> list[int]:

@@ -204,6 +204,12 @@
       root.adoptedStyleSheets = [style];
       root.append(this.#svg, ...this.#buttons.toReversed());
       this.addEventListener("keydown", (event) => this.#key(event));
+      // What a page set before this script ran would hide the setters.
+      for (const name of Object.keys(this.#given).filter((name) => Object.hasOwn(this, name))) {
+        const value = this[name];
+        delete this[name];
+        this[name] = value;
+      }
     }
 
     #targets(source) { return this.draft?.targets[source] ?? []; }
