@@ -6,8 +6,10 @@ python examples/site/server.py
 
 import argparse
 import contextlib
+import hashlib
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,8 +26,10 @@ from backgammon import coach, draw
 from backgammon.formats import json
 
 STATIC = Path(__file__).parent / "static"
-TABLE = """CREATE TABLE IF NOT EXISTS matches (white TEXT PRIMARY KEY, black TEXT UNIQUE,
-           level TEXT, save TEXT, secret BLOB, version INTEGER)"""
+TABLES = """CREATE TABLE IF NOT EXISTS matches (white TEXT PRIMARY KEY, black TEXT UNIQUE,
+                level TEXT, save TEXT, secret BLOB, version INTEGER);
+            CREATE TABLE IF NOT EXISTS visits (link TEXT PRIMARY KEY, time REAL)"""
+AWAY = 10  # A player whose page has not asked for so many seconds is not there.
 
 Language = Literal["en", "tr"]
 Name = Annotated[str, Field(max_length=30)]
@@ -48,8 +52,29 @@ def query(sql: str, *values: object) -> sqlite3.Row | None:
     app.state.database.touch(mode=0o600, exist_ok=True)  # It holds the seeds and the links.
     with contextlib.closing(sqlite3.connect(app.state.database)) as database, database:
         database.row_factory = sqlite3.Row
-        database.execute(TABLE)
+        database.executescript(TABLES)
         return next(iter(database.execute(sql, values).fetchall()), None)
+
+
+def told_apart(names: tuple[str, str]) -> tuple[str, str]:
+    """The library calls a player with no name by their colour. Equal names get a number."""
+    white, black = (" ".join("".join(filter(str.isprintable, name)).split()) for name in names)
+    if (white or "White").casefold() == (black or "Black").casefold():
+        return f"{white or black} 1", f"{black or white} 2"
+    return white, black
+
+
+def store(match: bg.Match, white: str, black: str | None, level: str | None) -> None:
+    """Start a match at these links, unless they have one."""
+    dice = bg.FairDice()
+    match.new_game(dice=dice)
+    values = (white, black, level, json.dumps(match), dice.secret)
+    query("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, 0)", *values)
+
+
+def rematch_link(link: str) -> str:
+    """It follows from the old link, so both players come to one rematch, whoever asks first."""
+    return hashlib.sha256(link.encode()).hexdigest()
 
 
 class Seat:
@@ -61,6 +86,7 @@ class Seat:
             raise HTTPException(404)
         self.row, self.version, self.secret = row, row["version"], row["secret"]
         self.player = bg.Player.WHITE if link == row["white"] else bg.Player.BLACK
+        self.friend = row["black"] if link == row["white"] else row["white"]
         self.match: bg.Match = json.loads(row["save"], dice=bg.FairDice(self.secret))
 
     def game(self, number: int | None = None) -> bg.Game:
@@ -80,15 +106,34 @@ class Seat:
             raise HTTPException(409)
         self.version += 1
 
+    def friend_seen(self) -> float:
+        """When the other player's page last asked, or 0."""
+        visit = query("SELECT time FROM visits WHERE link = ?", self.friend)
+        return visit["time"] if visit else 0
+
+    def is_waiting(self) -> bool:
+        """Whether the clocks stand still, and the other player is not there to see them start."""
+        if not self.friend or not self.match.clock or self.match.is_over:
+            return False
+        clocks = self.match.view(None)["clocks"]
+        return bool(clocks and not clocks["running"]) and self.friend_seen() < time.time() - AWAY
+
     def view(self, language: str) -> dict[str, object]:
-        return {"version": self.version, **self.match.view(self.player, language=language)}
+        rematch = query("SELECT 1 FROM matches WHERE white = ?", rematch_link(self.row["white"]))
+        return {
+            "version": self.version,
+            "has_come": bool(self.friend_seen()),
+            "is_waiting": self.is_waiting(),
+            "has_rematch": bool(self.friend and rematch),
+            **self.match.view(self.player, language=language),
+        }
 
 
 @contextlib.contextmanager
 def changing(link: str, version: int) -> Iterator[Seat]:
     """A seat whose match is saved afterwards. The page must have seen the latest version."""
     seat = Seat(link)
-    if version != seat.version:
+    if version != seat.version or seat.is_waiting():
         raise HTTPException(409)
     yield seat
     seat.save()
@@ -106,15 +151,21 @@ def refuse_malformed(request: Request, error: RequestValidationError) -> Respons
     return JSONResponse({"code": "invalid", "message": error.errors()[0]["msg"]}, 422)
 
 
+@app.exception_handler(404)
+def not_found(request: Request, error: Exception) -> Response:
+    """The page says in the visitor's language that there is nothing here."""
+    return HTMLResponse((STATIC / "index.html").read_bytes(), 404)
+
+
 @app.get("/")
 @app.get("/seat/{link}")
 def page() -> Response:
     return FileResponse(STATIC / "index.html")
 
 
-@app.get("/badge.js")
-def badge() -> Response:
-    return Response(draw.dice_badge(), media_type="text/javascript")
+@app.get("/library.js")
+def library() -> Response:
+    return Response(draw.dice_badge() + draw.board_script(), media_type="text/javascript")
 
 
 @app.post("/matches")
@@ -123,18 +174,30 @@ def open_match(new: NewMatch) -> list[str | None]:
     if new.level:
         coach.Coach.at_level(new.level)  # Refuses an unknown level before anything is stored.
     clock = None if new.reserve is None else bg.Clock(reserve=new.reserve, delay=12)
-    variant, dice = bg.Variant.from_name(new.variant), bg.FairDice()
-    match = bg.Match(new.length, variant=variant, players=new.names, clock=clock)
-    match.new_game(dice=dice)
-    links = [secrets.token_urlsafe(), None if new.level else secrets.token_urlsafe()]
-    values = (*links, new.level, json.dumps(match), dice.secret)
-    query("INSERT INTO matches VALUES (?, ?, ?, ?, ?, 0)", *values)
-    return links
+    variant, names = bg.Variant.from_name(new.variant), told_apart(new.names)
+    match = bg.Match(new.length, variant=variant, players=names, clock=clock)
+    white, black = secrets.token_urlsafe(), None if new.level else secrets.token_urlsafe()
+    store(match, white, black, new.level)
+    return [white, black]
+
+
+@app.post("/seat/{link}/rematch")
+def rematch(link: str) -> str:
+    """This player's link to another match like this one."""
+    seat = Seat(link)
+    old, row = seat.match, seat.row
+    if not old.is_over:
+        raise HTTPException(409)
+    match = bg.Match(old.length, variant=old.variant, players=old.players, clock=old.clock)
+    black = row["black"] and rematch_link(row["black"])
+    store(match, rematch_link(row["white"]), black, row["level"])
+    return rematch_link(link)
 
 
 @app.get("/seat/{link}/view")
 def view(link: str, language: Language = "en") -> dict[str, object]:
     seat = Seat(link)
+    query("REPLACE INTO visits VALUES (?, ?)", link, time.time())
     if not seat.match.is_over and seat.match.check_time():
         seat.save()
     return seat.view(language)

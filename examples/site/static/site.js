@@ -1,91 +1,164 @@
 // Shows what the server sends, and sends what the player clicks. It knows no rule of the game.
-import { drawBoard, make } from "./board.js";
 import { language, word } from "./words.js";
 
 const LEVELS = ["beginner", "casual", "club", "expert", "master", "champion"];
 const COLOURS = ["white", "black"];
 const element = (id) => document.getElementById(id);
-const seat = location.pathname;
-let view, receivedAt, draft = null, moves = [], picked = null, isResigning = false;
+const sleep = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+const seat = location.pathname, board = element("board");
+let view, receivedAt, draft = null, moves = [], isGone = false;
 
-// The server's answer, or null. A GET has no body.
-async function call(path, body) {
+function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// The server's answer, or null for a refusal. A request is sent until it is answered. That is safe,
+// because a change names the version that it is meant for: a second copy is refused with 409.
+async function call(path, body, version = 0) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const reply = await fetch(`${path}?language=${language}&version=${view?.version ?? 0}`, options).catch(() => null);
-  const answer = await reply?.json().catch(() => null);
-  // 409 means that another request came first, and the next poll shows what it did.
-  const problem = answer?.message ?? word(reply?.status === 404 ? "no_match" : "offline");
-  element("problem").textContent = reply?.ok || reply?.status === 409 ? "" : problem;
-  return reply?.ok ? answer : null;
+  const say = (text) => (element("problem").textContent = text);
+  const slow = setTimeout(say, 3000, word("offline"));
+  let reply, text;
+  while (true) {
+    reply = await fetch(`${path}?language=${language}&version=${version}`, { ...options, signal: AbortSignal.timeout(10000) }).catch(() => null);
+    text = await reply?.text().catch(() => null);
+    if (text != null && reply.status <= 500) break;  // Above 500, a proxy says that the server is away.
+    say(word("offline"));
+    await sleep(1000);
+  }
+  clearTimeout(slow);
+  if (body || element("problem").textContent === word("offline")) say("");
+  if (reply.ok) return JSON.parse(text);
+  if (reply.status === 404) showNothing();
+  else if (reply.status !== 409) say([400, 422].includes(reply.status) ? JSON.parse(text).message : word("failed"));
+  return null;
+}
+
+function showNothing() {
+  [isGone, element("nothing").hidden, element("table").hidden] = [true, false, true];
 }
 
 // One job at a time, so that a slow answer cannot overwrite a newer one.
-let jobs = Promise.resolve(), clicks = 0;
-const inTurn = (job) => (jobs = jobs.then(job).catch(console.error));
-function onClick(job) {
-  if (clicks) return;
-  document.body.ariaBusy = Boolean(++clicks);
-  inTurn(job).then(() => (document.body.ariaBusy = Boolean(--clicks)));
+let jobs = Promise.resolve();
+const inTurn = (job) => (jobs = jobs.then(job).catch(reportError));
+
+// The buttons ignore clicks while one is at work, and for a moment after a click or a change.
+let holds = 0;
+async function hold(job) {
+  const mark = () => document.querySelectorAll("#actions button, dialog button, #start").forEach((button) => {
+    button.ariaDisabled = holds > 0 || button.classList.contains("closed");
+  });
+  holds++, mark();
+  await Promise.all([job, sleep(500)]);
+  holds--, mark();
 }
+
+// The job gets the version that the player saw, whatever has arrived by the time that it runs.
+const pressed = (job, atOnce) => (event) => {
+  event.preventDefault();
+  if (holds || event.currentTarget.classList.contains("closed")) return;
+  const version = view?.version;
+  atOnce?.();
+  hold(job && inTurn(() => job(version)));
+};
+
+// A half-made play belongs to its roll. It is kept in the browser, through a reload or a resignation.
+const thisRoll = () => `${view.games} ${view.game.dice_thrown.length} ${view.game.board}`;
 
 async function show(next) {
   if (!next) return;
-  const isNew = next.version !== view?.version;
+  const old = view, hasChanged = (key) => next[key] !== old?.[key];
   [view, receivedAt] = [next, performance.now()];
+  if (hasChanged("has_come")) element("invitation").open = !view.has_come;
   const canPlay = view.game.actions.includes("play");
-  if (isNew) [draft, moves, picked, isResigning] = [null, [], null, false];
-  if (canPlay && !draft) {
-    // The moves of a half-made play are kept in the browser, so that a reload loses none.
-    const kept = JSON.parse(localStorage.getItem(seat));
-    await setMoves(kept?.version === view.version ? kept.moves : []);
-  } else if (isNew) draw();
+  if (!["version", "is_waiting", "has_rematch"].some(hasChanged) && (draft || !canPlay)) return;
+  [draft, moves] = [null, []];
+  if (!view.game.actions.includes("resign")) element("resigning").close();
+  const kept = JSON.parse(localStorage.getItem(seat));
+  holds++;  // Until they are drawn, the buttons are those of the old view.
+  if (canPlay) await setMoves(kept?.roll === thisRoll() ? kept.moves : []);
+  else draw();
+  holds--;
+  hold();
 }
 
 async function setMoves(wanted) {
   const next = await call(`${seat}/draft`, wanted);
-  if (next) [draft, moves, picked] = [next, wanted, null];
-  if (next) localStorage.setItem(seat, JSON.stringify({ version: view.version, moves }));
+  if (next) [draft, moves] = [next, wanted];
+  if (next) localStorage.setItem(seat, JSON.stringify({ roll: thisRoll(), moves }));
   draw();
 }
 
-const act = async (request) => show(await call(`${seat}/act`, request));
-
-function clickPoint(point) {
-  if (draft.targets[picked]?.includes(point)) return onClick(() => setMoves([...moves, [picked, point]]));
-  picked = point === picked ? null : point;
-  draw();
+async function act(request, version) {
+  const next = await call(`${seat}/act`, request, version);
+  if (next && request.action === "play") localStorage.removeItem(seat);
+  await show(next);
 }
 
-function buttons({ game, is_over }) {
-  const button = (id, text, job, more) => make("button", { id, onclick: () => onClick(job), ...more }, text);
-  const toggle = () => { isResigning = !isResigning; draw(); };
-  const found = game.actions.flatMap((action) => {
-    if (action === "play") {
-      return [
-        button("play", word("play"), () => act({ action, play: draft.play }), { className: "main", disabled: !draft?.play }),
-        button("undo", word("undo"), () => setMoves(moves.slice(0, -1)), { disabled: !moves.length }),
-      ];
-    }
-    if (action !== "resign") return button(action, word(action), () => act({ action }), { className: action === "roll" ? "main" : "" });
-    const offers = game.resignations.map(({ win, text }) => button(`resign-${win}`, text, () => act({ action, win })));
-    return [button(action, word(action), toggle, { ariaExpanded: isResigning }), ...(isResigning ? offers : [])];
-  });
-  const next = button("next", word("next"), async () => show(await call(`${seat}/next`, {})), { className: "main" });
-  return game.result && !is_over ? [next] : found;
+// What a button does, where that is more than sending its action.
+const JOBS = {
+  play: (version) => draft?.play && act({ action: "play", play: draft.play }, version),
+  undo: (version) => (moves.length ? setMoves(moves.slice(0, -1)) : act({ action: "undo" }, version)),
+  next: async (version) => show(await call(`${seat}/next`, {}, version)),
+  async rematch() {
+    const link = await call(`${seat}/rematch`, {});
+    if (link) location = `/seat/${link}?language=${language}`;
+  },
+};
+
+function askToResign() {
+  element("win").replaceChildren(...view.game.resignations.map(({ win, text }) => new Option(text, win)));
+  element("resigning").showModal();
+}
+
+// A button for each action of the view. Buttons are never replaced, so the focus stays on them.
+function drawButtons({ game, is_over, is_waiting }) {
+  const open = new Set(is_waiting ? [] : is_over ? ["rematch"] : game.result ? ["next"] : game.actions);
+  if (!draft?.play) open.delete("play");
+  if (moves.length) open.add("undo");
+  const always = [...(game.cube ? ["double"] : []), "undo", "roll", "play"];
+  for (const id of [...always, ...open]) {
+    const onclick = id === "resign" ? pressed(null, askToResign) : pressed(JOBS[id] ?? ((version) => act({ action: id }, version)));
+    if (!element(id)) element("actions").append(make("button", { id, onclick }, word(id)));
+  }
+  for (const button of element("actions").children) {
+    button.hidden = !open.has(button.id) && !always.includes(button.id);
+    button.ariaDisabled = button.classList.toggle("closed", !open.has(button.id)) || holds > 0;
+  }
+}
+
+function status({ game, is_over, is_waiting, has_rematch, players }) {
+  const result = game.result ? `${game.status} ` : "";
+  if (is_over) return `${result}${view.status} ${has_rematch ? word("has_rematch") : ""}`;
+  if (is_waiting) return result + word("waiting", players[1 - COLOURS.indexOf(game.player)]);
+  if (draft?.play && draft.dice_left.length) return moves.length ? word("rest_blocked") : word("blocked", game.dice.join("-"));
+  return game.status;
+}
+
+// Notation counts from the mover's side, but the log should fit the numbers on this player's board.
+function told({ text, play, player }) {
+  const at = play && player !== view.player ? text.lastIndexOf(play) : -1;
+  if (at < 0) return text;
+  return text.slice(0, at) + play.replace(/\(\d\)|\d+/g, (point) => 25 - point || point) + text.slice(at + play.length);
 }
 
 function draw() {
   const { game } = view;
   element("table").hidden = false;
-  element("board").replaceChildren(...drawBoard(game, draft, picked, clickPoint));
-  element("actions").replaceChildren(...buttons(view));
-  element("status").textContent = view.is_over ? `${game.status} ${view.status}` : game.status;
-  element("events").replaceChildren(...game.events.slice(-6).reverse().map((event) => make("li", {}, event.text)));
+  Object.assign(board, { view: game, draft });
+  drawButtons(view);
+  element("status").textContent = status(view);
+  element("stakes").textContent = word("match_to", view.length) + (game.is_crawford ? ` · ${word("crawford")}` : "");
+  element("stakes").className = game.is_crawford ? "crawford" : "";
+  element("events").replaceChildren(...game.events.slice(-6).reverse().map((event) => make("li", {}, told(event))));
   COLOURS.forEach((colour, index) => {
-    const [checker, name, figures] = element(colour === game.player ? "near" : "far").children;
-    checker.className = `checker ${colour}`;
+    const [checker, name, pips, , score] = element(colour === game.player ? "near" : "far").children;
+    checker.className = colour;
     name.textContent = view.players[index];
-    figures.textContent = `${view.score[index]} / ${view.length} · ${game.pips[index]} ${word("pips")}`;
+    pips.textContent = `${game.pips[index]} ${word("pips")}`;
+    score.textContent = view.score[index];
   });
 
   // The badge checks the commitment that this browser saw first, not one that came with the seed.
@@ -96,10 +169,6 @@ function draw() {
   const link = (page, number) => make("a", { href: `${seat}/${page}/${number}?language=${language}`, target: "_blank" }, word(page));
   element("games").replaceChildren(...Array.from({ length: view.games - (game.result ? 0 : 1) }, (_, index) =>
     make("li", {}, `${word("game")} ${index + 1}: `, link("review", index + 1), " · ", link("dice", index + 1))));
-
-  const invitation = localStorage.getItem(`${seat}/friend`);
-  element("invitation").hidden = !invitation || view.games > 1 || game.dice_thrown.length > 8;
-  element("invitation").querySelector("input").value = invitation;
   drawClocks();
 }
 
@@ -115,18 +184,37 @@ function drawClocks() {
   });
 }
 
-async function poll() {
-  await inTurn(async () => show(await call(`${seat}/view`)));
-  if (!view?.is_over) setTimeout(poll, 700);
+async function sitDown() {
+  board.addEventListener("move", ({ detail: move }) => {
+    const seen = draft;
+    inTurn(() => draft === seen && setMoves([...moves, move]));
+  });
+  const close = () => element("resigning").close();
+  element("cancel").onclick = pressed(null, close);
+  element("offer").onclick = pressed((version) => act({ action: "resign", win: element("win").value }, version), close);
+
+  const invitation = element("invitation").querySelector("input");
+  invitation.value = localStorage.getItem(`${seat}/friend`) ?? "";
+  element("invitation").hidden = !invitation.value;
+  element("copy").onclick = () => {
+    invitation.select();  // Unlike navigator.clipboard, this also works over plain http.
+    if (document.execCommand("copy")) element("copy").textContent = word("copied");
+  };
+
+  setInterval(drawClocks, 200);
+  while (!isGone) {
+    await inTurn(async () => show(await call(`${seat}/view`)));
+    await sleep(view?.is_over ? 2000 : 700);
+  }
 }
 
 function offerMatch(form) {
   const fields = form.elements;
   form.hidden = false;
+  if (language === "tr") fields.variant.value = "tavla";
   fields.level.append(...LEVELS.map((level) => new Option(word(level), level)));
   fields.level.onchange = () => (element("friend").hidden = Boolean(fields.level.value));
-  form.onsubmit = async (event) => {
-    event.preventDefault();
+  form.onsubmit = pressed(async () => {
     const level = fields.level.value || null;
     const links = await call("/matches", {
       names: [fields.white.value, level ? word(level) : fields.black.value],
@@ -138,12 +226,14 @@ function offerMatch(form) {
     if (!links) return;
     if (links[1]) localStorage.setItem(`/seat/${links[0]}/friend`, `${location.origin}/seat/${links[1]}`);
     location = `/seat/${links[0]}?language=${language}`;
-  };
+    // Start stays at work until the page has gone, and is free again if Back returns to it.
+    await new Promise((resume) => addEventListener("pageshow", resume));
+  });
 }
 
 document.documentElement.lang = language;
-element("home").search = `language=${language}`;
+for (const home of document.querySelectorAll(".home")) home.search = `language=${language}`;
 for (const label of document.querySelectorAll("[data-word]")) label.textContent = word(label.dataset.word);
 if (seat === "/") offerMatch(element("new"));
-else poll();
-setInterval(drawClocks, 200);
+else if (/^\/seat\/[^/]+$/.test(seat)) sitDown();
+else showNothing();

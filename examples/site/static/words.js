@@ -16,7 +16,7 @@ const WORDS = {
   length: ["Points to win", "Kazanmak için gereken sayı"],
   minutes: ["Minutes on each clock (empty for no clocks)", "Kişi başı dakika (süresiz için boş bırakın)"],
   start: ["Start", "Başla"],
-  invitation: ["Send your friend this link:", "Arkadaşınıza bu bağlantıyı gönderin:"],
+  invitation: ["The link for your friend", "Arkadaşınız için bağlantı"],
   commitment: ["Commitment:", "Taahhüt:"],
   roll: ["Roll", "Zar at"],
   play: ["Done", "Tamam"],
@@ -31,13 +31,25 @@ const WORDS = {
   next: ["Next game", "Sonraki oyun"],
   review: ["Review", "İnceleme"],
   dice: ["Dice", "Zarlar"],
-  bar: ["Bar", "Kırık pullar"],
-  off: ["Borne off", "Toplanan pullar"],
+  rematch: ["Rematch", "Rövanş"],
+  copy: ["Copy", "Kopyala"],
+  copied: ["Copied", "Kopyalandı"],
+  resign_what: ["What do you offer to give up?", "Neyi vermeyi öneriyorsunuz?"],
+  offer: ["Resign", "Pes et"],
+  cancel: ["Play on", "Oyuna dön"],
+  match_to: ["Match to #", "# sayılık maç"],
+  crawford: ["Crawford game: nobody may double", "Crawford oyunu: vido çekilemez"],
+  blocked: ["You have no legal move with #. Press Done.", "# ile oynanacak hamleniz yok. Tamam’a basın."],
+  rest_blocked: ["The rest of the roll cannot be played. Press Done.", "Zarın kalanı oynanamıyor. Tamam’a basın."],
+  waiting: ["Waiting for #. The game begins when you are both here.", "# bekleniyor. Oyun, ikiniz de buradayken başlar."],
+  has_rematch: ["A rematch is ready.", "Rövanş hazır."],
   pips: ["pips", "pip"],
   no_match: ["There is no match at this link.", "Bu bağlantıda bir maç yok."],
+  new_match: ["Start a new one", "Yeni bir maç başlatın"],
+  failed: ["The server could not do that.", "Sunucu bunu yapamadı."],
   offline: ["The server does not answer. Trying again…", "Sunucu yanıt vermiyor. Yeniden deneniyor…"],
 };
 
 const wish = new URLSearchParams(location.search).get("language") ?? navigator.language;
 export const language = wish.startsWith("tr") ? "tr" : "en";
-export const word = (key) => WORDS[key][language === "tr" ? 1 : 0];
+export const word = (key, value) => WORDS[key][language === "tr" ? 1 : 0].replace("#", () => value);
