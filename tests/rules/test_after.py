@@ -148,3 +148,15 @@ def test_a_subclass_with_more_fields_steps_to_a_plain_state():
         visits: int = 0
 
     assert Node(START, visits=3).after(bg.Dice(3, 1)) == ROLLED
+
+
+def test_the_coachs_cube_actions_are_steps():
+    actions = bg.coach.CubeAction
+    state = bg.GameState(bg.Position.start(), variant=bg.Variant(beavers=True))
+    assert state.after(actions.NO_DOUBLE) == state
+    doubled = state.after(actions.DOUBLE)
+    for answer in actions.TAKE, actions.DROP, actions.BEAVER:
+        assert doubled.after(answer) == state.after(bg.Action.DOUBLE).after(bg.Action[answer.name])
+    for before, step in (state, actions.TAKE), (doubled, actions.NO_DOUBLE):
+        with pytest.raises(bg.IllegalActionError):
+            before.after(step)

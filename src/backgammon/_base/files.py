@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 import sys
-from typing import IO, TypeAlias, cast
+from typing import IO, Any, TypeAlias, cast
 
 import safer
 
@@ -37,14 +37,14 @@ def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
     return content
 
 
-def write_atomically(target: Target, text: str) -> None:
-    """Write UTF-8 to a path, and leave the old content if that fails; or to an open text file."""
+def write_atomically(target: Target, text: str | bytes) -> None:
+    """Write to an open file; or to a path, in UTF-8, leaving the old content if that fails."""
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
             raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
-        target.write(text)
+        cast("IO[Any]", target).write(text)
         return
-    path, content = os.fsdecode(target), text.encode()
+    path, content = os.fsdecode(target), text.encode() if isinstance(text, str) else text
     try:
         _write(path, content)
     except OSError as error:

@@ -20,8 +20,8 @@ from backgammon._rules.dice_stream import DiceStream, as_stream
 from backgammon._rules.fair_dice import DiceReport, verify_dice
 from backgammon._rules.history import History
 from backgammon._rules.notes import Notes
+from backgammon._rules.plain import read_request
 from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player
-from backgammon._rules.requests import read_request
 from backgammon._rules.scoring import Result, as_win, rule_game
 from backgammon._rules.state import GameState, opening_state
 from backgammon._rules.state_core import after_roll_off, with_position

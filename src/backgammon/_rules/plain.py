@@ -1,11 +1,15 @@
-"""Events and results as plain data, the same in a view and in a save."""
+"""Events and results as plain data, for a view or a save; and a player's request as it arrives."""
 
+from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict
 
+from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.messages import Message
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
 from backgammon._board.win import Win
 from backgammon._rules import events
+from backgammon._rules.action import Action
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Result
 
@@ -33,6 +37,9 @@ WINS = {1: "single", 2: "gammon", 3: "backgammon"}
 WINS_BY_NAME = {WINS[win]: win for win in Win}
 
 _ACTION_NAMES = {kind: name for name, kind in ACTIONS.items()}
+
+_REQUESTS = {action.value: action for action in Action}
+_DETAILS = {Action.PLAY: "play", Action.RESIGN: "win"}
 
 
 class EventData(TypedDict):
@@ -86,3 +93,29 @@ def write_event(event: events.Event) -> EventData:
         case events.PositionSet(_, position):
             entry["position"] = write_position(position)
     return entry
+
+
+def read_request(request: object) -> tuple[Action, tuple[str | Win, ...]]:
+    """The action, and the arguments of its method. Nothing in the request is trusted."""
+    if not isinstance(request, Mapping) or not isinstance(request.get("action"), str):
+        raise _malformed(Message('a request is an object with an "action", such as "roll"'))
+    action = _REQUESTS.get(request["action"])
+    if action is None:
+        why = Message("a player has no action {action}", action=quote(request["action"]))
+        raise BackgammonError(why, code="unknown_action")
+    for key in request:
+        if key not in ("action", _DETAILS.get(action, "action")):
+            raise _malformed(Message("this action takes no {key}", key=quote(key)))
+    if action is Action.PLAY:
+        if not isinstance(play := request.get("play"), str):
+            raise _malformed(Message('"play" must be text, such as "8/5 6/5"'))
+        return action, (play,)
+    if action is Action.RESIGN:
+        if not isinstance(win := request.get("win", "single"), str) or win not in WINS_BY_NAME:
+            raise _malformed(Message('"win" must be "single", "gammon" or "backgammon"'))
+        return action, (WINS_BY_NAME[win],)
+    return action, ()
+
+
+def _malformed(why: str) -> BackgammonError:
+    return BackgammonError(why, code="bad_request")

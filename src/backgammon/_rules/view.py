@@ -9,7 +9,7 @@ from backgammon._board.win import Win
 from backgammon._rules import refusals
 from backgammon._rules.action import Action, Phase
 from backgammon._rules.clock import Timekeeper
-from backgammon._rules.events import Event
+from backgammon._rules.events import Event, Rolled, RolledOff
 from backgammon._rules.narration import status, tell
 from backgammon._rules.plain import (
     PLAYERS,
@@ -75,6 +75,7 @@ class GameView(TypedDict):
     commitment: str | None
     seed: str | None
     dice_thrown: list[int]
+    start: str
 
 
 class MatchView(TypedDict):
@@ -158,7 +159,18 @@ def game_view(
         "commitment": game.commitment,
         "seed": None if game.revealed_seed is None else game.revealed_seed.hex(),
         "dice_thrown": list(game.dice_thrown),
+        "start": start(game),
     }
+
+
+def start(game: Viewed) -> str:
+    """How the game began, which tells whose each pair of dice is."""
+    for before, event in game.replay():
+        if isinstance(event, RolledOff):
+            return "roll-off-played" if before.variant.roll_off_is_first_roll else "roll-off"
+        if isinstance(event, Rolled):
+            return PLAYERS[event.player]
+    return "roll-off"
 
 
 def clocks_view(keeper: Timekeeper) -> ClocksView:

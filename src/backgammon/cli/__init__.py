@@ -1,5 +1,5 @@
 """The ``backgammon`` command."""
 
-from backgammon.cli._main import main
+from backgammon.cli._commands import main
 
 __all__ = ["main"]

@@ -1,4 +1,7 @@
-"""The list of commands. Each is a module with ``define(parser)`` and ``run(arguments)``."""
+"""Runs one command, and turns each way that it can end into an exit status.
+
+Each command is a module with ``define(parser)`` and ``run(arguments)``.
+"""
 
 import argparse
 import importlib
@@ -7,6 +10,8 @@ import sys
 from collections.abc import Sequence
 
 from backgammon import __version__
+from backgammon._base.errors import BackgammonError
+from backgammon.cli import _console
 from backgammon.cli._arguments import Parser, explain
 
 COMMANDS = {
@@ -56,3 +61,35 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     module.define(command)
     command.set_defaults(run=module.run)
     return command.parse_intermixed_args(words[1:])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the ``backgammon`` command on `argv`, or on the program's arguments; give its status.
+
+    >>> from backgammon.cli import main
+    >>> main(["show", "4HPwATDgc/ABMA"])
+    X Black ...
+    0
+    """
+    with _console.prepared():
+        try:
+            status = _run(sys.argv[1:] if argv is None else argv)
+            sys.stdout.flush()
+            return status
+        except KeyboardInterrupt:
+            print(file=sys.stderr)
+            return _console.INTERRUPTED
+        except BrokenPipeError:
+            return _console.PIPE_CLOSED
+        except (BackgammonError, OSError, Warning) as error:
+            _console.complain(error)
+            return _console.REFUSED
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        arguments = parse(argv)
+    except SystemExit as stop:
+        return _console.REFUSED if stop.code else _console.OK
+    status: int = arguments.run(arguments)
+    return status

@@ -113,7 +113,7 @@ class _Parser:
     def __init__(self) -> None:
         self.matches: list[_MatchText] = []
         self.game: GameText | None = None
-        self.rows = Rows("")
+        self.rows = Rows("", [])
         # What has come since the last row. It is the next match's header, if one follows.
         self.comments: list[Comment] = []
         self.strays: list[tuple[int, str]] = []
@@ -167,7 +167,8 @@ class _Parser:
         settings = [comment for comment in self.comments if is_between and comment.is_setting]
         self.comments = [c for c in self.comments if not (is_between and c.is_setting)]
         self._file_comments()
-        self.game, self.rows, self.comments = GameText(number), Rows(line), settings
+        self.game, self.comments = GameText(number), settings
+        self.rows = Rows(line, self.game.record.oddities)
         self.rows.names = self.matches[-1].names or ()
         self.matches[-1].games.append(self.game)
 

@@ -58,30 +58,33 @@ class _Piece(NamedTuple):
 
 
 _FLAGS = re.ASCII | re.IGNORECASE
-_ROW_NUMBER = re.compile(r" *\d+[).]", _FLAGS)
+_ROW_NUMBER = re.compile(r" *(\d+)[).]", _FLAGS)
 _REPEATED_ROW_NUMBER = re.compile(r"(?:^| )\d+\)$", _FLAGS)
 _POSITION_RECORD = re.compile(r"illegal +play *\((?:.*?; *\)|[^)]*\)?)", _FLAGS)
 _HEAD = re.compile(
     r"(?<![^ )])(?:" + "|".join(f"(?P<{kind.name}>{kind.value})" for kind in Kind) + ")", _FLAGS
 )
 _ROLL_AND_MOVES = r" +(\d\d:)((?: (?:\d\d?|[Bb]ar)/[\dOof/*()]+)*)"
-_USUAL_ROW = re.compile(rf" *\d+\){_ROLL_AND_MOVES}( ?){_ROLL_AND_MOVES} *", re.ASCII)
+_USUAL_ROW = re.compile(rf" *(\d{{1,9}})\){_ROLL_AND_MOVES}( ?){_ROLL_AND_MOVES} *", re.ASCII)
 _ROLL = Kind.ROLL
 
 
 class Rows:
     """Reads the rows of one game, learning from each how the game is laid out."""
 
-    def __init__(self, heading: str) -> None:
+    def __init__(self, heading: str, oddities: list[tuple[int, str]]) -> None:
         self.indent = max(heading.expandtabs().lower().find("game") - 1, 0)
         self.has_spacing = False
         self.names: tuple[str, ...] = ()
+        self._oddities = oddities
+        self._last_row = 0
 
     def read_usual(self, number: int, line: str) -> tuple[Cell, ...]:
         """The cells of a row of two rolls with their moves, as nine rows in ten are; else none."""
         if (row := _USUAL_ROW.fullmatch(line)) is None:
             return ()
-        left, left_moves, spacing, right, right_moves = row.groups()
+        count, left, left_moves, spacing, right, right_moves = row.groups()
+        self._count(number, count)
         self.has_spacing = self.has_spacing or bool(spacing)
         return (
             Cell(number, LEFT, _ROLL, left, left_moves[1:]),
@@ -103,6 +106,8 @@ class Rows:
         is_garbled = bool(lead) and named is None and not self._is_score_text(lead)
         if is_garbled and (is_over or not row_number):
             return None, ""
+        if row_number and not is_over:
+            self._count(number, row_number[1])
         found = list(_split(line[: len(masked)], heads))
         if is_garbled:
             found.insert(0, _Piece(masked.index(lead, start), Kind.GARBLED, lead, ""))
@@ -118,6 +123,13 @@ class Rows:
                 column, is_placed = _place_win(piece, found[:index], boundary)
             cells.append(Cell(number, column, piece.kind, piece.head, piece.text, is_placed))
         return cells, line[len(masked) :]
+
+    def _count(self, line: int, digits: str) -> None:
+        """Without a whole row the later plays may still be legal, so only the numbers show it."""
+        row = int(digits)
+        if row > self._last_row + 1:
+            self._oddities.append((line, f"row {self._last_row + 1} is missing"))
+        self._last_row = row
 
     def _is_score_text(self, text: str) -> bool:
         """Some exporters leave half of the score line in the blank that opens a game."""

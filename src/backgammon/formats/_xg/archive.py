@@ -1,7 +1,10 @@
-"""The container: a header, a thumbnail, compressed members, their directory and a trailer."""
+"""The container, with its compressed members, and the RTF comments in one of them."""
 
+import re
 import struct
 import zlib
+
+from striprtf.striprtf import rtf_to_text
 
 from backgammon._base.errors import FormatError, quote
 
@@ -15,6 +18,13 @@ _TRAILER = struct.Struct("<6I12x")
 _ENTRY = struct.Struct("<256p256x4IB3x")
 # Not temp.xgi, whose summary can be stale.
 _WANTED = (b"temp.xg", b"temp.xgc", b"temp.xgr")
+
+_MAX_COMMENTS = 4_000_000
+
+# The library takes more than linear time over font tables and links, so they are hidden from it.
+_SLOW = re.compile(r"\\(?:fonttbl|fldinst)", re.IGNORECASE)
+# In their place it gets a plain table of the fonts that have a character set of their own.
+_FONT = re.compile(r"(\\f[0-9]{1,9})(?![0-9])[^;{}]{0,99}?(\\fcharset[12][0-9]{2})")
 
 
 def read_members(content: bytes) -> tuple[bytes, bytes, bytes]:
@@ -60,3 +70,29 @@ def _inflate(stored: bytes, size: int, is_packed: int, where: str) -> bytes:
     if len(data) != size:
         raise FormatError(f"{where} is damaged: it does not have the size of {size:,} bytes")
     return data
+
+
+class Comments:
+    """Gives each comment once. Files also carry leftovers that no record points to."""
+
+    def __init__(self, member: bytes) -> None:
+        if len(member) > _MAX_COMMENTS:
+            raise FormatError(f"the comments are too large: the limit is {_MAX_COMMENTS:,} bytes")
+        self._documents = member.split(b"\r\n")
+
+    def take(self, index: int) -> str:
+        """The plain text of a comment; empty for -1, which stands for none."""
+        if not 0 <= index < len(self._documents):
+            return ""
+        stored, self._documents[index] = self._documents[index], b""
+        document = stored.replace(b"\x01\x02", b"\n").decode("cp1252", "replace")
+        if not document.startswith("{"):
+            return document.strip()
+        fonts = "".join(f"{{{font}{charset} x;}}" for font, charset in _FONT.findall(document))
+        document = "{{\\fonttbl" + fonts + "}" + _SLOW.sub(r"\\*", document[1:])
+        try:
+            text: str = rtf_to_text(document, errors="replace")  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError, LookupError, OverflowError):
+            raise FormatError(f"comment {index + 1} is damaged") from None
+        # RTF spells a character beyond UTF-16's first plane as two halves.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip("\0 \n")

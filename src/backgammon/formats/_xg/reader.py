@@ -32,8 +32,7 @@ from backgammon.formats._record.entries import (
 )
 from backgammon.formats._record.tags import ON_OFF
 from backgammon.formats._xg import layout
-from backgammon.formats._xg.archive import read_members
-from backgammon.formats._xg.comments import Comments
+from backgammon.formats._xg.archive import Comments, read_members
 
 _MATCH, _GAME, _CUBE, _PLAY, _GAME_END, _MATCH_END = range(6)
 _POSITIONS = ([_MATCH, _GAME, _CUBE], [_MATCH, _GAME, _CUBE, _PLAY])

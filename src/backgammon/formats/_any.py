@@ -1,14 +1,17 @@
-"""A file of whichever kind, told by its content."""
+"""A file or an ID of whichever kind, told by its content."""
 
+import re
 from collections.abc import Callable
 
 from backgammon._base.checks import check_type
-from backgammon._base.errors import FormatError
+from backgammon._base.errors import FormatError, InvalidPositionError, quote
 from backgammon._base.files import Source, check_size, read_bounded
+from backgammon._board.position import Position
+from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
-from backgammon.formats import _kinds, json
-from backgammon.formats._any_id import parse_id
+from backgammon.formats import _kinds, _pasted, fibs, gnubg, json, ogid, xgid
 from backgammon.formats._encoding import decode
+from backgammon.formats._ids import checkers
 from backgammon.formats._mat import parser as mat
 from backgammon.formats._record.entries import Record
 from backgammon.formats._record.match_replay import Loaded, replay_all, replay_one
@@ -25,6 +28,24 @@ _PARSERS: dict[str | None, tuple[Callable[[str | bytes, str | None], list[Record
 _MAX_SIZE = max(limit for _, limit in _PARSERS.values())
 # In UTF-32, the most text that may be given as an ID.
 _MOST_FOR_AN_ID = 16_004
+
+_WHOLE = (
+    (_pasted.XGID.search, xgid.loads),
+    (_pasted.find_gnubg_id, gnubg.loads),
+    (_pasted.OGID.search, ogid.loads),
+    (_pasted.FIBS.search, fibs.loads),
+)
+# What is left of a damaged ID chooses the reader, which can then say what is wrong.
+_DAMAGED = (
+    (re.compile(r"(?i)^board:"), fibs.loads),
+    (re.compile(r"(?i:\bogid\b)|^(?:[0-9a-p]*:){2}"), ogid.loads),
+    (re.compile(r"(?i)^-|\bxgid|^[^:]*(?:: ?[^: ]* ?){8}"), xgid.loads),
+    (
+        re.compile(r"(?i)\bgnu|\b(?:position|match)[-_ ]?id|[a-z0-9+/]{12}=*(?: ?:| \S{11})"),
+        gnubg.loads,
+    ),
+    (re.compile(r"^[A-Za-z0-9+/ ]+:[A-Za-z0-9+/ ]+$"), gnubg.loads),
+)
 
 
 def load(
@@ -96,4 +117,35 @@ def _read(path: Source, encoding: str | None, variant: Variant | None) -> list[R
     raise FormatError(
         "this is not a match transcript, which has lines such as '7 point match' and 'Game 1',"
         f" nor an eXtreme Gammon file, SGF, a JSON save or an ID{why}"
+    )
+
+
+def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
+    """Read an XGID, a GNU Backgammon ID, an OGID or a FIBS board line, even amid other text.
+
+    A Position ID alone gives a money game with White to roll.
+
+    >>> from backgammon import formats
+    >>> state = formats.parse_id("Your play in **4HPwATDgc/ABMA:cInlAAAAAAAE**?")
+    >>> state.position == bg.Position.start(), str(state.dice)
+    (True, '3-1')
+    """
+    check_type("variant", variant, Variant)
+    plain = _pasted.tidy(text, "an ID")
+    for find, read in _WHOLE:
+        if find(plain):
+            return read(text, variant=variant)
+    if alone := _pasted.find_lone_position_id(plain):
+        try:
+            return GameState(Position.from_id(alone, checkers(variant)), variant=variant)
+        except InvalidPositionError as error:
+            raise FormatError(str(error)) from error
+    if kind := _kinds.kind_of(text) if plain else None:
+        raise FormatError(f"{quote(plain)} is not an ID: it is {kind}")
+    for pattern, read in _DAMAGED:
+        if pattern.search(plain):
+            return read(text, variant=variant)
+    raise FormatError(
+        f"{quote(plain)} is not an ID: give an XGID, a Position ID of 14 characters,"
+        " PositionID:MatchID, an OGID or a FIBS board line"
     )

@@ -1,0 +1,97 @@
+"""No command destroys a user's file, or drops anything in silence."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import formats
+
+ID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:7:10"
+COMMANDS = {
+    "convert": ("position", "--to", "sgf", "-o"),
+    "show": ("position", "--svg"),
+    "moves": ("position", "--svg"),
+    "verify": ("save", "--html"),
+    "review": ("match.mat", "--plies", "0", "-o"),
+}
+
+
+@pytest.fixture(autouse=True)
+def files(transcript):
+    Path("position").write_text(ID)
+    game = bg.Game(dice=bg.FairDice())
+    game.roll()
+    game.adjudicate(bg.Player.WHITE, 1)
+    formats.json.dump(game, "save")
+    Path("folder").mkdir()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_input_is_never_written_over_by_any_spelling(run, command):
+    source = COMMANDS[command][0]
+    before = Path(source).read_bytes()
+    os.link(source, "link")
+    for target in (
+        source,
+        f"folder/../{source}",
+        f"missing/../{source}",
+        "link",
+        Path(source).absolute(),
+    ):
+        assert run(command, *COMMANDS[command], target, "--force").status == 2
+    assert Path(source).read_bytes() == before
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("content", [ID, "(;GM[6])", '{"format":"BGF"}'])
+def test_a_match_or_position_is_replaced_only_by_force(run, command, content):
+    Path("other.txt").write_text(content)
+    status, _, err = run(command, *COMMANDS[command], "other.txt")
+    assert (status, "--force" in err, Path("other.txt").read_text()) == (2, True, content)
+    assert run(command, *COMMANDS[command], "other.txt", "--force").status == 0
+    assert Path("other.txt").read_text() != content
+
+
+def test_a_picture_is_replaced_without_force(run):
+    assert [run("show", ID, "--svg", "board.svg").status for _ in range(2)] == [0, 0]
+
+
+def test_two_matches_from_a_wildcard_both_stay(run):
+    before = Path("odd.mat").read_text()
+    assert run("convert", "match.mat", "odd.mat", "--to", "sgf").status == 2
+    assert Path("odd.mat").read_text() == before
+
+
+def test_the_file_on_standard_input_is_an_input(start):
+    with open("position") as file:
+        assert start("show", "-", "--svg", "position", "--force", stdin=file).wait() == 2
+    assert Path("position").read_text() == ID
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "lost"),
+    [
+        ("tree.sgf", "sgf", "side variations"),
+        ("match.mat", "xgid", "plays (2)"),
+        ("save", "mat", "the proof of fair dice"),
+    ],
+)
+def test_a_conversion_names_what_it_leaves_out(run, source, kind, lost):
+    Path("tree.sgf").write_text("(;GM[6];W[31hefe](;B[65aggl])(;B[65agaf]))")
+    status, _, err = run("convert", source, "--to", kind)
+    assert (status, lost in err) == (0, True)
+
+
+def test_a_folders_unread_files_are_named(run, transcript):
+    for name, content in {"a.mat": transcript, "b.bgf": "\x1f", "c.doc": "x", ".d": "x"}.items():
+        Path("folder", name).write_text(content)
+    status, _, err = run("check", "folder")
+    assert (status, "b.bgf" in err, "c.doc" in err, err.count("\n")) == (2, True, True, 2)
+
+
+def test_variant_gives_the_rules_where_the_file_is_silent(run, transcript):
+    Path("tavla.mat").write_text(transcript.partition("  2)")[0])
+    assert run("convert", "tavla.mat", "tavla.json", "--variant", "tavla") == (0, "", "")
+    assert formats.load("tavla.json").variant == bg.TAVLA

@@ -1,0 +1,83 @@
+"""What a file holds besides the moves goes with copies, saves and other files."""
+
+import copy
+import dataclasses
+import datetime
+import io
+import json as plain_json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import formats
+from backgammon.formats import json, mat, sgf
+from backgammon.formats.notes import Note, Notes
+from transcripts import SAMPLE, read
+from xg_files import container, match_records
+
+HERE = Path(__file__).parent
+TAGS = (("Match ID", "11:1"), ("Player 1 Elo", "1700"), ("CubeLimit", "1024"), ("TM", "600"))
+
+
+def analysed():
+    match = formats.load(io.BytesIO(container(match_records(read(SAMPLE)[0]))))
+    match.notes = dataclasses.replace(match.notes, tags=TAGS, comment="ş\n]", annotator="east")
+    return match
+
+
+@pytest.mark.parametrize(
+    "twin", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_notes_survive_copying(twin):
+    position = formats.load(HERE / "files" / "comment_turkish.xgp")
+    assert type(position) is bg.GameState
+    for loaded in position, bg.Game.from_state(position), analysed():
+        assert loaded.notes.decisions
+        assert twin(loaded).notes == loaded.notes
+    assert position.after(position.legal_plays()[0]).notes == Notes()
+
+
+def test_a_save_holds_all_the_notes():
+    match = analysed()
+    match.notes = dataclasses.replace(match.notes, cube_is_assumed=True, left_out=("this",))
+    notes = json.loads(json.dumps(match)).notes
+    assert (notes, notes.cube_is_assumed, notes.left_out) == (match.notes, True, ("this",))
+
+
+def test_the_stored_version_3_match_loads_with_its_notes_and_is_written_back_the_same():
+    path = HERE / "saves" / "match_v3.json"
+    match = json.load(path)
+    assert (match.notes.date, match.notes.tags) == (datetime.date(2025, 11, 8), TAGS)
+    best = next(note.candidates[0] for note in match.notes.decisions if note.candidates)
+    assert (best.equity, best.level) == (0.5, "XG Roller+")
+    assert plain_json.loads(json.dumps(match)) == plain_json.loads(path.read_text())
+
+
+@pytest.mark.parametrize(
+    "notes", [Notes(decisions=(Note(1, 0, luck=float("nan")),)), Notes(tags=(("one",),))]
+)
+def test_notes_that_would_not_load_are_not_saved(notes):
+    match = bg.Match(5)
+    match.notes = notes
+    with pytest.raises(bg.FormatError, match=r"^notes\."):
+        json.dumps(match)
+
+
+@pytest.mark.parametrize("module", [mat, sgf])
+def test_tags_that_we_do_not_use_are_kept_and_cannot_change_the_rules(module):
+    text = module.dumps(bg.Match(None), Notes(tags=(*TAGS, ("Jacoby", "On"))))
+    match = module.loads(text)
+    assert (sorted(match.notes.tags), match.variant) == (sorted(TAGS), bg.BACKGAMMON)
+
+
+def test_a_rating_stays_with_its_player_when_player_1_is_on_the_right():
+    tags = '; [Player 1 "south"]\n; [Player 2 "north"]\n; [Player 1 Elo "1700"]\n'
+    assert mat.loads(tags + SAMPLE).notes.tags == (("Player 2 Elo", "1700"),)
+
+
+def test_a_level_for_which_sgf_has_no_word_is_kept():
+    notes = sgf.loads(sgf.dumps(analysed())).notes
+    levels = [[each.level for each in note.candidates] for note in notes.decisions]
+    assert ["XG Roller+", "2-ply"] in levels
