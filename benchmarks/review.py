@@ -13,6 +13,7 @@ import resource
 import statistics
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,12 +22,14 @@ from typing import NamedTuple
 import backgammon as bg
 from backgammon import coach, formats
 from backgammon._analysis import rating
+from backgammon._review.judging import cube_choices
 from backgammon.coach import CubeAction, Decision
 from backgammon.formats import notes
 
 PROGRAMS = {".xg": "eXtreme Gammon", ".sgf": "GNU Backgammon"}
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 MARKS = (None, *coach.Mark)
+NO_MARKS = coach.Thresholds(100, 100, 100)  # So nothing is judged again.
 
 
 class Verdict(NamedTuple):
@@ -45,20 +48,11 @@ def verdicts(review: coach.Review, stored: notes.Notes) -> Iterator[Verdict]:
         if isinstance(decision.made, bg.Play) and decision.made in equities:
             loss = note.candidates[0].equity - equities[decision.made]
             yield Verdict(decision, max(loss, 0), rating.play_counts(equities.values()))
-        elif note.cube and isinstance(decision.made, CubeAction):
-            rolling, taken = note.cube.no_double, note.cube.double_take
-            gain = min(taken, 1) - rolling
-            losses = {
-                CubeAction.NO_DOUBLE: gain,
-                CubeAction.DOUBLE: -gain,
-                CubeAction.TAKE: taken - 1,
-                CubeAction.DROP: 1 - taken,
-                CubeAction.BEAVER: 2 * taken - min(taken, 1),
-            }
+        elif note.cube and decision.made in (worth := cube_choices(note.cube, decision.state)):
             is_rated = decision.made is not CubeAction.NO_DOUBLE or rating.no_double_counts(
-                rolling, taken
+                note.cube.no_double, note.cube.double_take
             )
-            yield Verdict(decision, max(losses[decision.made], 0), is_rated)
+            yield Verdict(decision, max(worth.values()) - worth[decision.made], is_rated)
 
 
 def compare(paths: list[Path], program: str, judge: coach.Coach) -> None:
@@ -66,19 +60,26 @@ def compare(paths: list[Path], program: str, judge: coach.Coach) -> None:
     print(f"{'match':24}{'side':>6}{'its PR':>8}{'ours':>7}{'its count':>11}{'ours':>6}")
     gaps: list[float] = []
     ratios: list[float] = []
+    first_look = with_checks = 0.0
     marks: Counter[tuple[coach.Mark | None, coach.Mark | None]] = Counter()
     for path in paths:
         match = formats.load(path, on_problem=lambda problem: None)
         if not isinstance(match, bg.Match) or not any(
-            note.candidates for note in notes.of(match).decisions
+            note.candidates for note in match.notes.decisions
         ):
             continue
+        start = time.process_time()
+        judge.review(match, thresholds=NO_MARKS)
+        middle = time.process_time()
         review = judge.review(match)
-        found = list(verdicts(review, notes.of(match)))
+        first_look += middle - start
+        with_checks += time.process_time() - middle
+        found = list(verdicts(review, match.notes))
         if len(found) < 0.75 * sum(decision.counts for decision in review.decisions):
             sys.exit(f"{path.name}: too much of its analysis fits none of our decisions")
         for player, ours in zip(bg.Player, review.totals, strict=True):
-            rated = [v.loss for v in found if v.is_rated and v.decision.player is player]
+            own = [v for v in found if v.is_rated and v.decision.player is player]
+            rated = [v.loss * rating.weight(v.decision.state) for v in own]
             theirs = rating.rating(sum(rated), len(rated))
             count = ours.rated_plays.decisions + ours.rated_cube.decisions
             print(
@@ -95,6 +96,7 @@ def compare(paths: list[Path], program: str, judge: coach.Coach) -> None:
         f"mean size {statistics.mean(map(abs, gaps)):.2f}, largest {max(map(abs, gaps)):.2f}"
     )
     print(f"our error rate is {statistics.mean(ratios):.2f} times our PR")
+    print(f"checking the mistakes makes a review take {with_checks / first_look:.1f} times as long")
     print("our marks (down), and its losses at our thresholds (across):")
     print(f"{'':10}", *(f"{mark or 'none'!s:>9}" for mark in MARKS))
     for mark in MARKS:

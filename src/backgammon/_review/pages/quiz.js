@@ -58,6 +58,7 @@ function answerWith(isShown) {
   if (answer.chosen !== null) answer.tried.push(answer.chosen);
   Object.assign(answer, { chosen: null, isShown });
   go(current);
+  byId("verdict").focus();
 }
 
 const follow = () => show(Math.min(Math.max(location.hash.match(/^#quiz-(\d+)$/)?.[1] ?? 1, 1), steps.length) - 1);
