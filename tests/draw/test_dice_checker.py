@@ -114,6 +114,14 @@ def test_rolls_copied_from_a_review_pass_and_say_what_was_not_checked(page, opti
 
 
 @ONE_BROWSER
+def test_the_badge_names_a_wrong_die_from_a_view_alone(page):
+    view = finished_game("tie 8", players=("north", "south"), first=bg.Player.BLACK).view(None)
+    view["dice_thrown"][4] = view["dice_thrown"][4] % 6 + 1
+    assert page.evaluate(SHOW, view) == "failed"
+    assert "In turn 3, south rolled" in badge(page)[1]
+
+
+@ONE_BROWSER
 def test_a_turned_roll_off_fails_in_a_view_and_names_the_starter_when_typed(page):
     commitment = bg.FairDice("correct horse").commitment
     assert paste(page, commitment, "correct horse", "26 45")[1].endswith("White starts.")

@@ -1,4 +1,4 @@
-"""The "Fair dice" badge and page, and the parts of them that other pages share."""
+"""The "Fair dice" badge and page."""
 
 import json
 import re
@@ -67,12 +67,12 @@ def script() -> str:
     """The badge's JavaScript, in ASCII, with the words of every language."""
     words = {
         language: {
-            key: [translate(text, language) for text in texts]
-            for key, texts in _WORDS.items()
+            key: [translate(text, language) for text in texts] for key, texts in _WORDS.items()
         }
         for language in LANGUAGES
     }
-    return _read("dice_badge.js").replace("WORDS = {}", f"WORDS = {json.dumps(words)}")
+    source = (resources.files("backgammon._display") / "dice_badge.js").read_text(encoding="ascii")
+    return source.replace("WORDS = {}", f"WORDS = {json.dumps(words)}")
 
 
 def page(game: Mapping[str, str] | None, language: str) -> str:
@@ -85,12 +85,3 @@ def fields(commitment: str, seed: str, dice: Sequence[int]) -> dict[str, str]:
     """What ``FairDice.show(badge, game)`` takes as the game."""
     rolls = " ".join(re.findall("..?", "".join(map(str, dice))))
     return {"commitment": commitment, "seed": seed, "dice": rolls}
-
-
-def shared(tag: str) -> str:
-    """The whole "style" or "script" element that a page needs for a badge."""
-    return f"<{tag}>\n{script() if tag == 'script' else _read('document.css')}</{tag}>"
-
-
-def _read(name: str) -> str:
-    return (resources.files("backgammon._display") / name).read_text(encoding="utf-8")

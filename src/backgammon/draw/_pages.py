@@ -2,13 +2,13 @@
 
 from importlib import resources
 
-from backgammon import events
 from backgammon._base.checks import check_type
 from backgammon._base.errors import InvalidDiceError, as_language
 from backgammon._base.messages import translate
 from backgammon._display import dice_page
 from backgammon._display.phrases import short_names
 from backgammon._rules.game import Game
+from backgammon._rules.view import start
 
 
 def board_script() -> str:
@@ -55,14 +55,4 @@ def dice_checker(game: Game | None = None, *, language: str = "en") -> str:
         raise InvalidDiceError("there is nothing to check: this game was not played with fair dice")
     proof = dice_page.fields(game.commitment, (game.revealed_seed or b"").hex(), game.dice_thrown)
     white, black = (translate(name, language) for name in short_names(game.players))
-    return dice_page.page(proof | {"start": _start(game), "white": white, "black": black}, language)
-
-
-def _start(game: Game) -> str:
-    """How the game began, which tells the page whose each roll is."""
-    for event in game.history:
-        if isinstance(event, events.RolledOff):
-            return "roll-off-played" if game.variant.roll_off_is_first_roll else "roll-off"
-        if isinstance(event, events.Rolled):
-            return event.player.name.lower()
-    return "roll-off"
+    return dice_page.page(proof | {"start": start(game), "white": white, "black": black}, language)
