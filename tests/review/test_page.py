@@ -297,6 +297,12 @@ def test_the_badge_recomputes_the_dice_and_waits_for_a_secret_seed(review, html,
     tampered = dataclasses.replace(first, dice=(*first.dice[:-1], first.dice[-1] % 6 + 1))
     forged = dataclasses.replace(review, games=(tampered, *others)).to_html()
     assert (verdicts(html), verdicts(forged)) == (["fair", "waiting"], ["failed", "waiting"])
+    last = [d for d in review.decisions if d.game == 1 and d.candidates][-1]
+    said = open_page(forged).inner_text(".fair-dice .badge")
+    assert (f"turn {last.move}" in said.lower(), review.players[last.player] in said) == (
+        True,
+        True,
+    )
     assert b"still a secret".hex() not in html
 
 

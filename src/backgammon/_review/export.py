@@ -200,6 +200,7 @@ def _game(game: GameSummary) -> dict[str, Any]:
         "commitment": game.commitment,
         "seed": game.seed and game.seed.hex(),
         "dice": list(game.dice),
+        "start": game.start,
     }
 
 

@@ -53,6 +53,8 @@ class GameSummary:
     """Their seed, once the game has revealed it."""
     dice: tuple[int, ...] = field(repr=False)
     """Every die in the order thrown, the roll-off included."""
+    start: str = field(repr=False)
+    """How it began, as in a game's view. It tells whose each roll is."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,6 +12,7 @@ from backgammon._review import export, page, text
 from backgammon._review.decision import ResignAction, Thresholds
 from backgammon._review.findings import Findings, GameSummary, Totals
 from backgammon._review.judging import games_of, in_chunks, judge, questions, rules_of
+from backgammon._rules import view
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
@@ -113,4 +114,5 @@ def _summary(number: int, game: Game, rules: Variant) -> GameSummary:
         commitment=game.commitment,
         seed=game.revealed_seed,
         dice=game.dice_thrown,
+        start=view.start(game),
     )

@@ -65,7 +65,7 @@ def plays(ranked: Sequence[RankedPlay], played: object = None, *, language: str 
             *map(percent, (win, gammon, lose_gammon)),
         )
         remark = note(each.play, best.play, played)
-        if each.plies < best.plies and not remark:
+        if (each.plies < best.plies or each.level != best.level) and not remark:
             remark = Message("rough")
             footnote = Message("A rough figure comes from a shorter search than the best play had.")
         rows.append(Row(cells, remark))
