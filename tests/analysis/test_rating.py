@@ -29,5 +29,5 @@ def test_a_play_counts_unless_it_is_forced_or_all_plays_are_equal():
         (-0.95, -0.85, True),
     ],
 )
-def test_rolling_on_counts_unless_it_is_obvious_optional_or_hopeless(no_double, double_take, counts):
+def test_rolling_on_counts_unless_obvious_optional_or_hopeless(no_double, double_take, counts):
     assert no_double_counts(no_double, double_take) is counts

@@ -171,10 +171,14 @@ def test_the_second_look_can_take_a_mark_away():
 
 @pytest.mark.parametrize("form", [mat, sgf, saves])
 def test_a_game_that_just_stops_is_no_mistake_in_any_file_that_it_goes_through(form):
-    text = "0 point match\n Game 1\n north : 0   south : 0\n  1) 31: 8/5 6/5\n      Wins 3 points"
+    text = (
+        "0 point match\n Game 1\n north : 0   south : 0\n"
+        "  1) 31: 8/5 6/5   65: 24/13\n  2) 62:\n      Wins 3 points"
+    )
     match = form.loads(form.dumps(mat.loads(text)))
     for record in (match, match.games[0]):
         review = coach.Coach(0).review(record)
+        assert not review.plays_only
         assert (review.games[0].result.points, review.resignations, review.mistakes) == (3, (), ())
 
 

@@ -140,7 +140,7 @@ def test_short_matches_that_began_alike_are_not_copies():
 
 def test_every_report_names_each_unread_file_and_each_oddity(matches, tmp_path):
     rows = mat.dumps(matches[0]).splitlines(keepends=True)
-    rows.remove(next(row for row in rows if row.startswith("  1)")))
+    rows.remove(next(row for row in rows if row.startswith("  2)")))
     (tmp_path / "gap.mat").write_text("".join(rows))
     (tmp_path / "other.bgf").write_text('{"format":"BGF"}')
     (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8\xff")

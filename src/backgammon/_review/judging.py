@@ -21,6 +21,8 @@ from backgammon._rules.variant import Variant
 
 _CANDIDATES = 5
 _DECISIONS_PER_CHUNK = 16
+# Fewer turns than this with no double say nothing about whether there was a cube.
+_UNUSED_CUBE = 10
 # Not doubling counts towards the error rate where a double would lose no more than this.
 _CLOSE_CUBE = 0.16
 # A resignation is worth accepting unless playing on gains more than this.
@@ -59,16 +61,17 @@ def games_of(record: Match | Game) -> tuple[Game, ...]:
 def rules_of(record: Match | Game) -> Variant:
     """The record's rules, less a cube that is only assumed and that whole games never used."""
     states = (state for game in games_of(record) if game.is_over for state, _ in game.replay())
-    if record.notes.cube_is_assumed and any(map(_may_double, states)):
+    if record.notes.cube_is_assumed and sum(map(_may_double, states)) >= _UNUSED_CUBE:
         return replace(record.variant, cube=False, crawford=False, jacoby=False, beavers=False)
     return record.variant
 
 
 def questions(record: Match | Game) -> list[Question]:
     """Each choice that a player is known to have made."""
-    games, rules, asked = games_of(record), rules_of(record), []
+    games, rules = games_of(record), rules_of(record)
     # A file does not show the roll-off. If a game opens with a double, its dice were not played.
     plays_roll_off = rules.roll_off_is_first_roll and not any(map(_opens_with_double, games))
+    asked: list[Question] = []
     for number, game in enumerate(games, 1):
         has_roll_off = number == 1 or not rules.winner_starts
         asked += _questions(number, game, rules, plays_roll_off=plays_roll_off and has_roll_off)
