@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from backgammon._engine.evaluation cimport CORRECTIONS, Engine, Evaluation
 from backgammon._engine.network.shapes cimport (
-    MOST_LAYERS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
+    BATCH, MOST_LAYERS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
 )
 from backgammon._movegen cimport flip
 from backgammon._native.row cimport (
@@ -135,28 +135,48 @@ cdef class StagedEngine(Engine):
                 layers.sieve = &sieve[0, 0]
 
     cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
-        cdef int index
-        for index in range(count):
-            self.evaluate_one(rows + index * ROW, out + index)
+        cdef int first = 0
+        while first < count:
+            self.evaluate_batch(rows + first * ROW, min(count - first, BATCH), out + first)
+            first += BATCH
         return 0
 
-    cdef inline void evaluate_one(self, const int8_t* row, Evaluation* out) noexcept nogil:
-        cdef float[OUTPUTS] outputs, others
-        cdef int mover = rearmost(row), opponent = opponent_rearmost(row), i
-        cdef bint race = is_race(mover, opponent)
-        cdef float share = backgame_share(row) if self.has_backgames and not race else 0
-        cdef int stage = RACE if race else BACKGAME if share >= 1 else CONTACT
-        self.build.forward(&self.layers[stage], row, &self.memories[stage], outputs)
-        if 0 < share < 1:
-            self.build.forward(&self.layers[BACKGAME], row, &self.memories[BACKGAME], others)
-            for i in range(OUTPUTS):
-                outputs[i] += share * (others[i] - outputs[i])
-        to_evaluation(
-            outputs,
-            1 if row[OPPONENT_OFF] else 2 if race and opponent <= 18 else 3,
-            1 if row[OFF] else 2 if race and mover <= 18 else 3,
-            out,
-        )
+    cdef void evaluate_batch(self, const int8_t* rows, int count, Evaluation* out) noexcept nogil:
+        cdef float shares[BATCH][3]
+        cdef float outputs[BATCH][OUTPUTS]
+        cdef float found[BATCH][OUTPUTS]
+        cdef const int8_t* asked[BATCH]
+        cdef const int8_t* row
+        cdef int[BATCH] wins, losses
+        cdef int index, mover, opponent, stage, listed, i
+        cdef float share
+        cdef bint race
+        for index in range(count):
+            row = rows + index * ROW
+            mover, opponent = rearmost(row), opponent_rearmost(row)
+            race = is_race(mover, opponent)
+            wins[index] = 1 if row[OPPONENT_OFF] else 2 if race and opponent <= 18 else 3
+            losses[index] = 1 if row[OFF] else 2 if race and mover <= 18 else 3
+            share = min(max(backgame_share(row), 0), 1) if self.has_backgames and not race else 0
+            shares[index][RACE], shares[index][BACKGAME] = race, share
+            shares[index][CONTACT] = 1 - race - share
+        memset(outputs, 0, sizeof(outputs))
+        for stage in range(3):
+            listed = 0
+            for index in range(count):
+                asked[listed] = rows + index * ROW
+                listed += shares[index][stage] > 0
+            if listed:
+                self.build.forward(
+                    &self.layers[stage], asked, listed, &self.memories[stage], &found[0][0]
+                )
+            while listed:
+                listed -= 1
+                index = <int>(asked[listed] - rows) // ROW
+                for i in range(OUTPUTS):
+                    outputs[index][i] += shares[index][stage] * found[listed][i]
+        for index in range(count):
+            to_evaluation(outputs[index], wins[index], losses[index], out + index)
 
     cdef int shortlist(
         self, const int8_t* row, int8_t* plays, int count, float margin

@@ -1,7 +1,7 @@
 # Runs the network and the sieve. This body is compiled once per instruction set, by forward_*.pyx.
 
 from cpython.pycapsule cimport PyCapsule_New
-from libc.stdint cimport int8_t, int16_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from backgammon._native.encoding cimport BOARD_COLUMNS, encode_row
@@ -9,7 +9,7 @@ from backgammon._native.row cimport ROW
 from backgammon._native.simd cimport Vector, bg_above, bg_add, bg_below, bg_load, bg_lowest
 from backgammon._engine.network.inputs cimport INPUTS, ONE, encode, fill_tables
 from backgammon._engine.network.shapes cimport (
-    CELLS, COUNTS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
+    BATCH, CELLS, COUNTS, MOST_UNITS, OUTPUTS, SIEVE_UNITS, Build, FloatLayers, Layers, Memory,
 )
 
 
@@ -18,58 +18,73 @@ cdef extern from "layers.h" nogil:
     static const int16_t bg_zeros[BG_MOST_UNITS] = {0};
     """
     const int WEIGHT_BITS "BG_WEIGHT_BITS"
+    const int BLOCK "BG_BLOCK"
     const int16_t* ZEROS "bg_zeros"
 
     ctypedef struct Terms "bg_terms":
         int count
-        int* index
+        uint16_t* index
         int16_t* value
 
+    void bg_fill_set_bits()
     void bg_list_changes(const int16_t* now, const int16_t* before, int width, Terms* terms)
-    void bg_add_terms(
-        Terms* terms, const int16_t* weights, int rows, int width, uint32_t* sums, int16_t* out
-    )
+    void bg_add_terms(const Terms* terms, const int16_t* block, uint32_t* sums, int16_t* out)
     void bg_float_layer(float* units, int inputs, const float* weights, int width)
     float bg_dot(const float* units, const float* weights, int width)
 
 
-cdef inline void add_bias(Terms* terms, int row) noexcept nogil:
-    terms.index[terms.count], terms.value[terms.count] = row, ONE
+cdef inline void add_bias(Terms* terms, int row, int16_t value) noexcept nogil:
+    # The term after the last may be read, as half of a pair.
+    terms.index[terms.count], terms.value[terms.count] = row, value
     terms.count += 1
+    terms.index[terms.count] = terms.value[terms.count] = 0
 
 
 cdef inline void forward(
-    const Layers* layers, const int8_t* row, Memory* memory, float* outputs
+    const Layers* layers, const int8_t** rows, int count, Memory* memory, float* outputs
 ) noexcept nogil:
-    cdef int16_t[MOST_UNITS] units
-    cdef uint32_t[MOST_UNITS] sums
+    # The rows take each block of weights in turn, while it is in the nearest cache.
+    cdef int16_t units[BATCH][MOST_UNITS + 32]
+    cdef Terms[BATCH] terms
     cdef uint32_t total
     cdef const int16_t* weights
-    cdef Terms terms
-    cdef int layer, width = layers.widths[1], i, j
+    cdef const int16_t* before = memory.inputs
+    cdef int layer, width, row, block, i, j
 
     # The first layer is the last position's, plus the difference. Whole numbers make that exact.
-    encode(row, units)
-    bg_list_changes(units, memory.inputs, INPUTS, &terms)
-    memcpy(memory.inputs, units, INPUTS * sizeof(int16_t))
-    if not memory.is_set:
-        add_bias(&terms, INPUTS)
+    for row in range(count):
+        encode(rows[row], units[row])
+    for row in range(count):
+        bg_list_changes(units[row], before, INPUTS, terms + row)
+        before = units[row]
+        add_bias(terms + row, INPUTS, 0 if memory.is_set else ONE)
         memory.is_set = True
-    bg_add_terms(&terms, layers.hidden[0], INPUTS + 1, width, memory.sums, units)
+    memcpy(memory.inputs, before, INPUTS * sizeof(int16_t))
+    for block in range(layers.widths[1] // BLOCK):
+        weights = layers.hidden[0] + block * (INPUTS + 1) * BLOCK
+        for row in range(count):
+            bg_add_terms(
+                terms + row, weights, memory.sums + block * BLOCK, units[row] + block * BLOCK
+            )
 
     for layer in range(1, layers.count):
-        bg_list_changes(units, ZEROS, width, &terms)
-        add_bias(&terms, width)
-        memset(sums, 0, layers.widths[layer + 1] * sizeof(uint32_t))
-        bg_add_terms(&terms, layers.hidden[layer], width + 1, layers.widths[layer + 1], sums, units)
-        width = layers.widths[layer + 1]
+        width = layers.widths[layer]
+        for row in range(count):
+            bg_list_changes(units[row], ZEROS, width, terms + row)
+            add_bias(terms + row, width, ONE)
+        for block in range(layers.widths[layer + 1] // BLOCK):
+            weights = layers.hidden[layer] + block * (width + 1) * BLOCK
+            for row in range(count):
+                bg_add_terms(terms + row, weights, NULL, units[row] + block * BLOCK)
 
-    for j in range(OUTPUTS):
-        weights = layers.output + j * width
-        total = layers.output[OUTPUTS * width + j] * ONE
-        for i in range(width):
-            total += units[i] * weights[i]
-        outputs[j] = <int>total * (1 / <float>(ONE << WEIGHT_BITS))
+    width = layers.widths[layers.count]
+    for row in range(count):
+        for j in range(OUTPUTS):
+            weights = layers.output + j * width
+            total = layers.output[OUTPUTS * width + j] * ONE
+            for i in range(width):
+                total += units[row][i] * weights[i]
+            outputs[row * OUTPUTS + j] = <int>total * (1 / <float>(ONE << WEIGHT_BITS))
 
 
 cdef inline void forward_floats(
@@ -120,8 +135,13 @@ cdef inline void sift(
     for play in range(count):
         difference = bg_add(bg_load(plays + play * ROW), bg_load(negated))
         changed = (bg_above(difference, 0) | bg_below(difference, 0)) & ((1u << CELLS) - 1)
+        # A play changes some cell. Starting with that keeps the sums in registers.
+        cell = <int>bg_lowest(changed | 1u << (CELLS - 1))
+        changed &= changed - 1
+        added = sieve_row(sieve, cell, plays[play * ROW + cell])
+        removed = sieve_row(sieve, cell, turned[cell])
         for j in range(SIEVE_UNITS):
-            sums[j] = before[j]
+            sums[j] = before[j] + added[j] - removed[j]
         while changed:
             cell = <int>bg_lowest(changed)
             changed &= changed - 1
@@ -137,6 +157,7 @@ cdef inline void sift(
 
 cdef inline object export(Build* build):
     fill_tables()
+    bg_fill_set_bits()
     build.encode, build.forward, build.sift = encode, forward, sift
     build.forward_floats = forward_floats
     return PyCapsule_New(build, b"backgammon.Build", NULL)

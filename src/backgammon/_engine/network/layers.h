@@ -22,13 +22,23 @@ static const uint32_t bg_bits[32] = {
 /* The terms of a sum: value[i] times row index[i] of the weights. */
 typedef struct {
     int count;
-    int index[BG_MOST_UNITS + 2];
-    int16_t value[BG_MOST_UNITS + 2];
+    uint16_t index[BG_MOST_UNITS + 8];
+    int16_t value[BG_MOST_UNITS + 8];
 } bg_terms;
 
+/* For each byte, where its bits are set. */
+static uint16_t bg_set_bits[256][8];
+
+static inline void bg_fill_set_bits(void) {
+    for (int byte = 0; byte < 256; byte++)
+        for (int bit = 0, count = 0; bit < 8; bit++)
+            if (byte >> bit & 1) bg_set_bits[byte][count++] = (uint16_t)bit;
+}
+
 /* bg_list_changes  lists now[i] - before[i], where that is not zero.
- * bg_add_terms     adds the terms to `sums`, and writes the rectified result to `out`.
- *                  The order of `sums` is private to it; all zeros is the empty sum.
+ * bg_add_terms     adds the terms for one block of units to its `sums`, or to nothing if that is
+ *                  NULL, and writes the rectified result to `out`. The order of `sums` is private
+ *                  to it; all zeros is the empty sum.
  */
 
 #if !defined(BG_PLAIN) && (defined(__x86_64__) || defined(_M_X64))
@@ -46,26 +56,41 @@ typedef __m128i bg_lanes;
 #endif
 #define BG_LANES ((int)sizeof(bg_lanes) / 2)
 #define BG_LOAD(address) BG_WHOLE(loadu)((const bg_lanes *)(address))
+#define BG_EIGHT(address) _mm_loadu_si128((const __m128i *)(address))
+/* Without this GCC loads each weight twice, and copies each sum. */
+#if defined(__GNUC__)
+#define BG_IN_REGISTER(lanes) __asm__("" : "+v"(lanes))
+#else
+#define BG_IN_REGISTER(lanes)
+#endif
 #define BG_STORE(address, lanes) BG_WHOLE(storeu)((bg_lanes *)(address), lanes)
 
 static BG_INLINE void bg_list_changes(const int16_t *now, const int16_t *before, int width,
                                       bg_terms *terms) {
+    /* Eight at a time and without a branch, as nothing can foresee which units are active. */
     int count = 0;
-    for (int first = 0; first < width; first += BG_BLOCK) {
-        uint64_t same = 0;
-        for (int i = 0; i < BG_BLOCK; i += 2 * BG_LANES) {
-            const int16_t *a = now + first + i, *b = before + first + i;
-            bg_lanes low = BG_OP(cmpeq_epi16)(BG_LOAD(a), BG_LOAD(b));
-            bg_lanes high = BG_OP(cmpeq_epi16)(BG_LOAD(a + BG_LANES), BG_LOAD(b + BG_LANES));
-            bg_lanes bytes = BG_IN_ORDER(BG_OP(packs_epi16)(low, high));
-            same |= (uint64_t)(uint32_t)BG_OP(movemask_epi8)(bytes) << i;
-        }
-        for (uint64_t changed = ~same; changed; changed &= changed - 1) {
-            int index = first + (int)bg_lowest(changed);
-            terms->index[count] = index;
-            terms->value[count++] = (int16_t)(now[index] - before[index]);
+    __m128i first = _mm_setzero_si128();
+    for (int i = 0; i < width; i += 2 * BG_LANES) {
+        bg_lanes low = BG_OP(cmpeq_epi16)(BG_LOAD(now + i), BG_LOAD(before + i));
+        bg_lanes high = BG_OP(cmpeq_epi16)(BG_LOAD(now + i + BG_LANES), BG_LOAD(before + i + BG_LANES));
+        uint32_t changed = ~(uint32_t)BG_OP(movemask_epi8)(BG_IN_ORDER(BG_OP(packs_epi16)(low, high)));
+        for (int j = 0; j < 2 * BG_LANES; j += 8) {
+            __m128i places = BG_EIGHT(bg_set_bits[changed >> j & 0xFF]);
+            _mm_storeu_si128((__m128i *)(terms->index + count), _mm_add_epi16(places, first));
+#if defined(__AVX2__)
+            __m128i bytes = _mm_mullo_epi16(places, _mm_set1_epi16(0x0202));
+            __m128i values = _mm_sub_epi16(BG_EIGHT(now + i + j), BG_EIGHT(before + i + j));
+            values = _mm_shuffle_epi8(values, _mm_add_epi16(bytes, _mm_set1_epi16(0x0100)));
+            _mm_storeu_si128((__m128i *)(terms->value + count), values);
+#endif
+            count += bg_count(changed >> j & 0xFF);
+            first = _mm_add_epi16(first, _mm_set1_epi16(8));
         }
     }
+#if !defined(__AVX2__)
+    for (int i = 0; i < count; i++)
+        terms->value[i] = (int16_t)(now[terms->index[i]] - before[terms->index[i]]);
+#endif
     terms->count = count;
 }
 
@@ -87,27 +112,31 @@ static BG_INLINE void bg_list_changes(const int16_t *now, const int16_t *before,
 #define BG_ADD_PAIRS(sum, a, b) BG_OP(add_epi32)(sum, BG_OP(madd_epi16)(a, b))
 #endif
 
-static BG_INLINE void bg_add_terms(bg_terms *terms, const int16_t *weights, int rows, int width,
-                                   uint32_t *sums, int16_t *out) {
-    /* Terms go two at a time, since one instruction multiplies and adds a pair. */
-    terms->index[terms->count] = terms->value[terms->count] = 0;
-    for (int first = 0; first < width; first += BG_VECTORS * BG_LANES) {
-        const int16_t *block = weights + first / BG_BLOCK * rows * BG_BLOCK + first % BG_BLOCK;
+static BG_INLINE void bg_add_terms(const bg_terms *terms, const int16_t *block, uint32_t *sums,
+                                   int16_t *out) {
+    for (int first = 0; first < BG_BLOCK; first += BG_VECTORS * BG_LANES) {
         bg_lanes sum[2 * BG_VECTORS];
-        for (int j = 0; j < 2 * BG_VECTORS; j++) sum[j] = BG_LOAD(sums + first + j * BG_LANES / 2);
-        for (int i = 0; i < terms->count; i += 2) {
-            const int16_t *one = block + terms->index[i] * BG_BLOCK;
-            const int16_t *other = block + terms->index[i + 1] * BG_BLOCK;
+        for (int j = 0; j < 2 * BG_VECTORS; j++)
+            sum[j] = sums ? BG_LOAD(sums + first + j * BG_LANES / 2) : BG_WHOLE(setzero)();
+        /* Terms go two at a time, since one instruction multiplies and adds a pair. */
+        for (size_t i = 0; i < (size_t)terms->count; i += 2) {
+            const int16_t *one = block + first + (size_t)terms->index[i] * BG_BLOCK;
+            const int16_t *other = block + first + (size_t)terms->index[i + 1] * BG_BLOCK;
             int32_t pair;
             memcpy(&pair, terms->value + i, sizeof pair);
             bg_lanes values = BG_OP(set1_epi32)(pair);
             for (int j = 0; j < BG_VECTORS; j++) {
                 bg_lanes a = BG_LOAD(one + j * BG_LANES), b = BG_LOAD(other + j * BG_LANES);
+                BG_IN_REGISTER(a);
+                BG_IN_REGISTER(b);
                 sum[2 * j] = BG_ADD_PAIRS(sum[2 * j], BG_OP(unpacklo_epi16)(a, b), values);
                 sum[2 * j + 1] = BG_ADD_PAIRS(sum[2 * j + 1], BG_OP(unpackhi_epi16)(a, b), values);
+                BG_IN_REGISTER(sum[2 * j]);
+                BG_IN_REGISTER(sum[2 * j + 1]);
             }
         }
-        for (int j = 0; j < 2 * BG_VECTORS; j++) BG_STORE(sums + first + j * BG_LANES / 2, sum[j]);
+        for (int j = 0; sums && j < 2 * BG_VECTORS; j++)
+            BG_STORE(sums + first + j * BG_LANES / 2, sum[j]);
         for (int j = 0; j < BG_VECTORS; j++) {
             bg_lanes units = BG_OP(packs_epi32)(BG_OP(srai_epi32)(sum[2 * j], BG_WEIGHT_BITS),
                                                 BG_OP(srai_epi32)(sum[2 * j + 1], BG_WEIGHT_BITS));
@@ -122,27 +151,25 @@ static BG_INLINE void bg_list_changes(const int16_t *now, const int16_t *before,
                                       bg_terms *terms) {
     int count = 0;
     for (int index = 0; index < width; index++) {
-        terms->index[count] = index;
+        terms->index[count] = (uint16_t)index;
         terms->value[count] = (int16_t)(now[index] - before[index]);
         count += now[index] != before[index];
     }
     terms->count = count;
 }
 
-static BG_INLINE void bg_add_terms(bg_terms *terms, const int16_t *weights, int rows, int width,
-                                   uint32_t *sums, int16_t *out) {
-    for (int first = 0; first < width; first += BG_BLOCK) {
-        uint32_t sum[BG_BLOCK];
-        memcpy(sum, sums + first, sizeof sum);
-        for (int i = 0; i < terms->count; i++) {
-            const int16_t *row = weights + first * rows + terms->index[i] * BG_BLOCK;
-            for (int j = 0; j < BG_BLOCK; j++) sum[j] += (uint32_t)(terms->value[i] * row[j]);
-        }
-        memcpy(sums + first, sum, sizeof sum);
-        for (int j = 0; j < BG_BLOCK; j++) {
-            int32_t unit = (int32_t)sum[j] >> BG_WEIGHT_BITS;
-            out[first + j] = (int16_t)(unit < 0 ? 0 : unit > INT16_MAX ? INT16_MAX : unit);
-        }
+static BG_INLINE void bg_add_terms(const bg_terms *terms, const int16_t *block, uint32_t *sums,
+                                   int16_t *out) {
+    uint32_t sum[BG_BLOCK] = {0};
+    if (sums) memcpy(sum, sums, sizeof sum);
+    for (int i = 0; i < terms->count; i++) {
+        const int16_t *row = block + (size_t)terms->index[i] * BG_BLOCK;
+        for (int j = 0; j < BG_BLOCK; j++) sum[j] += (uint32_t)(terms->value[i] * row[j]);
+    }
+    if (sums) memcpy(sums, sum, sizeof sum);
+    for (int j = 0; j < BG_BLOCK; j++) {
+        int32_t unit = (int32_t)sum[j] >> BG_WEIGHT_BITS;
+        out[j] = (int16_t)(unit < 0 ? 0 : unit > INT16_MAX ? INT16_MAX : unit);
     }
 }
 

@@ -6,6 +6,8 @@ from libc.stdint cimport int8_t, int16_t, uint32_t
 cdef enum:
     MOST_LAYERS = 6
     MOST_UNITS = 1024
+    # The most rows that go through the network together.
+    BATCH = 12
     # The logits of a single, gammon and backgammon win and of the same losses, and the four
     # corrections of `Evaluation`.
     OUTPUTS = 10
@@ -43,7 +45,7 @@ ctypedef struct Build:
     # See forward.pxd for each of these.
     void (*encode)(const int8_t* row, int16_t* inputs) noexcept nogil
     void (*forward)(
-        const Layers* layers, const int8_t* row, Memory* memory, float* outputs
+        const Layers* layers, const int8_t** rows, int count, Memory* memory, float* outputs
     ) noexcept nogil
     void (*forward_floats)(
         const FloatLayers* layers, const int8_t* row, float* outputs

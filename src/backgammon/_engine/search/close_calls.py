@@ -21,27 +21,31 @@ def settle_plays(ranking: Ranking, wanted: Sequence[int], limits: CloseCalls) ->
     depth = ranking.depths[ranking.order[0]]
     ranking.look([index for index in running if ranking.depths[index] < depth], depth)
     unit = ranking.search.table.stakes[0].unit
-    results = {index: np.empty((0, 6)) for index in running}
+    searched, results = ranking.found.copy(), {index: np.empty((0, 6)) for index in running}
+
+    def figures(index: int, games: int) -> Floats:
+        return _mix(results[index][:games], searched[index], limits)
+
+    def leads(index: int) -> Floats:
+        """How far the best is ahead, in each game that both have had."""
+        games = len(results[index])
+        return (figures(best, games) - figures(index, games))[:, VALUE]
+
     for games in _rounds(limits):
         more = roll_out_plays(ranking.search, ranking.rows[running], limits.trial, games)
         for index, found in zip(running, more, strict=True):
-            results[index] = np.vstack([results[index], _mix(found, ranking.found[index], limits)])
-        best = max(running, key=lambda index: results[index][:, VALUE].mean())
-        running = [
-            index
-            for index in running
-            if index == best
-            or not _is_clear((results[best] - results[index])[:, VALUE] / unit, limits)
-        ]
+            results[index] = np.vstack([results[index], found])
+        best = max(running, key=lambda index: figures(index, games.stop)[:, VALUE].mean())
+        running = [i for i in running if i == best or not _is_clear(leads(i) / unit, limits)]
         if len(running) == 1:
             break
-    # Each play is compared with the best on the games that both have had.
-    top = results[best][:, VALUE].mean()
-    shifts = [found[:, VALUE].mean() - ranking.found[i, VALUE] for i, found in results.items()]
-    ranking.found[:, VALUE] += np.mean(shifts)
-    for index, found in results.items():
-        ranking.found[index], ranking.games[index] = found.mean(axis=0), len(found)
-        ranking.found[index, VALUE] = top - (results[best][: len(found)] - found)[:, VALUE].mean()
+    top = figures(best, games.stop)[:, VALUE].mean()
+    # The plays that were not rolled out keep their distance from those that were.
+    equities = [top - leads(index).mean() for index in results]
+    ranking.found[:, VALUE] += np.mean(equities) - searched[list(results), VALUE].mean()
+    for (index, found), equity in zip(results.items(), equities, strict=True):
+        ranking.found[index], ranking.games[index] = figures(index, len(found)).mean(0), len(found)
+        ranking.found[index, VALUE] = equity
     others = np.arange(len(ranking.rows)) != best
     ranking.found[others, VALUE] = ranking.found[others, VALUE].clip(max=top - TIE * unit)
     ranking.sort()
@@ -58,12 +62,13 @@ def settle_cube(
     for games in _rounds(limits):
         actions = CubeAction.NO_DOUBLE, CubeAction.TAKE
         more = np.array([roll_out_cube(search, rows, a, limits.trial, games) for a in actions])
-        results = np.hstack([results, _mix(more, searched[:, np.newaxis], limits)])
-        gaps = _gaps(equity(results[..., VALUE]))
+        results = np.hstack([results, more])
+        figures = _mix(results, searched[:, np.newaxis], limits)
+        gaps = _gaps(equity(figures[..., VALUE]))
         is_enough = only_to_choose or games.stop >= limits.cube_games
         if is_enough and all(_is_clear(gap * np.sign(gap.mean()), limits) for gap in gaps):
             break
-    return results.mean(axis=1), results.shape[1]
+    return figures.mean(axis=1), results.shape[1]
 
 
 def _gaps(equities: Floats) -> Floats:
@@ -73,7 +78,10 @@ def _gaps(equities: Floats) -> Floats:
 
 
 def _mix(rolled_out: Floats, searched: Floats, limits: CloseCalls) -> Floats:
-    return limits.weight * rolled_out + (1 - limits.weight) * searched
+    """Each game's figures, drawn towards the search's. The more games, the more they weigh."""
+    games = rolled_out.shape[-2]
+    weight = limits.weight * games / (games + BLOCK)
+    return weight * rolled_out + (1 - weight) * searched
 
 
 def _rounds(limits: CloseCalls) -> Iterator[range]:

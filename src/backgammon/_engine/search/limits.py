@@ -23,20 +23,20 @@ class Trial:
 class CloseCalls:
     """Which decisions get short rollouts after the search, and for how long."""
 
-    trial: Trial = Trial(plies=(1, 0), turns=7)
-    plays: tuple[int, float] = (5, 0.05)
+    trial: Trial = Trial(plies=(1, 1, 0), turns=7)
+    plays: tuple[int, float] = (5, 0.04)
     """So many plays, at most so far behind, are rolled out."""
     cube: float = 0.08
     """A bot rolls out a cube decision that is so close."""
-    most_games: int = 576
-    cube_games: int = 216
+    most_games: int = 360
+    cube_games: int = 144
     """The fewest, where the cube's equities are wanted and not only the action."""
-    doubt: float = 0.75
+    doubt: float = 1.0
     """A choice leaves once it is behind by so many 95% margins,"""
     negligible: float = 0.002
     """less a loss too small to matter."""
-    weight: float = 0.7
-    """The rollouts' share in a figure. The search has the rest, as it makes other errors."""
+    weight: float = 0.9
+    """The share of many games in a figure. The search has the rest, as it makes other errors."""
 
 
 @dataclass(frozen=True)
