@@ -32,7 +32,7 @@ def test_the_next_score_shows_the_jacoby_rule_and_the_variant_decides_a_last_gam
     assert (load(last).score, load(last, variant=JACOBY).score) == ((2, 4), (2, 2))
 
 
-@pytest.mark.parametrize("write", [mat.dumps, sgf.dumps])
+@pytest.mark.parametrize("write", [mat.dumps, sgf.dumps, formats.json.dumps])
 def test_a_file_that_is_silent_about_the_cube_stays_so_and_takes_a_variant(write):
     match = load("no_cube.mat")
     again = write(match).encode()
@@ -71,6 +71,12 @@ def test_a_name_cut_inside_a_character_loses_only_that(encoding):
 @pytest.mark.filterwarnings("ignore::UnicodeWarning")
 def test_a_name_in_shift_jis_does_not_swallow_the_next():
     assert load("(;GM[6]PW[能]PB[south];W[31hefe])".encode("shift_jis")).players[1] == "south"
+
+
+def test_a_short_name_that_ends_in_an_accent_is_not_taken_for_a_cut_one():
+    for gap in range(2, 40):
+        text = f"5 point match\nGame 1\n north : 0{' ' * gap}José : 0\n"
+        assert load(text.encode("cp1252"), encoding="cp1252").players[1] == "José"
 
 
 def test_extreme_gammons_fonts_levels_and_galaxy_money():

@@ -61,21 +61,26 @@ def _write(path: str, content: bytes) -> None:
         with open(1, "wb", closefd=False) as stream:
             stream.write(content)
         return
-    # The system refuses here what `safer` would not: a read-only file, or a name that is no path.
-    is_new = not os.path.exists(path)
-    with open(path, "ab") as stream:
-        old = os.fstat(stream.fileno())
-        if not stat.S_ISREG(old.st_mode) or path.startswith(("/dev/stderr", "/dev/fd/")):
-            stream.write(content)
-            return
-    if is_new:
-        os.unlink(os.path.realpath(path))
+    try:
+        old = os.stat(path)
+    except FileNotFoundError:
+        # `safer` would take "missing/../name" for "name", in a link too.
+        is_misled = os.path.islink(path) and os.path.exists(os.path.realpath(path))
+        if is_misled or not os.path.isdir(os.path.dirname(path) or os.curdir):
+            raise
+        old = None
+    else:
+        # This also refuses a read-only file, which a rename would replace.
+        with open(path, "ab") as stream:
+            if not os.path.isfile(path) or path.startswith(("/dev/stderr", "/dev/fd/")):
+                stream.write(content)
+                return
     with safer.open(path, "wb", temp_file=True) as scratch:
         file = cast("IO[bytes]", scratch)
-        # Before anything private is in it.
-        os.chmod(file.name, stat.S_IMODE(old.st_mode))
-        with contextlib.suppress(OSError, AttributeError):
-            os.chown(file.name, old.st_uid, old.st_gid)
+        if old:
+            os.chmod(file.name, stat.S_IMODE(old.st_mode))  # Before anything private is in it.
+            with contextlib.suppress(OSError, AttributeError):
+                os.chown(file.name, old.st_uid, old.st_gid)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

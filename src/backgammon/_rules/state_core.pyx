@@ -25,7 +25,8 @@ cdef extern from "system.h":
     int64_t bg_increment(int64_t* counter)
     int64_t bg_peek(int64_t* counter)
 
-cdef object DICE = Dice, EMPTY_NOTES = NO_NOTES, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
+cdef object EMPTY_NOTES = NO_NOTES
+cdef object DICE = Dice, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
 # Indexed by the player plus 1, so that NOBODY is None.
 cdef tuple PLAYERS = (None, *Player)
 cdef tuple PHASES = tuple(Phase)

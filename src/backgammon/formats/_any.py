@@ -17,6 +17,7 @@ from backgammon.formats._record.entries import Record
 from backgammon.formats._record.match_replay import Loaded, replay_all, replay_one
 from backgammon.formats._record.problem import OnProblem
 from backgammon.formats._sgf import reader as sgf
+from backgammon.formats._sgf.writer import write as write_sgf
 from backgammon.formats._xg import archive
 from backgammon.formats._xg import reader as xg
 
@@ -104,6 +105,9 @@ def _read(path: Source, encoding: str | None, variant: Variant | None) -> list[R
         return parse(content, encoding)
     if kind in (_kinds.SAVE, _kinds.OTHER_JSON):
         saved: Loaded = json.loads(decode(content, encoding) if encoding else content)
+        if variant and saved.notes.cube_is_assumed:
+            # It was made from a silent file, and is as silent as SGF would be.
+            return sgf.parse("".join(write_sgf(saved, saved.notes)), None)
         return saved
     why = ""
     if kind in (None, _kinds.WEB_PAGE) and len(content) <= _MOST_FOR_AN_ID:

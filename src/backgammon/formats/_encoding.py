@@ -42,9 +42,8 @@ def decode(content: str | bytes, encoding: str | None = None, *, is_quiet: bool 
         text = content.decode(found, "replace")
     except LookupError:
         raise FormatError(f"the file seems to be in {found}: {_ADVICE}") from None
-    is_guess = not found.startswith(("UTF", "ASCII")) or text.count("\ufffd") > content.count(
-        _REPLACEMENT
-    )
+    is_damaged = text.count("\ufffd") > content.count(_REPLACEMENT)
+    is_guess = is_damaged or not found.startswith(("UTF", "ASCII"))
     if is_guess and not is_quiet:
         warn(
             f"the file was read as {found}, by a guess; if names look wrong, {_ADVICE}",

@@ -38,7 +38,7 @@ _GAME = re.compile(r"game\s+\d+(?:\s[^:]*|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
 _RUN_ON = re.compile(r"([^:]+ : )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
 # The left name, and the right one after the left score.
-_NAME = re.compile(rb"(?m)(?:^ | : [0-9]{1,9} {0,31})([^\r\n]{31})(?= : [0-9])")
+_NAME = re.compile(rb"(?m)(?:^ | : [0-9]{1,9} {0,31})([^\s:][^\r\n:]{30})(?= : [0-9])")
 _SCORE = re.compile(rf":\s*(\d{{1,{MAX_DIGITS}}})(?:\s+|$)", _FLAGS)
 
 

@@ -1,7 +1,5 @@
 """A file's remarks, tied to the decisions of the replay."""
 
-import contextlib
-import dataclasses
 import datetime
 import re
 from collections.abc import Iterator, Sequence
@@ -75,20 +73,15 @@ def match_stakes(state: GameState) -> Stakes | None:
 
 
 def _cube(remark: Remark, state: GameState) -> CubeAdvice | None:
-    if remark.cube is None or not (state.can_double or state.double_pending):
+    if (cube := remark.cube) is None or not (state.can_double or state.double_pending):
         return None
-    no_double, double_take = remark.cube.no_double, remark.cube.double_take
+    no_double, double_take = cube.no_double, cube.double_take
     if remark.has_match_chances:
         if (stakes := match_stakes(state)) is None:
             return None
         no_double, double_take = (stakes.normalised(2 * p - 1) for p in (no_double, double_take))
-    return dataclasses.replace(
-        remark.cube,
-        no_double=no_double,
-        double_take=double_take,
-        can_beaver=state.variant.beavers,
-        cube_is_dead=state.cube_is_dead,
-    )
+    figures = no_double, double_take, cube.probabilities, cube.level, cube.games
+    return CubeAdvice(*figures, can_beaver=state.variant.beavers, cube_is_dead=state.cube_is_dead)
 
 
 def _candidates(weighed: Sequence[Weighed], state: GameState) -> Iterator[RankedPlay]:
@@ -97,9 +90,11 @@ def _candidates(weighed: Sequence[Weighed], state: GameState) -> Iterator[Ranked
     plays = state.legal_plays()
     for after, equity, probabilities, level, games in weighed:
         # An illegal play that stood is among the candidates, and is no `Play`.
-        with contextlib.suppress(BackgammonError):
-            if isinstance(after, str):
+        if isinstance(after, str):
+            try:
                 after = board.moved(state.position, board.read_legs(after))
-            if play := board.find_play(plays, after):
-                plies = int(level[0]) if level[1:].startswith("-ply") else 0
-                yield RankedPlay(play, equity, probabilities, level, games, plies=plies)
+            except BackgammonError:
+                continue
+        if play := board.find_play(plays, after):
+            plies = int(level[0]) if level[1:5] == "-ply" and level[0].isdecimal() else 0
+            yield RankedPlay(play, equity, probabilities, level, games, plies=plies)
