@@ -35,8 +35,12 @@ def name_of(evaluator: Evaluator) -> str:
 
 def check_checkers(evaluator: Evaluator, position: Position) -> None:
     """Refuses a game that a network was not made for."""
-    if isinstance(evaluator, Network) and position.checkers != (15, 15):
-        evaluator._check_checkers(np.array([position]), "this position")  # noqa: SLF001
+    if isinstance(evaluator, Network):
+        evaluator._check_checkers(rows_of(position), "this position")  # noqa: SLF001
+
+
+def rows_of(position: Position) -> NDArray[np.int8]:
+    return np.ndarray((1, 28), np.int8, bytes(position))
 
 
 def engine_for(evaluator: Evaluator) -> Engine:

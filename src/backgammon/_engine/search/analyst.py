@@ -22,7 +22,7 @@ from backgammon._base.work import run_chunks, stop_if_abandoned
 from backgammon._board.arrays import Rows
 from backgammon._board.position import Play
 from backgammon._engine.evaluation import Engine
-from backgammon._engine.evaluator import Evaluator, engine_for
+from backgammon._engine.evaluator import Evaluator, engine_for, rows_of
 from backgammon._engine.network.network import Network
 from backgammon._engine.search import close_calls, rollout
 from backgammon._engine.search.limits import STRONGEST, Limits, Trial
@@ -76,12 +76,12 @@ class Analyst:
             RankedPlay(
                 play=plays[index],
                 equity=equities[index],
-                probabilities=probabilities,
+                probabilities=_probabilities(figures),
                 plies=ranking.depths[index],
                 level=_ROLLED_OUT if index in ranking.games else f"{ranking.depths[index]}-ply",
                 games=ranking.games.get(index, 0),
             )
-            for index, probabilities in zip(best, _probabilities(ranking.found[best]), strict=True)
+            for index, figures in zip(best, ranking.found[best].tolist(), strict=True)
         ]
 
     def advise(self, state: GameState) -> CubeAdvice:
@@ -91,21 +91,22 @@ class Analyst:
     def advice(
         self, states: Sequence[GameState], *, only_to_choose: bool = False
     ) -> Iterator[CubeAdvice]:
-        for state, (engine, rows) in zip(states, self._together(map(_rows, states)), strict=True):
+        positions = (rows_of(state.position) for state in states)
+        for state, (engine, rows) in zip(states, self._together(positions), strict=True):
             search = self._search(engine, state)
             stakes, doubled = search.table.stakes[0], search.table.doubled
-            (found,) = search.tree.values(rows, self.plies, 0, 1 << doubled)
-            figures, games = found[np.newaxis, :ROLLING].repeat(2, axis=0), 0
-            figures[:, VALUE] = found[ROLLING], search.table.factor * found[ROLLING + doubled]
+            (found,) = search.tree.values(rows, self.plies, 0, 1 << doubled).tolist()
+            rolling = [found[ROLLING], *found[CHANCES]]
+            taken, games = [search.table.factor * found[ROLLING + doubled], *found[CHANCES]], 0
             if (close := self.limits.close_calls) and not search.tree.are_known(rows, 0)[0]:
                 figures, games = close_calls.settle_cube(
-                    search, rows, figures, close, only_to_choose=only_to_choose
+                    search, rows, np.array([rolling, taken]), close, only_to_choose=only_to_choose
                 )
-            no_double, double_take = figures[:, VALUE].tolist()
+                rolling, taken = figures.tolist()
             yield CubeAdvice(
-                no_double=stakes.normalised(no_double),
-                double_take=stakes.normalised(double_take),
-                probabilities=_probabilities(figures[1:])[0],
+                no_double=stakes.normalised(rolling[VALUE]),
+                double_take=stakes.normalised(taken[VALUE]),
+                probabilities=_probabilities(taken),
                 level=_ROLLED_OUT if games else f"{self.plies}-ply",
                 games=games,
                 can_beaver=stakes.can_beaver,
@@ -115,15 +116,15 @@ class Analyst:
     def value(self, state: GameState) -> Value:
         """The value for the player whose turn it is, as it was before any roll or double."""
         search = self._search(engine_for(self.evaluator), state)
-        found = search.tree.values(_rows(state), self.plies, 0)
+        found = search.tree.values(rows_of(state.position), self.plies, 0)
         value = float(found[0, ROLLING if state.is_opening else VALUE])
         equity = search.table.stakes[0].normalised(value)
-        return Value(equity=equity, probabilities=_probabilities(found)[0])
+        return Value(equity=equity, probabilities=_probabilities(found[0].tolist()))
 
     def luck(self, state: GameState, *, could_be_double: bool) -> float:
         """How much more the dice on the table are worth than the average roll, at 0 plies."""
         search = self._search(engine_for(self.evaluator), state)
-        (luck,) = search.luck(_rows(state), np.array([state.dice]), [could_be_double])
+        (luck,) = search.luck(rows_of(state.position), np.array([state.dice]), [could_be_double])
         return float(luck) / search.table.stakes[0].unit
 
     def roll_out(
@@ -156,7 +157,7 @@ class Analyst:
         results = np.concatenate(list(done))
         equities = stakes.normalised(results[:, VALUE])
         equity, margin = float(equities.mean()), rollout.margin(equities, trial.seed)
-        (probabilities,) = _probabilities(results.mean(axis=0, keepdims=True))
+        probabilities = _probabilities(results.mean(axis=0).tolist())
         return Rollout(equity=equity, margin=margin, probabilities=probabilities, games=games)
 
     def _play_out(
@@ -170,7 +171,7 @@ class Analyst:
         engine = engine_for(self.evaluator)
         search = Search.of(engine, stakes, bytes(state.position), self.limits.sieve)
         if not isinstance(start, Play):
-            return rollout.roll_out_cube(search, _rows(state), start, trial, games)
+            return rollout.roll_out_cube(search, rows_of(state.position), start, trial, games)
         results: Floats = rollout.roll_out_plays(search, np.array([start.after]), trial, games)[0]
         return results
 
@@ -205,9 +206,5 @@ class Analyst:
                 yield engine, rows
 
 
-def _rows(state: GameState) -> Rows:
-    return np.frombuffer(bytes(state.position), np.int8).reshape(1, -1)
-
-
-def _probabilities(figures: Floats) -> list[Probabilities]:
-    return [Probabilities(*consistent(chances)) for chances in figures[:, CHANCES].tolist()]
+def _probabilities(figures: list[float]) -> Probabilities:
+    return Probabilities(*consistent(figures[CHANCES]))
