@@ -11,9 +11,6 @@ from backgammon.formats._record.problem import warn
 NAME_BYTES = 31
 """GNU Backgammon cuts a name here, even inside a character."""
 
-# A name is too short to tell these Latin code pages apart. All are read as the Turkish one, which
-# has nearly every Western letter too.
-_LATIN = re.compile(r"ISO-8859-([1349]|1[0356])|WINDOWS-125[2478]|IBM8(52|65)|maccentral.*|VISCII")
 _REPLACEMENT = "\ufffd".encode()
 _ADVICE = "give its encoding with encoding= (--encoding on the command line)"
 
@@ -33,11 +30,7 @@ def decode(content: str | bytes, encoding: str | None = None, *, is_quiet: bool 
             raise FormatError(f"there is no encoding {quote(encoding)}") from None
         except ValueError as error:
             raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
-    guess = cchardet.detect(content)
-    # The library's word for "I cannot tell" is a doubtful UTF-8.
-    found = guess["encoding"] or "UTF-8"
-    if _LATIN.fullmatch(found) or (found == "UTF-8" and (guess["confidence"] or 1) < 0.5):
-        found = "cp1254"
+    found = cchardet.detect(content)["encoding"] or "UTF-8"
     try:
         text = content.decode(found, "replace")
     except LookupError:

@@ -29,8 +29,8 @@ cdef extern from "layers.h" nogil:
     void bg_fill_set_bits()
     void bg_list_changes(const int16_t* now, const int16_t* before, int width, Terms* terms)
     void bg_add_terms(const Terms* terms, const int16_t* block, uint32_t* sums, int16_t* out)
-    void bg_float_layer(float* units, int inputs, const float* weights, int width)
-    float bg_dot(const float* units, const float* weights, int width)
+    void bg_float_layer(const float* units, int inputs, const float* weights, int width, float* out)
+    void bg_float_outputs(const float* units, int inputs, const float* weights, float* out)
 
 
 cdef inline void add_bias(Terms* terms, int row, int16_t value) noexcept nogil:
@@ -91,20 +91,22 @@ cdef inline void forward_floats(
     const FloatLayers* layers, const int8_t* row, float* outputs
 ) noexcept nogil:
     # A user's network, whose numbers may have any size. Gives the five logits.
-    cdef float[MOST_UNITS] units
+    cdef float units[2][MOST_UNITS]
     cdef int16_t[INPUTS] inputs
-    cdef int layer, i, width = layers.widths[layers.count]
+    cdef int layer, i, last = layers.count
     if layers.widths[0] == BOARD_COLUMNS:
-        encode_row(row, units)
-        memset(units + BOARD_COLUMNS, 0, (224 - BOARD_COLUMNS) * sizeof(float))
+        encode_row(row, units[0])
+        memset(units[0] + BOARD_COLUMNS, 0, 4 * sizeof(float))
     else:
         encode(row, inputs)
         for i in range(INPUTS):
-            units[i] = inputs[i] * (1 / <float>ONE)
-    for layer in range(layers.count):
-        bg_float_layer(units, layers.widths[layer], layers.hidden[layer], layers.widths[layer + 1])
-    for i in range(5):
-        outputs[i] = layers.output[5 * width + i] + bg_dot(units, layers.output + i * width, width)
+            units[0][i] = inputs[i] * (1 / <float>ONE)
+    for layer in range(last):
+        bg_float_layer(
+            units[layer & 1], layers.widths[layer], layers.hidden[layer], layers.widths[layer + 1],
+            units[~layer & 1],
+        )
+    bg_float_outputs(units[last & 1], layers.widths[last], layers.output, outputs)
 
 
 cdef inline const int16_t* sieve_row(const int16_t* sieve, int cell, int count) noexcept nogil:

@@ -13,12 +13,6 @@
 /* Every width is a multiple of this many units, whose sums fit in registers. */
 #define BG_BLOCK 64
 
-#define BG_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
-static const uint32_t bg_bits[32] = {
-    BG_FOUR_BITS(0),  BG_FOUR_BITS(4),  BG_FOUR_BITS(8),  BG_FOUR_BITS(12),
-    BG_FOUR_BITS(16), BG_FOUR_BITS(20), BG_FOUR_BITS(24), BG_FOUR_BITS(28),
-};
-
 /* The terms of a sum: value[i] times row index[i] of the weights. */
 typedef struct {
     int count;
@@ -175,37 +169,72 @@ static BG_INLINE void bg_add_terms(const bg_terms *terms, const int16_t *block, 
 
 #endif
 
-/* A layer of a user's network, in place. It too adds up only the rows of inputs that are not 0.
- * `units` has zeros after the inputs, up to a multiple of 32. */
-static BG_INLINE void bg_float_layer(float *units, int inputs, const float *weights, int width) {
-    int index[BG_MOST_UNITS + 1], count = 0;
-    float value[BG_MOST_UNITS];
-    for (int first = 0; first < inputs; first += 32) {
+/* A user's network is in floats. The plain form is left to the compiler to widen. */
+#if !defined(BG_PLAIN) && defined(__AVX2__)
+#define BG_FLOATS 8
+typedef __m256 bg_floats;
+#define bg_floats_at _mm256_loadu_ps
+#define bg_floats_of _mm256_set1_ps
+#define bg_add_product(sum, a, b) _mm256_fmadd_ps(a, b, sum)
+#define bg_store_floats _mm256_storeu_ps
+#define bg_rectified(v) _mm256_max_ps(v, _mm256_setzero_ps())
+#define bg_not_zero(v) _mm256_movemask_ps(_mm256_cmp_ps(v, _mm256_setzero_ps(), _CMP_NEQ_OQ))
+#else
+#define BG_FLOATS 1
+typedef float bg_floats;
+#define bg_floats_at(address) (*(address))
+#define bg_floats_of(number) (number)
+#define bg_add_product(sum, a, b) ((sum) + (a) * (b))
+#define bg_store_floats(address, v) (*(address) = (v))
+#define bg_rectified(v) ((v) > 0 ? (v) : 0)
+#define bg_not_zero(v) ((v) != 0)
+#endif
+#define BG_PER_BLOCK (BG_BLOCK / BG_FLOATS)
+
+/* A hidden layer, which also adds up only the rows of the inputs that are not 0.
+ * `in` has zeros after the inputs, up to a multiple of 8. */
+static BG_INLINE void bg_float_layer(const float *in, int inputs, const float *weights, int width,
+                                     float *out) {
+    uint16_t index[BG_MOST_UNITS + 8];
+    size_t count = 0;
+    for (int first = 0; first < inputs; first += 8) {
         uint32_t used = 0;
-        for (int i = 0; i < 32; i++) used |= bg_bits[i] & (0u - (units[first + i] != 0));
-        for (; used; used &= used - 1, count++) {
-            index[count] = first + (int)bg_lowest(used);
-            value[count] = units[index[count]];
-        }
+        uint64_t places[2];
+        for (int i = 0; i < 8; i += BG_FLOATS) used |= bg_not_zero(bg_floats_at(in + first + i)) << i;
+        memcpy(places, bg_set_bits[used], sizeof places);
+        for (int i = 0; i < 2; i++) places[i] += (uint64_t)first * 0x0001000100010001u;
+        memcpy(index + count, places, sizeof places);
+        count += bg_count(used);
     }
     for (int first = 0; first < width; first += BG_BLOCK, weights += (inputs + 1) * BG_BLOCK) {
-        float sum[BG_BLOCK];
-        for (int j = 0; j < BG_BLOCK; j++) sum[j] = weights[inputs * BG_BLOCK + j];
-        for (int i = 0; i < count; i++) {
-            const float *row = weights + index[i] * BG_BLOCK;
-            for (int j = 0; j < BG_BLOCK; j++) sum[j] += value[i] * row[j];
+        bg_floats sum[BG_PER_BLOCK];
+        for (size_t j = 0; j < BG_PER_BLOCK; j++)
+            sum[j] = bg_floats_at(weights + inputs * BG_BLOCK + j * BG_FLOATS);
+        for (size_t i = 0; i < count; i++) {
+            const float *row = weights + (size_t)index[i] * BG_BLOCK;
+            bg_floats value = bg_floats_of(in[index[i]]);
+            for (size_t j = 0; j < BG_PER_BLOCK; j++)
+                sum[j] = bg_add_product(sum[j], value, bg_floats_at(row + j * BG_FLOATS));
         }
-        for (int j = 0; j < BG_BLOCK; j++) units[first + j] = sum[j] > 0 ? sum[j] : 0;
+        for (size_t j = 0; j < BG_PER_BLOCK; j++)
+            bg_store_floats(out + first + j * BG_FLOATS, bg_rectified(sum[j]));
     }
 }
 
-static BG_INLINE float bg_dot(const float *units, const float *weights, int width) {
-    float sum[8] = {0};
-    int first = 0;
-    for (; first + 8 <= width; first += 8)
-        for (int j = 0; j < 8; j++) sum[j] += units[first + j] * weights[first + j];
-    for (; first < width; first++) sum[0] += units[first] * weights[first];
-    return (sum[0] + sum[4]) + (sum[2] + sum[6]) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+/* The five outputs, whose weights are a row for each and then one of biases. */
+static BG_INLINE void bg_float_outputs(const float *in, int inputs, const float *weights,
+                                       float *out) {
+    bg_floats sum[5];
+    for (size_t j = 0; j < 5; j++) sum[j] = bg_floats_of(0);
+    for (size_t i = 0; i < (size_t)inputs; i += BG_FLOATS)
+        for (size_t j = 0; j < 5; j++)
+            sum[j] = bg_add_product(sum[j], bg_floats_at(in + i), bg_floats_at(weights + j * inputs + i));
+    for (size_t j = 0; j < 5; j++) {
+        float parts[BG_FLOATS];
+        bg_store_floats(parts, sum[j]);
+        out[j] = weights[5 * inputs + j];
+        for (size_t i = 0; i < BG_FLOATS; i++) out[j] += parts[i];
+    }
 }
 
 #endif
