@@ -13,14 +13,16 @@ HEADERS = [path.as_posix() for path in SOURCE.rglob("*.h")]
 SUPPORT = "backgammon._native.cython_support"
 IS_X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 WIDE_FLAGS = ["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]
+WIDEST_FLAGS = ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni"]
 
 
 def flags(module: str, compiler: str) -> list[str]:
-    """Portable flags, but for modules named `*_avx2`, which load only on a CPU that runs them."""
-    wide = IS_X86_64 and module.endswith("_avx2")
+    """Portable flags, but for `*_avx2` and `*_avx512`, which load only on a CPU that runs them."""
+    wide = IS_X86_64 and module.endswith(("_avx2", "_avx512"))
     if compiler == "msvc":
         return ["/O2", *(["/arch:AVX2"] if wide else [])]
-    return ["-O3", "-g0", *(WIDE_FLAGS if wide else [])]
+    widest = WIDEST_FLAGS if module.endswith("_avx512") else []
+    return ["-O3", "-g0", *(WIDE_FLAGS + widest if wide else [])]
 
 
 class BuildExtensions(build_ext):

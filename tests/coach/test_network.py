@@ -13,7 +13,7 @@ import backgammon as bg
 from backgammon import batch, bots, coach
 from backgammon._analysis.probabilities import exclusive
 from backgammon._engine.network import weights as file
-from backgammon._engine.network.compiled import StagedEngine, backgame_shares
+from backgammon._engine.network.compiled import BUILDS, StagedEngine, backgame_shares
 from backgammon._native import cpu
 
 WEIGHTS = resources.files("backgammon._engine.network") / "weights.npz"
@@ -142,7 +142,7 @@ def test_each_instruction_set_computes_the_network_of_the_file(widths, weights, 
     rows = boards[::23].copy()
     mover, opponent = rearmost(rows)
     gammons_possible = ~rows[:, 26:].any(axis=1) & (np.maximum(mover, opponent) > 6)
-    engines = [StagedEngine(file.pack(weights), name) for name in cpu.AVAILABLE]
+    engines = [StagedEngine(file.pack(weights), name) for name in {*cpu.AVAILABLE, *BUILDS}]
     contact = mover + opponent >= 25
     shares = backgame_shares(rows).clip(0, 1) * contact * ("backgame_0" in weights)
     for stage, members in (

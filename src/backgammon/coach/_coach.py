@@ -49,8 +49,7 @@ class Coach(Bot):
         self._error = 0.0
         self._seed = 0
         # A search makes large calls by itself.
-        if self.plies:
-            self.games_at_once = 1
+        self.games_at_once = 1 if self.plies else 2048
 
     @classmethod
     def at_level(cls, level: str, *, seed: int = 0, evaluator: Evaluator | None = None) -> Self:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from backgammon._engine.evaluation import Engine
 
+BUILDS: tuple[str, ...]
 LIMITS: dict[str, int]
 
 def encode(rows: NDArray[np.int8]) -> NDArray[np.int16]: ...

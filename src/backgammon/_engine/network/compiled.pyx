@@ -15,11 +15,28 @@ from backgammon._native.row cimport (
     BAR, MAX_PLAYS, OFF, OPPONENT_OFF, ROW, is_race, opponent_rearmost, rearmost,
 )
 
+import os
 from importlib import import_module
 
 import numpy as np
 
 from backgammon._native import cpu
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && !defined(_MSC_VER)
+    #define bg_has_avx512() (__builtin_cpu_supports("avx512bw") \\
+        && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni"))
+    #else
+    #define bg_has_avx512() 0
+    #endif
+    """
+    bint bg_has_avx512()
+
+# The builds to choose from. They give the same answers.
+BUILDS = (cpu.INSTRUCTION_SET,)
+if bg_has_avx512() and BUILDS == ("avx2",) and not os.environ.get("BACKGAMMON_ISA"):
+    BUILDS += ("avx512",)
 
 cdef enum:
     INPUTS = 256
@@ -59,7 +76,7 @@ def first_short(const int8_t[:, ::1] rows):
     for index in range(rows.shape[0]):
         checkers = 0
         for cell in range(ROW):
-            checkers += abs(rows[index, cell])
+            checkers += max(rows[index, cell], -rows[index, cell])
         if checkers != 30:
             return index
     return -1

@@ -88,21 +88,16 @@ static BG_INLINE void bg_list_changes(const int16_t *now, const int16_t *before,
     terms->count = count;
 }
 
-/* Wheels never have this. It makes training faster, in a build with CFLAGS=-march=native. */
-#if defined(__AVX512BW__)
+#if defined(__AVX512BW__) && defined(__AVX512VNNI__)
 #undef BG_OP
 #undef BG_WHOLE
 #define bg_lanes __m512i
 #define BG_OP(name) _mm512_##name
 #define BG_WHOLE(name) _mm512_##name##_si512
 #define BG_VECTORS 2
-#else
-#define BG_VECTORS 4
-#endif
-
-#if defined(__AVX512BW__) && defined(__AVX512VNNI__)
 #define BG_ADD_PAIRS(sum, a, b) _mm512_dpwssd_epi32(sum, a, b)
 #else
+#define BG_VECTORS 4
 #define BG_ADD_PAIRS(sum, a, b) BG_OP(add_epi32)(sum, BG_OP(madd_epi16)(a, b))
 #endif
 

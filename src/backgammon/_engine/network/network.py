@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+import timeit
 from collections.abc import Callable, Iterable
 from importlib import resources
 from typing import Any
@@ -18,7 +19,7 @@ from backgammon._board.position import Position
 from backgammon._engine.bearoff import Bearoff
 from backgammon._engine.evaluation import Cached, Engine, Exact
 from backgammon._engine.network import weights
-from backgammon._engine.network.compiled import PlainEngine, StagedEngine, first_short
+from backgammon._engine.network.compiled import BUILDS, PlainEngine, StagedEngine, first_short
 
 # Rows in each thread's cache, of 76 bytes each.
 _MOST_CACHED = 1 << 16
@@ -102,7 +103,7 @@ class Network:
                 called: Engine = PlainEngine(self._packed)
                 exact = Exact(called, bearoff())
             else:
-                called = exact = Exact(StagedEngine(self._packed), bearoff())
+                called = exact = Exact(_fastest(self._packed), bearoff())
             self._local.engines = called, Cached(exact, _MOST_CACHED)
         engines: tuple[Engine, Engine] = self._local.engines
         return engines
@@ -124,6 +125,17 @@ class Network:
         layers = weights.layers_of(arrays, "plain") or weights.layers_of(arrays, "contact")
         widths = [len(layers[0]) - 1, *(layer.shape[1] for layer in layers)]
         return f"<Network {'-'.join(map(str, widths))}>"
+
+
+def _fastest(stages: list[weights.Stage]) -> Engine:
+    """AVX-512 slows some processors down, so a few milliseconds of work decide."""
+    rows = Position.start().legal_plays((2, 2)).array
+
+    def seconds(engine: Engine) -> float:
+        return min(timeit.repeat(lambda: engine.evaluate_rows(rows), number=1, repeat=8))
+
+    engines = [StagedEngine(stages, name) for name in BUILDS]
+    return min(engines, key=seconds) if len(engines) > 1 else engines[0]
 
 
 def _as_matrix(index: int, layer: Any) -> NDArray[np.float64]:

@@ -44,7 +44,7 @@ class Limits:
     """The limits of a search. Equities are normalised."""
 
     plies: int
-    filters: tuple[tuple[int, float], ...] = ((8, 0.16), (5, 0.05), (3, 0.04))
+    filters: tuple[tuple[int, float], ...] = ((8, 0.12), (4, 0.04), (3, 0.04))
     """At most so many plays, at most so far behind, go on to 1, 2 and 3 plies."""
     sieve: float = 3.0
     """Further on, a play is evaluated if its log odds of being best are at most so far behind."""
