@@ -17,6 +17,9 @@ CUBE_ACTIONS = {DOUBLE: "double", TAKE: "take", DROP: "drop", BEAVER: "beaver"}
 CLOSED = {bg.BAR: 1, **dict.fromkeys(range(1, 7), 2)}
 DEADLOCK = bg.Position.from_points(CLOSED, CLOSED)
 SHORT = bg.Position.from_points({9: 1, 4: 1}, {20: 1, 3: 1}, 2)
+RACE = bg.GameState(SHORT, bg.Player.BLACK, dice=(2, 1), score=(7, 1))
+AT_A_SCORE = bg.GameState(SHORT, cube=bg.Cube(2, bg.Player.WHITE), score=(1, 3), match_length=5)
+FINISHED = bg.GameState(bg.Position.from_points({6: 15}, {}))
 
 
 class Shadow:
@@ -95,11 +98,13 @@ def play_beside_shadows(variant, length, seed, count, steps):
     weights = np.ones(156)
     weights[[DOUBLE, DROP]] = 0.4
     for _ in range(steps):
+        states = episodes.states
         for index, shadow in enumerate(shadows):
             shadow.catch_up(episodes.observations[index], episodes.to_act[index])
             assert episodes.to_act[index] == shadow.match.game.to_act
             assert np.flatnonzero(episodes.masks[index]).tolist() == shadow.actions()
             assert episodes.observations[index].tolist() == shadow.observation()
+            assert states[index] == shadow.match.game.state
         actions = (episodes.masks * weights * (1e-9 + rng.random((count, 156)))).argmax(axis=1)
         outcomes = zip(*episodes.step(actions), strict=True)
         assert list(outcomes) == [s.step(a) for s, a in zip(shadows, actions.tolist(), strict=True)]
@@ -189,6 +194,12 @@ def test_a_forbidden_action_names_its_episode_and_none_moves(wrong):
         (lambda: batch.Episodes(1, match_length=10**30), "at most"),
         (lambda: batch.Episodes(1, variant=MONEY, match_length=5), "money sessions"),
         (lambda: batch.Episodes(1, variant=bg.Variant(start=DEADLOCK)), "never end"),
+        (lambda: batch.Episodes(3, starts=[RACE, RACE]), "3 episodes but 2 starts"),
+        (lambda: batch.Episodes(2, starts=[RACE, AT_A_SCORE]), "start 1: .* all for money"),
+        (lambda: batch.Episodes(1, starts=[RACE], variant=bg.TAVLA), "start 0: .* variant"),
+        (lambda: batch.Episodes(1, starts=[AT_A_SCORE], match_length=3), "match_length=5"),
+        (lambda: batch.Episodes(1, starts=[bg.GameState(DEADLOCK)]), "never end"),
+        (lambda: batch.Episodes(1, starts=[FINISHED]), "over"),
         (lambda: batch.Episodes(2).step([0]), "2 episodes but 1 actions"),
         (lambda: batch.Episodes(1).step([76.0]), "integers"),
     ],
@@ -202,3 +213,55 @@ def test_no_episodes_give_empty_arrays():
     episodes = batch.Episodes(0)
     assert (episodes.observations.shape, episodes.masks.shape) == ((0, 207), (0, 156))
     assert [len(array) for array in episodes.step([])] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "starts",
+    [
+        [RACE, replace(RACE, dice=None, double_pending=True)],
+        [AT_A_SCORE, replace(AT_A_SCORE, match_length=9)],
+        [replace(RACE, variant=bg.TAVLA)],
+    ],
+)
+def test_an_episode_starts_from_its_state_and_returns_to_it(starts):
+    episodes, ended = batch.Episodes(2, starts=starts), np.zeros(2, int)
+    assert episodes.states == (starts := (starts * 2)[:2])
+    for _ in range(1500):
+        episodes = copy.copy(episodes)
+        _, done = episodes.step(episodes.masks.argmax(axis=1))
+        assert all(episodes.states[index] == starts[index] for index in np.flatnonzero(done))
+        ended += done
+    assert ended.all()
+
+
+@pytest.mark.parametrize(("variant", "length"), [(MONEY, None), (bg.BACKGAMMON, 3)])
+def test_a_state_is_observed_as_its_episode_shows_it(variant, length):
+    episodes, rng = (
+        batch.Episodes(20, variant=variant, match_length=length),
+        np.random.default_rng(0),
+    )
+    before = [None] * 20
+    for _ in range(60):
+        states = episodes.states
+        is_new = [state != old for state, old in zip(states, before, strict=True)]
+        observations, masks = batch.observe(before := states)
+        assert np.array_equal(observations[is_new], episodes.observations[is_new])
+        assert np.array_equal(masks[is_new], episodes.masks[is_new])
+        episodes.step((episodes.masks * (1e-9 + rng.random((20, 156)))).argmax(axis=1))
+
+
+def test_any_state_can_be_observed():
+    resigning = bg.Game.from_state(AT_A_SCORE)
+    resigning.resign()
+    huge = bg.GameState(SHORT, cube=bg.Cube(2**20, bg.Player.WHITE), double_pending=True)
+    no_cube = bg.GameState(SHORT, variant=bg.TAVLA)
+    states = [AT_A_SCORE, resigning.state, huge, no_cube, bg.Game().state, FINISHED]
+    observations, masks = batch.observe(states)
+    allowed = [[NO_DOUBLE, DOUBLE], [NO_DOUBLE, DOUBLE], [TAKE, DROP], [NO_DOUBLE], [NO_DOUBLE], []]
+    assert [np.flatnonzero(mask).tolist() for mask in masks] == allowed
+    assert observations[:, 207:].tolist() == [[4, 2, 0]] * 2 + [[0, 0, 0]] * 4
+    assert np.array_equal(batch.observe(states[2:])[0], observations[2:, :207])
+    assert np.array_equal(observations[-1:, :196], batch.encode([FINISHED.position]))
+    assert [array.shape for array in batch.observe([])] == [(0, 207), (0, 156)]
+    with pytest.raises(TypeError, match="GameState"):
+        batch.observe([SHORT])

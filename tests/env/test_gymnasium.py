@@ -1,4 +1,6 @@
 import pickle
+import random
+import threading
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +15,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import backgammon as bg
 from backgammon import bots
-from backgammon.env import DOUBLE, DROP, PASS, TAKE
+from backgammon.env import DOUBLE, DROP, PASS, TAKE, sb3_vec_env
 from sparring import arbitrary
 
 NAME = "backgammon.env:Backgammon-v0"
@@ -113,6 +115,17 @@ def test_a_masked_action_changes_nothing_and_says_why():
         table.step(156)
 
 
+@pytest.mark.filterwarnings("ignore:a masked action")
+def test_a_policy_that_ignores_the_mask_gets_an_error_but_blind_sampling_ends_the_game():
+    table = gymnasium.make(NAME, variant=SHORT)
+    table.reset(seed=0)
+    with pytest.raises(bg.IllegalActionError, match="ignores action_masks"):
+        any(table.step(TAKE + step % 3)[2] for step in range(200))
+    table.reset(seed=0)
+    table.action_space.seed(0)
+    assert any(table.step(table.action_space.sample())[2] for _ in range(10_000))
+
+
 @pytest.mark.filterwarnings("ignore:.*render_mode")
 def test_a_render_mode_that_trainers_ask_for_by_habit_is_refused_only_by_render():
     table = gymnasium.make(NAME, render_mode="rgb_array").unwrapped
@@ -135,8 +148,15 @@ def test_a_wrong_answer_names_the_bot_and_leaves_the_episode_as_it_was(method):
 
 
 @pytest.mark.parametrize("mode", gymnasium.vector.AutoresetMode)
-def test_the_vector_form_goes_as_gymnasiums_own_does_over_single_ones(mode):
-    options = {"opponent": First(doubles=True), "variant": SHORT}
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"opponent": First(doubles=True)},
+        {"opponent": [First(), bots.RandomBot()], "max_episode_steps": 5},
+    ],
+)
+def test_the_vector_form_goes_as_gymnasiums_own_does_over_single_ones(mode, options):
+    options = options | {"variant": SHORT, "disable_env_checker": True}
     ours = gymnasium.make_vec(NAME, 5, autoreset_mode=mode, **options)
     theirs = gymnasium.make_vec(NAME, 5, "sync", {"autoreset_mode": mode}, **options)
     assert (type(ours).__name__, ours.metadata["autoreset_mode"]) == ("VectorEnvironment", mode)
@@ -147,11 +167,12 @@ def test_the_vector_form_goes_as_gymnasiums_own_does_over_single_ones(mode):
         actions = ours.action_masks().argmax(axis=1)
         step = ours.step(actions)
         assert data_equivalence(step, theirs.step(actions), exact=True)
-        ended += step[2].sum()
-        if mode.name == "DISABLED" and step[2].any():
+        done = step[2] | step[3]
+        ended += step[3 if "max_episode_steps" in options else 2].sum()
+        if mode.name == "DISABLED" and done.any():
             with pytest.raises(bg.IllegalActionError, match="reset_mask"):
                 ours.step(actions)
-            first, second = (each.reset(options={"reset_mask": step[2]}) for each in (ours, theirs))
+            first, second = (each.reset(options={"reset_mask": done}) for each in (ours, theirs))
             assert np.array_equal(first[0], second[0])
     assert ended > 20
 
@@ -170,7 +191,28 @@ class Remembers(bots.Bot):
         return state.legal_plays()[sum(self.notes) % len(state.legal_plays())]
 
 
-@pytest.mark.parametrize("make", [bots.RandomBot, Remembers, lambda: bots.GreedyBot(arbitrary)])
+class Reseeds(bots.Bot):
+    """Changes its generator and an inner bot in place."""
+
+    def __init__(self):
+        self.rng, self.inner = random.Random(), bots.RandomBot()
+
+    def reset(self, seed):
+        self.rng.seed(seed)
+        self.inner.reset(seed)
+
+    def choose(self, state):
+        return self.rng.choice([self.inner.choose(state), state.legal_plays()[0]])
+
+
+class Closes(Remembers):
+    def close(self):
+        self.notes.clear()
+
+
+@pytest.mark.parametrize(
+    "make", [bots.RandomBot, Remembers, Reseeds, Closes, lambda: bots.GreedyBot(arbitrary)]
+)
 def test_an_episode_goes_the_same_whatever_the_others_do(make):
     tables, table = (
         gymnasium.make_vec(NAME, 3, opponent=make()),
@@ -181,6 +223,115 @@ def test_an_episode_goes_the_same_whatever_the_others_do(make):
     for _ in range(60):
         actions = tables.action_masks().argmax(axis=1)
         assert np.array_equal(tables.step(actions)[0][1], table.step(actions[1])[0])
+
+
+def test_an_opponent_with_a_reset_sees_weights_that_change_later():
+    class Learner(Remembers):
+        def choose(self, state):
+            seen.add((self.weights[0], self.version))
+            return super().choose(state)
+
+    bot, seen = Learner(), set()
+    bot.weights, bot.version, bot.cannot_be_copied = np.zeros(1), 0, threading.Lock()
+    tables = gymnasium.make_vec(NAME, 4, opponent=bot, variant=SHORT)
+    tables.reset(seed=0)
+    bot.weights += 1
+    bot.version = 1
+    seen.clear()
+    play_on(tables, 30)
+    assert seen == {(1, 0), (1, 1)}
+
+
+def play_on(tables, steps):
+    rng, masks = np.random.default_rng(0), tables.action_masks
+    return [
+        tables.step((masks() * rng.uniform(1, 2, masks().shape)).argmax(1)) for _ in range(steps)
+    ]
+
+
+def by_chance(observations, masks):
+    """A policy that knows nothing, but always gives a row the same answer."""
+    keys = (observations * 30).astype(int) @ np.arange(observations.shape[1]) ** 2
+    return (masks * (1 + (keys[:, None] + 7) * np.arange(1, 157) ** 2 % 1009)).argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    "make", [bots.RandomBot, partial(bots.GreedyBot, arbitrary), partial(bots.PolicyBot, by_chance)]
+)
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"variant": bg.TAVLA},
+        {"variant": replace(SHORT, beavers=True)},
+        {"variant": SHORT, "match_length": 5},
+    ],
+)
+def test_a_bot_that_answers_on_arrays_plays_as_it_does_through_the_runner(make, rules):
+    on_arrays, asked, calls = make(), make(), []
+    asked.takes = lambda state: calls.append(state) or on_arrays.takes(state)
+    games = []
+    for bot in on_arrays, asked:
+        tables = gymnasium.make_vec(NAME, 6, opponent=bot, **rules)
+        games.append([tables.reset(seed=0), *play_on(tables, 150)])
+        assert (tables._versus.opponents[0].actor is None) == (bot is asked)
+    assert data_equivalence(*map(tuple, games), exact=True)
+    assert any(step[2].any() for step in games[0][1:])
+
+
+def test_a_policy_is_asked_about_many_episodes_and_its_masked_action_is_named():
+    sizes, faults = [], []
+
+    def policy(observations, masks):
+        sizes.append(len(masks))
+        return np.full(len(masks), TAKE) if faults and faults.pop() else masks.argmax(axis=1)
+
+    tables = gymnasium.make_vec(NAME, 64, opponent=bots.PolicyBot(policy))
+    tables.reset(seed=0)
+    assert len(sizes) <= 4 < 20 < sizes[0]
+    faults += [True] * 3
+    with pytest.raises(bots.BotError, match=r"opponent in episode .* may not take action 153"):
+        tables.reset(seed=0)
+    faults.append(True)
+    with pytest.warns(RuntimeWarning, match="may not take action 153"):
+        tables.reset(seed=0)
+
+
+def test_one_opponent_of_a_list_is_drawn_for_each_episode():
+    pool = [First(takes=False), First(), bots.RandomBot()]
+    tables = gymnasium.make_vec(NAME, 300, opponent=pool)
+    drawn = tables.reset(seed=0, options={"state": bg.GameState(START)})[1]["opponent"]
+    assert np.bincount(drawn).min() > 70
+    _, _, dropped, _, info = tables.step([DOUBLE] * 300)
+    assert np.array_equal(dropped, drawn == 0)
+    assert np.array_equal(info["opponent"], drawn)
+    again = tables.step(info["action_mask"].argmax(axis=1))[4]["opponent"]
+    assert np.array_equal(again[~dropped], drawn[~dropped])
+    assert set(again[dropped]) == {0, 1, 2}
+
+
+def test_stable_baselines_gets_what_its_own_vector_environment_gives():
+    pytest.importorskip("sb3_contrib")
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    options = {"variant": SHORT, "max_episode_steps": 6, "opponent": [First(), bots.RandomBot()]}
+    ours = sb3_vec_env(4, **options)
+    theirs = DummyVecEnv([partial(gymnasium.make, NAME, **options)] * 4)
+    for each in ours, theirs:
+        each.seed(5)
+        each.set_options([{}, {"state": bg.GameState(SHORT.start, variant=SHORT)}, {}, {}])
+    assert np.array_equal(ours.reset(), theirs.reset())
+    ends = set()
+    for _ in range(40):
+        assert np.array_equal(masks := get_action_masks(ours), get_action_masks(theirs))
+        step, expected = ours.step(masks.argmax(axis=1)), theirs.step(masks.argmax(axis=1))
+        assert data_equivalence(step[:3], expected[:3], exact=True)
+        for index in np.flatnonzero(step[2]):
+            assert step[3][index]["episode"]["r"] == step[1][index]
+            for key in "terminal_observation", "TimeLimit.truncated", "opponent":
+                assert np.array_equal(step[3][index][key], expected[3][index][key])
+            ends.add(step[3][index]["TimeLimit.truncated"])
+    assert ends == {False, True}
 
 
 def test_the_opponent_is_asked_about_many_episodes_in_one_call():
@@ -234,6 +385,9 @@ def test_the_vector_form_refuses_a_masked_action_and_no_episode_moves():
         (lambda: gymnasium.make(NAME).unwrapped.action_masks(), bg.IllegalActionError, "reset"),
         (lambda: gymnasium.make_vec(NAME, 2).step([0, 0]), bg.IllegalActionError, "reset"),
         (lambda: gymnasium.make_vec(NAME, 2).reset(seed=[1]), bg.BackgammonError, "1 seeds"),
+        (lambda: gymnasium.make_vec(NAME, 2, opponent=[]), bg.BackgammonError, "one bot"),
+        (lambda: gymnasium.make_vec(NAME, 2, opponent=[len]), TypeError, "bots.Bot"),
+        (lambda: gymnasium.make_vec(NAME, 2, max_episode_steps=0), bg.BackgammonError, "steps"),
         (lambda: gymnasium.make_vec(NAME, 0), bg.BackgammonError, "num_envs"),
     ],
 )

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from backgammon import bots, coach
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -29,14 +31,16 @@ def test_the_heuristic_bot_beats_the_random_bot(tmp_path):
     assert at_least(run(tmp_path, EXAMPLES / "heuristic_bot.py", 40)) > 1
 
 
-def test_self_play_learns_and_plots_its_curve(tmp_path):
-    pytest.importorskip("matplotlib")
-    report = run(
-        tmp_path, EXAMPLES / "td_selfplay.py", "--steps=600", "--duels=1", "--duel-games=60"
-    )
-    untrained = float(re.search(r" 0 positions: (\S+)", report)[1])
-    assert at_least(report) > untrained + 0.5
-    assert (tmp_path / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
+def test_self_play_trains_a_network_that_is_saved_rated_and_duelled(tmp_path):
+    pytest.importorskip("torch")
+    script = EXAMPLES / "self_play.py"
+    assert len(script.read_text().splitlines()) < 100
+    report = run(tmp_path, script, "--rounds=100", "--games=2")
+    assert "rating" in report
+    assert "Coach(plies=2, evaluator=Network) against Coach.at_level('club'): 2 games" in report
+    learner = bots.GreedyBot(coach.Network.load(tmp_path / "network.npz"))
+    result = bots.duel(learner, bots.RandomBot(), games=40)
+    assert result.points_per_game - result.margin > 1
 
 
 def test_a_compiled_bot_builds_against_the_installed_generator_and_wins(tmp_path):

@@ -48,6 +48,8 @@ ctypedef struct Setting:
     int8_t start[ROW]
     int most_doublings
     bint whole_plays  # single moves are never asked for, so `sources` is not filled
+    bint one_turn  # no dice are thrown and no game begins, so the board stays as a turn left it
+    bint shows_score  # observations have the columns of a match
 
 
 ctypedef struct Episode:
@@ -70,11 +72,15 @@ cdef inline bint allows(
 ) noexcept nogil:
     # As the rules do, but the cube has a limit.
     cdef int doublings = 2 if action == step.BEAVER else 1 if action == step.DOUBLE else 0
-    return step.allows(state, action) and state.cube_exponent + doublings <= setting.most_doublings
+    if doublings and state.cube_exponent + doublings > setting.most_doublings:
+        return False
+    return step.allows(state, action)
 
 
 cdef inline bint awaits_dice(const Setting* setting, const Episode* episode) noexcept nogil:
     # Whether the next thing is a throw that nobody has to ask for.
+    if setting.one_turn:
+        return False
     if episode.state.phase == step.PHASE_ROLL:
         return not allows(setting, &episode.state, step.DOUBLE)
     return episode.state.phase == step.PHASE_ROLL_OFF
@@ -169,7 +175,7 @@ cdef inline void begin(Episode* episode, const State* state, const int8_t* row) 
 
 cdef inline void go_on_with_match(const Setting* setting, Episode* episode) noexcept nogil:
     cdef State following
-    if is_over(episode):
+    if is_over(episode) and not setting.one_turn:
         following = episode.state
         if step.next_game(&following):
             begin(episode, &following, setting.start)
@@ -247,6 +253,6 @@ cdef inline void write_observation(
     out[OWNS_CUBE] = state.cube_owner == player
     out[OPPONENT_OWNS_CUBE] = state.cube_owner != player and state.cube_owner != NOBODY
     out[IS_DOUBLED] = state.phase == step.PHASE_DOUBLE
-    if state.match_length:
+    if setting.shows_score:
         out[AWAY], out[OPPONENT_AWAY] = state.away[player], state.away[1 - player]
         out[IS_CRAWFORD] = state.is_crawford

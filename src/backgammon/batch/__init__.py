@@ -3,7 +3,7 @@
 Any integer dtype and memory layout is accepted. An error names the first row that is wrong.
 """
 
-from backgammon.batch._episodes import Episodes
+from backgammon.batch._episodes import Episodes, observe
 from backgammon.batch._games import Games, random_games
 from backgammon.batch._plays import BUFFER_BYTES, all_rolls, legal_plays, perft
 from backgammon.batch._values import argmax, encode, outcomes
@@ -16,6 +16,7 @@ __all__ = [
     "argmax",
     "encode",
     "legal_plays",
+    "observe",
     "outcomes",
     "perft",
     "random_games",

@@ -1,6 +1,6 @@
 """Many episodes of reinforcement learning at once: their actions, their starts and their steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Final, SupportsIndex
 
 import numpy as np
@@ -35,6 +35,7 @@ ACTIONS: Final = BEAVER + 1
 _NAMES = ("PASS", "NO_DOUBLE", "DOUBLE", "TAKE", "DROP", "BEAVER")
 # An observation holds the points that a player needs as a float32, which is exact up to here.
 _LONGEST_MATCH = 2**24
+_FOR_MONEY = opening_state(BACKGAMMON, None)
 
 
 class Episodes:
@@ -51,6 +52,9 @@ class Episodes:
     >>> rewards, done = episodes.step(episodes.masks.argmax(axis=1))
     >>> bool(done.any())
     False
+
+    :param starts: where the episodes start, and start again: a state for each, or one for all.
+        They bring their variant and their match lengths.
     """
 
     def __init__(
@@ -58,20 +62,28 @@ class Episodes:
         n: SupportsIndex,
         seed: SupportsIndex = 0,
         *,
-        variant: Variant = BACKGAMMON,
+        variant: Variant | None = None,
         match_length: int | None = None,
+        starts: Iterable[GameState] | GameState | None = None,
     ) -> None:
-        start, count = opening(variant, match_length), count_of_games(n)
+        count = count_of_games(n)
+        self._starts = [] if starts is None else _checked(starts, count, variant, match_length)
+        if self._starts:
+            variant = self._starts[0].variant
+            match_length = max(state.match_length or 0 for state in self._starts) or None
+        start = opening(BACKGAMMON if variant is None else variant, match_length)
         streams = streams_of(np.random.SeedSequence(at_least(0, seed, "seed")), 0, count)
         pool = Pool(start, count)
         pool.restart(streams)
+        for index, state in enumerate(self._starts):
+            pool.begin(index, state)
         # A pool that no longer changes, and the arrays made from it so far.
         self._now: tuple[Pool, dict[str, NDArray[Any]]] = pool, {}
 
     @property
     def observations(self) -> NDArray[np.float32]:
         """Each episode as the player to act sees it: ``float32[n, 207]``, or 210 in a match."""
-        return self._array("observations", lambda pool: pool.observations(pool.to_act()))
+        return self._array("observations", lambda pool: pool.observations(pool.to_act().view("u1")))
 
     @property
     def masks(self) -> NDArray[np.int8]:
@@ -83,6 +95,13 @@ class Episodes:
         """Who acts next in each episode, 0 for White and 1 for Black: ``int8[n]``."""
         return self._array("to_act", Pool.to_act)
 
+    @property
+    def states(self) -> list[GameState]:
+        """Each episode's game as a bot takes it, before this turn's checker moves."""
+        pool = self._now[0]
+        starts = self._starts or [pool.opening] * pool.size
+        return [pool.state(index, start) for index, start in enumerate(starts)]
+
     def step(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """Takes one action in each episode, and returns ``(rewards, done)``.
 
@@ -92,7 +111,10 @@ class Episodes:
         :raises IllegalActionError: naming the first episode whose mask forbids its action. No
             episode moves.
         """
-        pool, rewards, done = stepped(self._now[0], actions, restart=True)
+        pool, rewards, done = stepped(self._now[0], actions, restart=not self._starts)
+        if self._starts:
+            for index in np.flatnonzero(done).tolist():
+                pool.begin(index, self._starts[index])
         self._now = pool, {}
         return rewards, done
 
@@ -112,6 +134,55 @@ class Episodes:
         return frozen(arrays[name])
 
 
+def observe(states: Iterable[GameState]) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+    """``(observations, masks)`` of any states, as :class:`Episodes` gives them.
+
+    If any state is of a match there are 210 columns, and a game for money has zeros in the last
+    three. Where the dice must be rolled, the mask allows only ``NO_DOUBLE``; once the game is over,
+    nothing. A resignation on offer is not shown.
+
+    >>> from backgammon import batch
+    >>> observations, masks = batch.observe([bg.GameState(bg.Position.start(), dice=(6, 5))])
+    >>> observations[0, 196:202].tolist(), int(masks.sum())
+    ([0.0, 0.0, 0.0, 0.0, 1.0, 1.0], 5)
+    """
+    pool = holding(_states(states, "states"))
+    return pool.observe(list(range(pool.size)))
+
+
+def holding(states: list[GameState]) -> Pool:
+    """A pool in which each of these states can be played for one turn."""
+    widest = next((state for state in states if state.match_length), _FOR_MONEY)
+    return Pool.holding(states, widest)
+
+
+def _states(given: Iterable[GameState] | GameState, name: str) -> list[GameState]:
+    if not isinstance(given, Iterable | GameState):
+        raise TypeError(f"{name} must be a list of GameState, not {type(given).__name__}")
+    states = [given] if isinstance(given, GameState) else list(given)
+    for state in states:
+        check_type(f"each of the {name}", state, GameState)
+    return states
+
+
+def _checked(
+    starts: Iterable[GameState] | GameState, count: int, variant: Variant | None, length: int | None
+) -> list[GameState]:
+    """A start for each of `count` episodes."""
+    states = _states(starts, "starts")
+    if len(states) not in (1, count):
+        raise BackgammonError(f"there are {count} episodes but {len(states)} starts")
+    for index, state in enumerate(states):
+        try:
+            if (state.match_length is None) != (states[0].match_length is None):
+                raise BackgammonError("episodes are all for money, or all matches")
+            rules = states[0].variant if variant is None else variant
+            check_start(state, rules, state.match_length if length is None else length)
+        except BackgammonError as error:
+            raise type(error)(f"start {index}: {error}") from None
+    return states * count if len(states) == 1 else states
+
+
 def opening(variant: Variant, match_length: int | None) -> GameState:
     """The state before the roll-off of a game for money, or of a match."""
     length = as_length(match_length)
@@ -124,11 +195,10 @@ def opening(variant: Variant, match_length: int | None) -> GameState:
     return state
 
 
-def check_start(state: GameState, usual: GameState) -> None:
-    """Refuse a user's state as the start of an episode that would otherwise start from `usual`."""
-    check_type('options["state"]', state, GameState)
-    for name in ("variant", "match_length"):
-        if (given := getattr(state, name)) != (wanted := getattr(usual, name)):
+def check_start(state: GameState, variant: Variant, match_length: int | None) -> None:
+    """Refuse a user's state as the start of an episode with these rules."""
+    for name, wanted in ("variant", variant), ("match_length", match_length):
+        if (given := getattr(state, name)) != wanted:
             raise BackgammonError(
                 f"the state has {name}={quote(given)}, but the environment has {quote(wanted)}"
             )
@@ -164,14 +234,14 @@ def refusal(who: str, action: int | None, pool: Pool, index: int = 0) -> Illegal
 
 
 def stepped(
-    pool: Pool, actions: ArrayLike, *, restart: bool
+    pool: Pool, actions: ArrayLike, *, restart: bool, resting: NDArray[np.bool_] | None = None
 ) -> tuple[Pool, NDArray[np.float32], NDArray[np.bool_]]:
     """A new pool after one action in each episode, the rewards, and which episodes ended."""
     given: NDArray[Any] = integers(actions, "actions", (), BackgammonError)
     if len(given) != pool.size:
         raise BackgammonError(f"there are {pool.size} episodes but {len(given)} actions")
     after = pool.copy()
-    refused, rewards, done = after.step(copied(given, np.int64), restart)
+    refused, rewards, done = after.step(copied(given, np.int64), restart, resting)
     if refused >= 0:
         raise refusal(f"episode {refused}", int(given[refused]), pool, refused)
     return after, rewards, done

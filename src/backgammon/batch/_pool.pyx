@@ -19,9 +19,9 @@ from backgammon._native cimport episode as one
 from backgammon._native cimport step
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.episode cimport Episode, Setting
-from backgammon._native.row cimport BUFFER_BYTES, ROW
+from backgammon._native.row cimport BUFFER_BYTES, ROW, outcome
 from backgammon._native.signals cimport answer_ctrl_c
-from backgammon._native.simd cimport bg_prefetch
+from backgammon._native.simd cimport bg_highest, bg_prefetch
 from backgammon._native.streams cimport below
 from backgammon._rules.state_core cimport StateCore
 
@@ -37,7 +37,8 @@ cdef Generator generator = load_generator()
 cdef object GAME_STATE = GameState
 cdef tuple PLAYERS = tuple(Player)
 cdef object empty = np.empty, zeros = np.zeros
-cdef object FLOAT32 = np.dtype(np.float32), INT8 = np.dtype(np.int8)
+cdef object FLOAT32 = np.dtype(np.float32), FLOAT64 = np.dtype(np.float64)
+cdef object INT8 = np.dtype(np.int8), BOOL = np.dtype(bool)
 
 
 cdef void* data_of(array) except? NULL:
@@ -47,6 +48,11 @@ cdef void* data_of(array) except? NULL:
     cdef void* data = view.buf
     PyBuffer_Release(&view)
     return data
+
+
+cdef inline int64_t game_of(const Episode* episode) noexcept:
+    # A number that is smaller in each game of a match.
+    return episode.state.away[0] + episode.state.away[1]
 
 
 @cython.final
@@ -70,6 +76,7 @@ cdef class Pool:
     def __init__(self, StateCore opening not None, Py_ssize_t size, starts=None):
         self.opening, self.size, self.starts = opening, size, starts
         self.columns = one.MATCH_COLUMNS if opening.match_length else one.MONEY_COLUMNS
+        self.setting.shows_score = self.columns == one.MATCH_COLUMNS
         self.setting.generator = generator
         self.setting.opening = opening.packed()[0]
         self.setting.start = (<Position?>opening.position).row
@@ -79,6 +86,21 @@ cdef class Pool:
         if starts is not None and len(starts):
             self.start_rows, self.start_count = &rows[0, 0], rows.shape[0]
         self.use(bytearray(<object>size * sizeof(Episode)))
+
+    @staticmethod
+    def holding(list states not None, StateCore opening not None):
+        """These states, each for one turn only, observed with the columns of `opening`."""
+        cdef Pool pool = Pool(opening, len(states))
+        cdef Py_ssize_t index
+        cdef step.State* state
+        pool.setting.one_turn = True
+        for index in range(pool.size):
+            pool.begin(index, states[index])
+            state = &pool.episodes[index].state
+            state.resigner = step.NOBODY
+            if state.phase == step.PHASE_ROLL_OFF:
+                state.phase = step.PHASE_ROLL
+        return pool
 
     cdef use(self, bytearray memory):
         self.memory, self.episodes = memory, <Episode*>PyByteArray_AS_STRING(memory)
@@ -157,14 +179,16 @@ cdef class Pool:
                 self.renew(index)
                 answer_ctrl_c(index)
 
-    def step(self, const int64_t[::1] actions not None, bint restart):
-        """Takes an action in each episode that is not over, and may restart those that end.
+    def step(self, const int64_t[::1] actions not None, bint restart, resting=None):
+        """Takes an action in each episode that is not `resting`, and may restart those that end.
 
         Returns the index of the first refused action or -1, the rewards, and which ones ended.
         """
-        if actions.shape[0] != self.size:
+        cdef const uint8_t[::1] rests = resting
+        cdef bint any_rest = resting is not None
+        if actions.shape[0] != self.size or any_rest and rests.shape[0] != self.size:
             raise ValueError("there must be one action for each episode")
-        rewards, done = zeros(self.size, FLOAT32), zeros(self.size, bool)
+        rewards, done = zeros(self.size, FLOAT32), zeros(self.size, BOOL)
         cdef float* reward = <float*>data_of(rewards)
         cdef uint8_t* ended = <uint8_t*>data_of(done)
         cdef Py_ssize_t index, refused = -1
@@ -175,7 +199,7 @@ cdef class Pool:
             for index in range(self.size):
                 answer_ctrl_c(index)
                 episode, action = &self.episodes[index], actions[index]
-                if one.is_over(episode):
+                if any_rest and rests[index]:
                     continue
                 if not one.is_legal(&self.setting, episode, action):
                     refused = index
@@ -229,16 +253,24 @@ cdef class Pool:
         cdef bytearray buffer = bytearray(BUFFER_BYTES)
         cdef int8_t* plays = <int8_t*>PyByteArray_AS_STRING(buffer)
         cdef Py_ssize_t index
-        cdef Episode episode
-        cdef int count, starter
+        cdef Episode* episode
+        cdef const int8_t* after
+        cdef uint64_t stream
+        cdef uint32_t roll
+        cdef int count, starter, mover
         with nogil:
             for index in range(min(self.size, points.shape[0])):
-                episode = self.episodes[index]
-                starter = episode.state.turn
-                while not one.is_over(&episode):
-                    count = generator.plays(episode.row, episode.dice[0], episode.dice[1], plays)
-                    self.play_row(&episode, plays + ROW * below(&episode.stream, count))
-                points[index] = <int8_t>one.reward(&episode, starter)
+                episode = &self.episodes[index]
+                stream, starter, mover = episode.stream, episode.state.turn, episode.state.turn
+                count = generator.plays(episode.row, episode.dice[0], episode.dice[1], plays)
+                # Without a cube, only the last play needs the step.
+                while not outcome(after := plays + ROW * below(&stream, count)):
+                    memcpy(episode.row, after, ROW)
+                    mover, roll = 1 - mover, below(&stream, 36)
+                    count = generator.plays(episode.row, roll // 6 + 1, roll % 6 + 1, plays)
+                episode.state.turn = mover
+                self.play_row(episode, after)
+                points[index] = <int8_t>one.reward(episode, starter)
 
     def boards_and_dice(self):
         """Each episode's row and roll."""
@@ -262,7 +294,7 @@ cdef class Pool:
             answer_ctrl_c(index)
         return players
 
-    def observations(self, const int8_t[::1] players not None):
+    def observations(self, const uint8_t[::1] players not None):
         """Each episode as the player with the same index sees it."""
         observations = empty((players.shape[0], self.columns), FLOAT32)
         cdef float* out = <float*>data_of(observations)
@@ -277,15 +309,121 @@ cdef class Pool:
         return observations
 
     def masks(self):
-        """The actions that are allowed in each episode."""
+        """The actions that are allowed in each episode. One that is over shows PASS."""
         masks = zeros((self.size, one.ACTIONS), INT8)
         cdef int8_t* out = <int8_t*>data_of(masks)
         cdef Py_ssize_t index
         with nogil:
             for index in range(self.size):
                 one.write_mask(&self.setting, &self.episodes[index], out + index * one.ACTIONS)
+                # A policy cannot sample from an empty mask.
+                out[index * one.ACTIONS + one.PASS] |= one.is_over(&self.episodes[index])
                 answer_ctrl_c(index)
         return masks
+
+    def results(self, bytearray players not None):
+        """What the player with the same index has won in each episode, and which ones are over."""
+        rewards, over = empty(self.size, FLOAT64), empty(self.size, BOOL)
+        cdef double* reward = <double*>data_of(rewards)
+        cdef uint8_t* ended = <uint8_t*>data_of(over)
+        cdef Py_ssize_t index
+        for index in range(self.size):
+            reward[index] = one.reward(&self.episodes[index], players[index])
+            ended[index] = one.is_over(&self.episodes[index])
+        return rewards, over
+
+    # The episodes in which a bot is to act
+
+    def due(self, bytearray agents not None, list games not None):
+        """Where the opponent of `agents` is to act; and of those, where `game` is not in `games`."""
+        cdef list due = [], new = []
+        cdef Py_ssize_t index
+        for index in range(self.size):
+            if step.to_act(&self.episodes[index].state) == 1 - <int>agents[index]:
+                due.append(index)
+                if game_of(&self.episodes[index]) != <int64_t>games[index]:
+                    new.append(index)
+        return due, new
+
+    def to_play(self, list indexes not None):
+        """Acts for a bot that always takes and never doubles. Returns where it has dice to play."""
+        cdef list rolled = []
+        cdef Episode* episode
+        for index in indexes:
+            episode = self.at(index)
+            if episode.state.phase == step.PHASE_DOUBLE:
+                self.take(episode, one.TAKE)
+                continue
+            if episode.state.phase == step.PHASE_ROLL:
+                self.roll(episode)
+            rolled.append(index)
+        return rolled
+
+    def play_by_chance(self, list indexes not None, list generators not None):
+        """Makes the play that ``generator.choice(plays)`` would, for each `random.Random`."""
+        cdef bytearray buffer = PyByteArray_FromStringAndSize(NULL, BUFFER_BYTES)
+        cdef int8_t* plays = <int8_t*>PyByteArray_AS_STRING(buffer)
+        cdef Py_ssize_t number
+        cdef Episode* episode
+        cdef int count, chosen, bits
+        for number in range(len(indexes)):
+            episode = self.at(indexes[number])
+            count = generator.plays(episode.row, episode.dice[0], episode.dice[1], plays)
+            chosen, bits = count, bg_highest(count) + 1
+            while not 0 <= chosen < count:
+                chosen = generators[number].getrandbits(bits)
+            one.play(&self.setting, episode, plays + ROW * chosen)
+            self.roll_until_decision(episode)
+
+    def play_rows(self, list indexes not None, const int8_t[:, ::1] after not None):
+        """Makes a whole play in each of these episodes. The rows must be legal results."""
+        cdef Py_ssize_t number
+        cdef Episode* episode
+        for number in range(min(len(indexes), after.shape[0])):
+            episode = self.at(indexes[number])
+            one.play(&self.setting, episode, &after[number, 0])
+            self.roll_until_decision(episode)
+
+    def roll_unasked(self, list indexes not None, bint ever_doubles):
+        """Rolls in those of these episodes where the runner would not ask for a double."""
+        cdef step.State* state
+        for index in indexes:
+            state = &self.at(index).state
+            if state.phase == step.PHASE_ROLL:
+                if not ever_doubles or step.is_dead(state.cube_exponent, state.away[state.turn]):
+                    self.roll(self.at(index))
+
+    def observe(self, list indexes not None):
+        """The observations and masks of these episodes, for the player to act or else on turn."""
+        cdef Py_ssize_t number, count = len(indexes)
+        observations = empty((count, self.columns), FLOAT32)
+        masks = zeros((count, one.ACTIONS), INT8)
+        cdef float* out = <float*>data_of(observations)
+        cdef int8_t* mask = <int8_t*>data_of(masks)
+        cdef Episode* episode
+        cdef int player
+        for number in range(count):
+            episode = self.at(indexes[number])
+            player = episode.state.turn if one.is_over(episode) else step.to_act(&episode.state)
+            one.write_observation(&self.setting, episode, player, out + number * self.columns)
+            one.write_mask(&self.setting, episode, mask + number * one.ACTIONS)
+            answer_ctrl_c(number)
+        return observations, masks
+
+    def answer(self, list indexes not None, const int64_t[::1] actions not None):
+        """Takes a bot's action in each of these episodes. A bot does not beaver: it only takes.
+
+        Returns the place of the first action that is refused, and then takes none; or else -1.
+        """
+        cdef Py_ssize_t number, count = min(len(indexes), actions.shape[0])
+        cdef int action
+        for number in range(count):
+            if not one.is_legal(&self.setting, self.at(indexes[number]), actions[number]):
+                return number
+        for number in range(count):
+            action = <int>actions[number]
+            self.take(self.at(indexes[number]), one.TAKE if action == one.BEAVER else action)
+        return -1
 
     # One episode
 
@@ -322,6 +460,10 @@ cdef class Pool:
         """The player who acts next, or -1 once the episode is over."""
         return step.to_act(&self.at(index).state)
 
+    def game(self, Py_ssize_t index):
+        """A number that is never negative, and differs between the games of a match."""
+        return game_of(self.at(index))
+
     def reward(self, Py_ssize_t index, bint player):
         """What this player has won: 0 until the episode is over."""
         return int(one.reward(self.at(index), player))
@@ -346,8 +488,8 @@ cdef class Pool:
         return (episode.dice[0],) * episode.left[0] + (episode.dice[1],) * episode.left[1]
 
     @cython.critical_section
-    def state(self, Py_ssize_t index, money_score=(0, 0)):
-        """The episode's game before this turn's moves. A game for money keeps no score itself."""
+    def state(self, Py_ssize_t index, StateCore start not None):
+        """The game of the episode that began at `start`, before this turn's moves."""
         cdef Episode* episode = self.at(index)
         cdef step.State* state = &episode.state
         cdef bint has_dice = state.phase == step.PHASE_PLAY
@@ -360,8 +502,8 @@ cdef class Pool:
         if state.cube_exponent or state.cube_owner != step.NOBODY:
             owner = None if state.cube_owner == step.NOBODY else state.cube_owner
             game.cube = Cube(1 << state.cube_exponent, owner)
-        game.match_length = length = opening.match_length
-        game.score = (length - state.away[0], length - state.away[1]) if length else money_score
+        game.match_length = length = start.match_length
+        game.score = (length - state.away[0], length - state.away[1]) if length else start.score
         game.is_crawford, game.is_opening = state.is_crawford != 0, state.is_opening != 0
         game.double_pending, game.needs_roll_off = state.phase == step.PHASE_DOUBLE, False
         game.state, game.is_packed, game.notes = state[0], True, opening.notes

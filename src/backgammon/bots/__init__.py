@@ -5,6 +5,7 @@ from backgammon.bots._benchmark import BenchmarkResult, Mistake, benchmark
 from backgammon.bots._bot import Bot
 from backgammon.bots._duel import DuelResult, duel
 from backgammon.bots._gnubg import GnubgBot
+from backgammon.bots._policy import PolicyBot
 from backgammon.bots._runner import BotError
 from backgammon.bots._simple import GreedyBot, RandomBot
 
@@ -17,6 +18,7 @@ __all__ = [
     "GnubgBot",
     "GreedyBot",
     "Mistake",
+    "PolicyBot",
     "RandomBot",
     "benchmark",
     "duel",

@@ -1,5 +1,8 @@
 """PettingZoo and Gymnasium environments for reinforcement learning. They need the ``env`` extra."""
 
+from collections.abc import Sequence
+from typing import Any
+
 try:
     from gymnasium import register as _register
 
@@ -12,6 +15,7 @@ except ModuleNotFoundError as _error:
     ) from _error
 
 from backgammon.batch._episodes import BEAVER, DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, move_action
+from backgammon.bots import Bot
 
 __all__ = [
     "BEAVER",
@@ -25,6 +29,7 @@ __all__ = [
     "VectorEnvironment",
     "env",
     "move_action",
+    "sb3_vec_env",
 ]
 
 _register(
@@ -32,3 +37,21 @@ _register(
     entry_point="backgammon.env:GymEnvironment",
     vector_entry_point="backgammon.env:VectorEnvironment",
 )
+
+
+def sb3_vec_env(num_envs: int, opponent: Bot | Sequence[Bot] | None = None, **options: Any) -> Any:
+    """A :class:`VectorEnvironment` with these arguments, as a ``VecEnv`` of Stable-Baselines3.
+
+    That library does not take Gymnasium's vector environments. This one has a ``VecMonitor``.
+
+    >>> from sb3_contrib import MaskablePPO
+    >>> from backgammon.env import sb3_vec_env
+    >>> MaskablePPO("MlpPolicy", sb3_vec_env(8, variant=bg.TAVLA)).n_envs
+    8
+    """
+    from stable_baselines3.common.vec_env import VecMonitor
+
+    from backgammon.env._sb3 import Adapter
+
+    tables = VectorEnvironment(num_envs, opponent, autoreset_mode="SameStep", **options)
+    return VecMonitor(Adapter(tables))

@@ -1,5 +1,6 @@
 """The Gymnasium environments, in which one agent plays against a bot."""
 
+import collections
 import warnings
 from collections.abc import Sequence
 from typing import Any, SupportsIndex, TypeAlias
@@ -17,7 +18,7 @@ from backgammon._base.checks import as_integer, at_least
 from backgammon._base.errors import BackgammonError, IllegalActionError
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
-from backgammon.batch._episodes import ACTIONS, opening, refusal
+from backgammon.batch._episodes import ACTIONS, PASS, opening, refusal, stepped
 from backgammon.env._shared import (
     RENDER_MODES,
     check_render_mode,
@@ -33,12 +34,15 @@ _Info: TypeAlias = dict[str, Any]
 
 # Gymnasium asks for a rate, though nothing here is animated.
 _METADATA: _Info = {"render_modes": list(RENDER_MODES), "render_fps": 1}
+# Actions drawn blindly find an allowed one long before any masked one has come so often.
+_MOST_REPEATS = 50
 
 
 class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
     """A game for money, or a match, against `opponent` (by default a `RandomBot`).
 
-    The bot's turns happen inside `step`, and the reward is the agent's.
+    The bot's turns happen inside `step`, and the reward is the agent's. From a list of bots, one
+    is drawn for each episode, and ``info["opponent"]`` is its index.
 
     >>> import gymnasium
     >>> from backgammon import bots
@@ -54,7 +58,7 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
 
     def __init__(
         self,
-        opponent: bots.Bot | None = None,
+        opponent: bots.Bot | Sequence[bots.Bot] | None = None,
         *,
         variant: Variant = BACKGAMMON,
         match_length: int | None = None,
@@ -64,6 +68,8 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
         self.render_mode = render_mode
         self._versus = Versus(opening(variant, match_length), 1, opponent)
         self._has_started = False
+        # How often each masked action has come since the last allowed one.
+        self._refused = collections.Counter[int]()
         self.observation_space = observation_box(match_length)
         self.action_space = spaces.Discrete(ACTIONS)
 
@@ -74,7 +80,7 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
 
     def action_masks(self) -> _Flags:
         """Which actions are allowed now, as ``bool[156]``, for sb3-contrib's ``MaskablePPO``."""
-        mask: _Flags = self._started().masks()[0].view(np.bool_)
+        mask: _Flags = self._started().pool.masks()[0].view(np.bool_)
         return mask
 
     def reset(
@@ -86,32 +92,31 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
         """
         start = start_from(options, self._versus.pool.opening)
         super().reset(seed=None if seed is None else at_least(0, seed, "a seed"))
-        versus = self._versus.copy()
+        versus = self._versus.copy(self._versus.pool.copy())
         versus.restart([0], start, [self.np_random])
         self._versus, self._has_started = versus, True
+        self._refused.clear()
         return self._view()
 
     def step(self, action: SupportsIndex) -> tuple[_Floats, float, bool, bool, _Info]:
         """Takes one action, and lets the bot play until the agent must act again.
 
         An action that the mask forbids changes nothing. It gives a warning, and the reason in
-        ``info["refused"]``; it cannot raise an error, because Gymnasium's own checks ignore masks.
+        ``info["refused"]``, because Gymnasium's own checks ignore masks.
+
+        :raises IllegalActionError: once the same masked action has come 50 times in one position.
         """
-        versus, number = self._started().copy(), as_integer(action, "an action")
-        if versus.pool.player(0) < 0:
-            raise IllegalActionError("the game is over: call reset()")
-        if not 0 <= number < ACTIONS:
-            raise refusal("the agent", number, versus.pool)
-        if not versus.pool.act(0, number):
-            warnings.warn("a masked action was ignored: choose from action_masks()", stacklevel=2)
-            observation, info = self._view()
-            info["refused"] = str(refusal("the agent", number, versus.pool))
-            return observation, 0.0, False, False, info
-        is_due = versus.pool.player(0) == int(versus.sides[0])
-        reward = 0.0 if is_due else versus.reply([0])[0]
-        self._versus = versus
+        versus, number = self._started(), as_integer(action, "an action")
+        pool, side = versus.pool.copy(), versus.sides[0]
+        if not (0 <= number < ACTIONS and pool.act(0, number)):
+            return self._refuse(number)
+        if pool.player(0) == 1 - side:
+            versus = versus.copy(pool)
+            versus.reply()
+        self._versus, versus.pool = versus, pool
+        self._refused.clear()
         observation, info = self._view()
-        return observation, reward, versus.pool.player(0) < 0, False, info
+        return observation, float(pool.reward(0, side)), pool.player(0) < 0, False, info
 
     def render(self) -> Any:
         """The board from the agent's side, as `render_mode` says: "ansi", "svg" or "human"."""
@@ -127,17 +132,33 @@ class GymEnvironment(gymnasium.Env[_Floats, SupportsIndex]):
             raise not_started()
         return self._versus
 
+    def _refuse(self, action: int) -> tuple[_Floats, float, bool, bool, _Info]:
+        if self._versus.pool.player(0) < 0:
+            raise IllegalActionError("the game is over: call reset()")
+        error = refusal("the agent", action, self._versus.pool)
+        if not 0 <= action < ACTIONS:
+            raise error
+        self._refused[action] += 1
+        if self._refused[action] >= _MOST_REPEATS:
+            raise IllegalActionError(
+                f"{error}. It has tried {_MOST_REPEATS} times, so its policy ignores action_masks()"
+                " and the episode would never end"
+            )
+        warnings.warn("a masked action was ignored: choose from action_masks()", stacklevel=3)
+        observation, info = self._view()
+        return observation, 0.0, False, False, info | {"refused": str(error)}
+
     def _view(self) -> tuple[_Floats, _Info]:
         if self.render_mode == "human":
             self.render()
-        return self._versus.observations()[0], {"action_mask": self._versus.masks()[0]}
+        return _view_of(self._versus, 0)
 
 
 class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
     """`num_envs` of :class:`GymEnvironment`, stepped together as `batch.Episodes` are.
 
     The opponent is asked about many episodes in one call. `autoreset_mode` is any of Gymnasium's
-    three.
+    three. After `max_episode_steps`, an episode is truncated.
 
     >>> import gymnasium
     >>> tables = gymnasium.make_vec("backgammon.env:Backgammon-v0", num_envs=8)
@@ -153,12 +174,15 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
     def __init__(
         self,
         num_envs: int = 1,
-        opponent: bots.Bot | None = None,
+        opponent: bots.Bot | Sequence[bots.Bot] | None = None,
         *,
         variant: Variant = BACKGAMMON,
         match_length: int | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool
+        | None = None,  # As `gymnasium.make` takes it. There is no checker.
     ) -> None:
         check_render_mode(render_mode)
         self.render_mode = render_mode
@@ -168,6 +192,10 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         self._versus = Versus(opening(variant, match_length), self.num_envs, opponent)
         # One for each episode, from the first `reset` on.
         self._generators: list[np.random.Generator] = []
+        self._steps, self._ended = np.zeros(self.num_envs, int), np.zeros(self.num_envs, bool)
+        self._most_steps = np.iinfo(int).max
+        if max_episode_steps is not None and max_episode_steps != -1:  # Gymnasium's "no limit"
+            self._most_steps = at_least(1, max_episode_steps, "max_episode_steps")
         self.single_observation_space = observation_box(match_length)
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -175,7 +203,7 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
 
     def action_masks(self) -> _Flags:
         """Which actions are allowed now in each episode, as ``bool[num_envs, 156]``."""
-        return self._started().masks().view(np.bool_)
+        return self._started().pool.masks().view(np.bool_)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
@@ -191,10 +219,11 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         for index in indexes:
             if seeds[index] is not None:
                 generators[index] = seeding.np_random(seeds[index])[0]
-        versus = self._versus.copy()
+        versus = self._versus.copy(self._versus.pool.copy())
         versus.restart(indexes, start, generators)
         super().reset(seed=seeds[0])
         self._versus, self._generators = versus, generators
+        self._steps[indexes], self._ended[indexes] = 0, False
         return self._view({})
 
     def step(self, actions: ArrayLike) -> tuple[_Floats, NDArray[Any], _Flags, _Flags, _Info]:
@@ -203,20 +232,29 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         :raises IllegalActionError: naming the first episode whose mask forbids its action. No
             episode moves. An episode that this step only restarts ignores its action.
         """
-        versus, info = self._started().copy(), {}
-        to_restart = versus.over()
-        if self._autoreset is AutoresetMode.DISABLED and to_restart.any():
+        versus, resting, info = self._started(), self._ended, {}
+        to_restart = resting.nonzero()[0].tolist()
+        if to_restart and self._autoreset is AutoresetMode.DISABLED:
             raise IllegalActionError(
-                f"episode {to_restart.argmax()} is over: call reset() with a reset_mask"
+                f"episode {to_restart[0]} is over: call reset() with a reset_mask"
             )
-        rewards = versus.step(actions)
-        terminated = versus.over() & ~to_restart
-        if self._autoreset is AutoresetMode.SAME_STEP and terminated.any():
-            to_restart, info = terminated, self._final_info(versus, terminated)
-        versus.restart(np.flatnonzero(to_restart).tolist(), versus.pool.opening, self._generators)
-        self._versus = versus
+        versus = versus.copy(stepped(versus.pool, actions, restart=False, resting=resting)[0])
+        versus.restart(to_restart, versus.pool.opening, self._generators)
+        rewards, terminated = versus.pool.results(versus.sides)
+        steps = self._steps + 1
+        steps[resting] = 0
+        truncated = steps >= self._most_steps
+        ended = terminated | truncated
+        if self._autoreset is AutoresetMode.SAME_STEP:
+            to_restart = ended.nonzero()[0].tolist()
+            for index in to_restart:
+                observation, final = _view_of(versus, index)
+                info = self._add_info(info, {"final_obs": observation, "final_info": final}, index)
+            versus.restart(to_restart, versus.pool.opening, self._generators)
+            steps[to_restart], ended[to_restart] = 0, False
+        self._versus, self._steps, self._ended = versus, steps, ended
         observations, info = self._view(info)
-        return observations, rewards, terminated, np.zeros_like(terminated), info
+        return observations, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...]:
         """Each episode's board from the agent's side, as `render_mode` says."""
@@ -252,16 +290,22 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
             raise BackgammonError(f"there are {self.num_envs} episodes but {len(seeds)} seeds")
         return seeds
 
-    def _final_info(self, versus: Versus, ended: _Flags) -> _Info:
-        """The last observations of the episodes about to restart, as Gymnasium has them."""
-        observations, masks, info = versus.observations(), versus.masks(), dict[str, Any]()
-        for index in np.flatnonzero(ended).tolist():
-            final = {"final_obs": observations[index], "final_info": {"action_mask": masks[index]}}
-            info = self._add_info(info, final, index)
-        return info
-
     def _view(self, info: _Info) -> tuple[_Floats, _Info]:
         if self.render_mode == "human":
             self.render()
-        masks = {"action_mask": self._versus.masks(), "_action_mask": np.ones(self.num_envs, bool)}
-        return self._versus.observations(), info | masks
+        versus, for_all = self._versus, np.ones(self.num_envs, bool)
+        info |= {"action_mask": versus.pool.masks(), "_action_mask": for_all}
+        if versus.draws:
+            info |= {"opponent": np.array(versus.drawn), "_opponent": for_all.copy()}
+        return versus.pool.observations(versus.sides), info
+
+
+def _view_of(versus: Versus, index: int) -> tuple[_Floats, _Info]:
+    """One episode's observation and info."""
+    observation, mask = versus.pool.observation(index, versus.sides[index])
+    if versus.pool.player(index) < 0:
+        mask[PASS] = 1
+    info: _Info = {"action_mask": mask}
+    if versus.draws:
+        info["opponent"] = versus.drawn[index]
+    return observation, info

@@ -123,7 +123,7 @@ class Environment(AECEnv[str, Any, Any]):
     @property
     def game_state(self) -> GameState:
         """The game as a :class:`~backgammon.bots.Bot` takes it, before this turn's moves."""
-        return self._started().state(0, self._start.score)
+        return self._started().state(0, self._start)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Starts an episode: from the opening, or from ``options={"state": state}``.

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from backgammon import draw
+from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._rules.cube import MAX_CUBE
 from backgammon._rules.player import Player
@@ -40,7 +41,8 @@ def start_from(options: dict[str, Any] | None, opening: GameState) -> GameState:
     state: GameState | None = options.get("state") if options else None
     if state is None:
         return opening
-    check_start(state, opening)
+    check_type('options["state"]', state, GameState)
+    check_start(state, opening.variant, opening.match_length)
     return state
 
 

@@ -1,112 +1,116 @@
 """Episodes in which an agent plays one side and a bot the other."""
 
+import warnings
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
+from backgammon._base.errors import BackgammonError
 from backgammon._board.position import Play
 from backgammon._rules.action import Action
 from backgammon._rules.state import GameState
-from backgammon.batch._episodes import DOUBLE, DROP, NO_DOUBLE, PASS, TAKE, stepped
+from backgammon.batch._episodes import DOUBLE, DROP, NO_DOUBLE, TAKE
 from backgammon.batch._pool import Pool
 from backgammon.bots import Bot, RandomBot
-from backgammon.bots._bot import check_bot, closing, own_copy
+from backgammon.bots._bot import closing
 from backgammon.bots._runner import Script, Seat, games_at_once, run
+from backgammon.env._opponent import Opponent
 from backgammon.env._shared import picture
 
 _NUMBERS = {Action.ROLL: NO_DOUBLE, Action.DOUBLE: DOUBLE, Action.TAKE: TAKE, Action.DROP: DROP}
+_NO_GAME = -1
 
 
 class Versus:
-    """Between calls, each episode is over or waits for the agent."""
+    """After `reply` or `restart`, each episode is over or waits for the agent."""
 
-    def __init__(self, opening: GameState, size: int, bot: Bot | None) -> None:
-        bot = RandomBot() if bot is None else bot
-        check_bot(bot)
+    def __init__(self, opening: GameState, size: int, bots: Bot | Sequence[Bot] | None) -> None:
+        bots = RandomBot() if bots is None else bots
+        self.draws = isinstance(bots, Sequence) and not isinstance(bots, str)
+        given: Any = bots if self.draws else [bots]
+        if not given:
+            raise BackgammonError("a list of opponents needs at least one bot")
+        self.opponents = [Opponent(bot, size) for bot in given]
         self.pool = Pool(opening, size)
-        # The episodes cannot take turns with a bot that must see its games one by one.
-        is_shared = bot.keeps != "game" or size == 1
-        self.bots = tuple(bot if is_shared else own_copy(bot) for _ in range(size))
-        # The player that the agent is, in each episode.
-        self.sides = np.zeros(size, np.int8)
-        # The score at which each episode began.
-        self.first_scores = [opening.score] * size
-        # The bot's seat with the score of its game, and the seed for the next game.
-        self.seats: list[tuple[Seat, tuple[int, int]] | None] = [None] * size
-        self.bot_seeds = [0] * size
+        # For each episode: its start, the player that the agent is, and the opponent's number.
+        self.starts, self.sides, self.drawn = [opening] * size, bytearray(size), [0] * size
+        # The opponent's seat, which game of the episode that is for, and the seed of that game.
+        self.seats: list[Seat] = [None] * size  # type: ignore[list-item]
+        self.games, self.seeds = [_NO_GAME] * size, [0] * size
 
     def state(self, index: int) -> GameState:
-        return self.pool.state(index, self.first_scores[index])
+        return self.pool.state(index, self.starts[index])
 
     def picture(self, index: int, mode: str | None) -> str | None:
-        return picture(self.pool, index, self.state(index), int(self.sides[index]), mode)
+        return picture(self.pool, index, self.state(index), self.sides[index], mode)
 
-    def observations(self) -> NDArray[np.float32]:
-        return self.pool.observations(self.sides)
-
-    def over(self) -> NDArray[np.bool_]:
-        return self.pool.to_act() < 0
-
-    def masks(self) -> NDArray[np.int8]:
-        """An episode that is over shows PASS, since a policy cannot sample from an empty mask."""
-        masks = self.pool.masks()
-        masks[:, PASS] |= self.over()
-        return masks
-
-    def copy(self) -> Self:
-        """One to change, and to keep only if the bot raises no error."""
+    def copy(self, pool: Pool) -> Self:
+        """One with this pool: to change, and to keep only if no bot raises an error."""
         twin = type(self).__new__(type(self))
-        twin.pool, twin.bots, twin.sides = self.pool.copy(), self.bots, self.sides.copy()
-        twin.first_scores, twin.seats = self.first_scores.copy(), self.seats.copy()
-        twin.bot_seeds = self.bot_seeds.copy()
+        twin.draws, twin.opponents, twin.pool = self.draws, self.opponents, pool
+        twin.starts, twin.sides, twin.drawn = self.starts[:], self.sides[:], self.drawn[:]
+        twin.seats, twin.games, twin.seeds = self.seats[:], self.games[:], self.seeds[:]
         return twin
 
-    def step(self, actions: ArrayLike) -> NDArray[np.float64]:
-        """The agent acts in each episode that is not over, and the bot replies. Returns rewards."""
-        self.pool, given, _ = stepped(self.pool, actions, restart=False)
-        rewards = given.astype(np.float64)
-        if indexes := np.flatnonzero(self.pool.to_act() == 1 - self.sides).tolist():
-            rewards[indexes] = self.reply(indexes)
-        return rewards
-
-    def reply(self, indexes: Sequence[int]) -> list[float]:
-        """Lets the bot act until the agent must, or the episode is over. Returns the rewards."""
-        at_once = min(len(indexes), games_at_once(self.bots[0]))
-        return list(run(map(self._reply, indexes), at_once))
-
     def restart(
-        self, indexes: Sequence[int], start: GameState, generators: Sequence[np.random.Generator]
+        self, indexes: list[int], start: GameState, generators: Sequence[np.random.Generator]
     ) -> None:
-        """Begins these episodes anew, each seeded by the generator with its index."""
+        """Begins these episodes anew, each seeded by the generator with its index, and replies."""
         for index in indexes:
-            stream, seed = generators[index].integers(2**64, size=2, dtype=np.uint64).tolist()
+            stream, seed = generators[index].bit_generator.random_raw(2).tolist()
             self.pool.seed(index, stream)
-            self.sides[index], self.first_scores[index] = start.to_act or 0, start.score
-            self.bot_seeds[index] = seed
-        while indexes:
+            self.starts[index], self.sides[index] = start, start.to_act or 0
+            self.seeds[index], self.drawn[index] = seed, (seed >> 32) % len(self.opponents)
+        while True:
             for index in indexes:
-                self.seats[index] = None
+                self.games[index] = _NO_GAME
                 self.pool.begin(index, start)
-            self.reply(indexes)
+            self.reply()
             # From a start with few checkers, the bot may win before the agent's first decision.
-            indexes = [index for index in indexes if self.pool.player(index) < 0]
+            if not (indexes := [index for index in indexes if self.pool.player(index) < 0]):
+                return
+
+    def reply(self) -> None:
+        """Lets the opponents act wherever it is their turn."""
+        while True:
+            due, new = self.pool.due(self.sides, self.games)
+            if not due:
+                return
+            for index in new:
+                self.seeds[index] += 1
+                opponent = self.opponents[self.drawn[index]]
+                self.seats[index] = opponent.seat(index, self.seeds[index] % 2**32)
+                self.games[index] = self.pool.game(index)
+            groups = {0: due}
+            if self.draws:
+                groups = {}
+                for index in due:
+                    groups.setdefault(self.drawn[index], []).append(index)
+            for number, indexes in groups.items():
+                self._ask(self.opponents[number], indexes)
 
     def close(self) -> None:
-        closing(*self.bots).close()
+        closing(*(bot for o in self.opponents for bot in (o.bot, *o.copies.values()))).close()
 
-    def _reply(self, index: int) -> Script[float]:
-        pool, side = self.pool, 1 - int(self.sides[index])
-        while pool.player(index) == side:
-            state, seated = self.state(index), self.seats[index]
-            if seated is None or seated[1] != state.score:
-                self.bot_seeds[index] += 1
-                role, seed = f"the opponent in episode {index}", self.bot_seeds[index] % 2**32
-                seated = self.seats[index] = Seat(self.bots[index], role, seed), state.score
-            move = yield seated[0], state
+    def _ask(self, opponent: Opponent, indexes: list[int]) -> None:
+        failure = None
+        if opponent.actor:
+            try:
+                return opponent.actor(opponent.bot, self.pool, indexes, self.seats)
+            except (Exception, SystemExit) as error:
+                # Through the runner it fails again, and then the error names the game and state.
+                failure = f"{opponent.bot!r} raised {error!r}, so it was asked again"
+        list(run(map(self._turn, indexes), min(len(indexes), games_at_once(opponent.bot))))
+        if failure:
+            warnings.warn(failure, RuntimeWarning, stacklevel=1)
+        return None
+
+    def _turn(self, index: int) -> Script[None]:
+        pool, side, start = self.pool, 1 - self.sides[index], self.starts[index]
+        while pool.player(index) == side and pool.game(index) == self.games[index]:
+            move = yield self.seats[index], pool.state(index, start)
             if isinstance(move, Play):
                 pool.play(index, move)
             else:
                 pool.act(index, _NUMBERS[move])
-        return float(pool.reward(index, 1 - side))
