@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import backgammon as bg
-from backgammon import batch, bots, coach
+from backgammon import batch, bots, coach, env
 from episodes import random_actions
 from rounds import check, parse_options, ratio, timed
 
@@ -27,11 +27,14 @@ WEIGHTS = [
     np.random.default_rng(0).normal(0, 0.1, shape).astype(np.float32)
     for shape in [(207, 128), (128, 128), (128, 156)]
 ]
+# An untrained policy would end most games at once, with a double and a drop.
+BIAS = np.zeros(156, np.float32)
+BIAS[[env.NO_DOUBLE, env.TAKE]] = 100
 
 
 def policy(observations: NDArray[np.float32], masks: NDArray[np.int8]) -> NDArray[np.intp]:
     hidden = np.maximum(np.maximum(observations @ WEIGHTS[0], 0) @ WEIGHTS[1], 0)
-    actions: NDArray[np.intp] = np.where(masks, hidden @ WEIGHTS[2], -np.inf).argmax(axis=1)
+    actions: NDArray[np.intp] = np.where(masks, hidden @ WEIGHTS[2] + BIAS, -np.inf).argmax(axis=1)
     return actions
 
 
@@ -60,9 +63,11 @@ class OneByOne(bots.Bot):
 class Tables:
     """The vector environment, which goes on from one round to the next."""
 
-    def __init__(self, opponent: bots.Bot, agent: Callable[..., Any] | None = None) -> None:
+    def __init__(
+        self, opponent: bots.Bot, seed: int, agent: Callable[..., Any] | None = None
+    ) -> None:
         self.tables = gymnasium.make_vec("backgammon.env:Backgammon-v0", SIZE, opponent=opponent)
-        self.observations, self.info = self.tables.reset(seed=0)
+        self.observations, self.info = self.tables.reset(seed=seed * SIZE)
         self.agent, self.rng, self.rewards = agent, random.Random(0), list[NDArray[Any]]()
 
     def __call__(self, steps: int) -> int:
@@ -108,15 +113,18 @@ def compare(
 
 
 def compare_bot(name: str, make: Callable[[], bots.Bot], steps: int, rounds: int) -> None:
-    ours, other = Tables(make()), Tables(OneByOne(make))
-    compare(name, ours, other, steps, rounds)
+    # With other seeds, or the second would find its positions in the coach's cache.
+    compare(name, Tables(make(), 1), Tables(OneByOne(make), 2), steps, rounds)
+    ours, other = Tables(make(), 0), Tables(OneByOne(make), 0)
+    ours(4 * steps)
+    other(4 * steps)
     check(np.any(ours.rewards), f"no game against {name} has ended")
     is_same = np.array_equal(ours.observations, other.observations)
     check(is_same and np.array_equal(ours.rewards, other.rewards), f"{name} plays other games")
 
 
 def compare_policy(steps: int, rounds: int) -> None:
-    ours = Tables(bots.PolicyBot(policy), policy)
+    ours = Tables(bots.PolicyBot(policy), 0, policy)
     compare("a policy, which is also the agent", ours, ByHand(), steps, rounds)
     rewards = np.array(ours.rewards)
     wins, games = (rewards > 0).sum(), (rewards != 0).sum()
@@ -134,7 +142,8 @@ def count_rows(games: int) -> None:
     result = bots.duel(player, player, games=games, progress=False)
     check(abs(result.points_per_game) <= 2 * result.margin, "a coach beats itself")
     print(f"\n`Coach(0, evaluator=f)` against itself, {games} games with the cube:", end=" ")
-    print(f"{statistics.fmean(sizes):,.0f} rows a call.")
+    mean, usual = statistics.fmean(sizes), statistics.fmean(sizes, weights=sizes)
+    print(f"{mean:,.0f} rows a call; the average row comes in a call of {usual:,.0f}.")
 
 
 def main() -> None:

@@ -225,7 +225,8 @@ def test_no_episodes_give_empty_arrays():
 )
 def test_an_episode_starts_from_its_state_and_returns_to_it(starts):
     episodes, ended = batch.Episodes(2, starts=starts), np.zeros(2, int)
-    assert episodes.states == (starts := (starts * 2)[:2])
+    starts = (starts * 2)[:2]
+    assert episodes.states == starts
     for _ in range(1500):
         episodes = copy.copy(episodes)
         _, done = episodes.step(episodes.masks.argmax(axis=1))

@@ -323,7 +323,8 @@ def test_stable_baselines_gets_what_its_own_vector_environment_gives():
     assert np.array_equal(ours.reset(), theirs.reset())
     ends = set()
     for _ in range(40):
-        assert np.array_equal(masks := get_action_masks(ours), get_action_masks(theirs))
+        masks = get_action_masks(ours)
+        assert np.array_equal(masks, get_action_masks(theirs))
         step, expected = ours.step(masks.argmax(axis=1)), theirs.step(masks.argmax(axis=1))
         assert data_equivalence(step[:3], expected[:3], exact=True)
         for index in np.flatnonzero(step[2]):

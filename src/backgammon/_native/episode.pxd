@@ -109,6 +109,18 @@ cdef inline bint is_legal(
     return episode.sources[die != episode.dice[0]] >> (<int>action // 6 + 1) & 1
 
 
+cdef inline int forced_move(const Episode* episode) noexcept nogil:
+    # The only action that the dice on the table allow, or -1.
+    cdef uint32_t sources = episode.sources[0] | episode.sources[1]
+    if episode.state.phase != step.PHASE_PLAY or sources & (sources - 1):
+        return -1
+    if episode.sources[0] & episode.sources[1]:
+        return -1
+    if not sources:
+        return PASS
+    return 6 * (<int>bg_lowest(sources) - 1) + episode.dice[not episode.sources[0]] - 1
+
+
 cdef inline uint32_t leading_on(
     const Setting* setting, const int8_t* row, int die, uint32_t own, int other_die, uint32_t other
 ) noexcept nogil:

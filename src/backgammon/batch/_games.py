@@ -23,7 +23,7 @@ _Number = TypeVar("_Number", bound=np.generic)
 
 MAX_GAMES = 10**12
 
-_GAMES_PER_CHUNK = 256
+_GAMES_PER_CHUNK = 512
 
 
 def count_of_games(n: SupportsIndex) -> int:

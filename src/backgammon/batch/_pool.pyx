@@ -19,11 +19,13 @@ from backgammon._native cimport episode as one
 from backgammon._native cimport step
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.episode cimport Episode, Setting
-from backgammon._native.row cimport BUFFER_BYTES, ROW, outcome
+from backgammon._native.row cimport BUFFER_BYTES, OPPONENT_OFF, ROW, outcome
 from backgammon._native.signals cimport answer_ctrl_c
 from backgammon._native.simd cimport bg_highest, bg_prefetch
 from backgammon._native.streams cimport below
 from backgammon._rules.state_core cimport StateCore
+
+import functools
 
 import numpy as np
 
@@ -35,6 +37,7 @@ from backgammon._rules.state import GameState
 
 cdef Generator generator = load_generator()
 cdef object GAME_STATE = GameState
+cdef object cube_of = functools.lru_cache(Cube)
 cdef tuple PLAYERS = tuple(Player)
 cdef object empty = np.empty, zeros = np.zeros
 cdef object FLOAT32 = np.dtype(np.float32), FLOAT64 = np.dtype(np.float64)
@@ -249,7 +252,7 @@ cdef class Pool:
         return refused, won, (twin, boards, dice)
 
     def play_randomly(self, int8_t[::1] points not None):
-        """Fills `points` with what the side to move wins in each episode, by random plays."""
+        """Fills `points` with what the side to move wins from the opening, by random plays."""
         cdef bytearray buffer = bytearray(BUFFER_BYTES)
         cdef int8_t* plays = <int8_t*>PyByteArray_AS_STRING(buffer)
         cdef Py_ssize_t index
@@ -257,14 +260,17 @@ cdef class Pool:
         cdef const int8_t* after
         cdef uint64_t stream
         cdef uint32_t roll
-        cdef int count, starter, mover
+        cdef int count, starter, mover, checkers = min(self.opening.position.checkers)
         with nogil:
             for index in range(min(self.size, points.shape[0])):
                 episode = &self.episodes[index]
                 stream, starter, mover = episode.stream, episode.state.turn, episode.state.turn
                 count = generator.plays(episode.row, episode.dice[0], episode.dice[1], plays)
                 # Without a cube, only the last play needs the step.
-                while not outcome(after := plays + ROW * below(&stream, count)):
+                while True:
+                    after = plays + ROW * below(&stream, count)
+                    if -after[OPPONENT_OFF] >= checkers and outcome(after):
+                        break
                     memcpy(episode.row, after, ROW)
                     mover, roll = 1 - mover, below(&stream, 36)
                     count = generator.plays(episode.row, roll // 6 + 1, roll % 6 + 1, plays)
@@ -384,14 +390,29 @@ cdef class Pool:
             one.play(&self.setting, episode, &after[number, 0])
             self.roll_until_decision(episode)
 
-    def roll_unasked(self, list indexes not None, bint ever_doubles):
-        """Rolls in those of these episodes where the runner would not ask for a double."""
+    def to_decide(self, list indexes not None, bint ever_doubles):
+        """Makes forced moves, and rolls where the runner would not ask for a double.
+
+        Returns those of these episodes in which the turn goes on with a choice.
+        """
+        cdef list undecided = []
+        cdef Episode* episode
         cdef step.State* state
+        cdef int action
         for index in indexes:
-            state = &self.at(index).state
+            episode = self.at(index)
+            state = &episode.state
             if state.phase == step.PHASE_ROLL:
                 if not ever_doubles or step.is_dead(state.cube_exponent, state.away[state.turn]):
-                    self.roll(self.at(index))
+                    self.roll(episode)
+            while (action := one.forced_move(episode)) >= 0:
+                one.take(&self.setting, episode, action)
+                if state.phase != step.PHASE_PLAY:
+                    self.roll_until_decision(episode)
+                    break
+            else:
+                undecided.append(index)
+        return undecided
 
     def observe(self, list indexes not None):
         """The observations and masks of these episodes, for the player to act or else on turn."""
@@ -501,7 +522,7 @@ cdef class Pool:
         game.dice = roll_of(episode.dice[0], episode.dice[1]) if has_dice else None
         if state.cube_exponent or state.cube_owner != step.NOBODY:
             owner = None if state.cube_owner == step.NOBODY else state.cube_owner
-            game.cube = Cube(1 << state.cube_exponent, owner)
+            game.cube = cube_of(1 << state.cube_exponent, owner)
         game.match_length = length = start.match_length
         game.score = (length - state.away[0], length - state.away[1]) if length else start.score
         game.is_crawford, game.is_opening = state.is_crawford != 0, state.is_opening != 0

@@ -69,8 +69,8 @@ class PolicyBot(Bot):
         return f"{type(self).__name__}({name_of(self._policy)})"  # type: ignore[arg-type]
 
     def _act_in(self, pool: Pool, indexes: list[int], seats: Sequence[Seat]) -> None:
-        pool.roll_unasked(indexes, self.ever_doubles)
-        self._act(pool, indexes)
+        if undecided := pool.to_decide(indexes, self.ever_doubles):
+            self._act(pool, undecided)
 
     def _act(self, pool: Pool, indexes: list[int]) -> NDArray[Any]:
         """Takes the policy's action in each of these episodes, and returns the actions."""

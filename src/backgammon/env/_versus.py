@@ -57,11 +57,12 @@ class Versus:
         self, indexes: list[int], start: GameState, generators: Sequence[np.random.Generator]
     ) -> None:
         """Begins these episodes anew, each seeded by the generator with its index, and replies."""
+        side, choices = 1 if start.to_act == 1 else 0, len(self.opponents)
         for index in indexes:
             stream, seed = generators[index].bit_generator.random_raw(2).tolist()
             self.pool.seed(index, stream)
-            self.starts[index], self.sides[index] = start, start.to_act or 0
-            self.seeds[index], self.drawn[index] = seed, (seed >> 32) % len(self.opponents)
+            self.starts[index], self.sides[index] = start, side
+            self.seeds[index], self.drawn[index] = seed, (seed >> 32) % choices
         while True:
             for index in indexes:
                 self.games[index] = _NO_GAME
