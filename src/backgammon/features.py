@@ -12,7 +12,7 @@ from backgammon._base.checks import as_integer, check_type
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
-from backgammon._board.row import BAR
+from backgammon._board.row import BAR, CELLS, unpack
 from backgammon._native.arrays import races
 
 __all__ = ["anchors", "blots", "is_race", "made_points", "primes", "shots", "total_shots"]
@@ -21,10 +21,9 @@ _POINTS = range(1, BAR)
 _OPPONENTS_HOME = range(19, BAR)
 
 
-def _counts(position: Position) -> list[int]:
+def _counts(position: Position) -> tuple[int, ...]:
     check_type("position", position, Position)
-    counts: list[int] = np.asarray(position).tolist()
-    return counts
+    return unpack(bytes(position))
 
 
 def shots(position: Position, point: int) -> int:
@@ -59,12 +58,14 @@ def total_shots(position: Position) -> int:
 
 def _hitting_rolls(position: Position, points: list[int]) -> int:
     # The rows after a play are the opponent's view, in which a blot that stands is still 1.
-    cells = [BAR - point for point in points]
-    return sum(
-        1 if roll.is_double else 2
-        for roll in Dice.all()
-        if (position.legal_plays(roll).array[:, cells] != 1).any()
-    )
+    cells, rolls = [BAR - point for point in points], 0
+    for roll in Dice.all():
+        rows = position.legal_plays(roll).array.tobytes()
+        for cell in cells:
+            if rows[cell::CELLS].strip(b"\1"):
+                rolls += 1 if roll.is_double else 2
+                break
+    return rolls
 
 
 def blots(position: Position) -> tuple[int, ...]:

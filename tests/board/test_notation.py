@@ -78,7 +78,8 @@ def test_a_count_may_be_written_with_x(count):
 
 
 @pytest.mark.parametrize(
-    "typed", ["no play", "Fan", "0", "-", "(no move)", "Can’t move.", "66:", "6-6: dances", "gele"]
+    "typed",
+    ["no play", "Fan", "0", "0/0", "-", "(no move)", "Can’t move.", "66:", "6-6: dances", "gele"],
 )
 def test_words_for_a_blocked_roll_are_the_pass_and_nothing_else(typed):
     assert board({25: 1}, {6: 2}).parse_play(typed, (6, 6)).is_pass
@@ -90,6 +91,12 @@ def test_words_for_a_blocked_roll_are_the_pass_and_nothing_else(typed):
 def test_a_roll_in_front_must_be_the_roll_given(typed):
     with pytest.raises(bg.NotationError, match="written for 5-1, but the roll is 4-2"):
         START.parse_play(typed, (4, 2))
+
+
+def test_plain_notation_has_the_same_limit_as_any_other():
+    assert str(START.parse_play("8/5 6/5".ljust(200), (3, 1))) == "8/5 6/5"
+    with pytest.raises(bg.NotationError, match="at most 200 characters"):
+        START.parse_play("8/5 6/5".ljust(201), (3, 1))
 
 
 def test_what_looks_like_the_roll_is_a_move_where_that_is_legal():
@@ -149,6 +156,10 @@ def test_an_illegal_play_is_refused_with_its_reason(position, dice, text, reason
         "8/5(0)",
         "8/5(9)",
         "8//5",
+        "8/5\x006",
+        "8/5( 6/5",
+        "008/5",
+        "\ud800/5",
         "٨/٥",
         "8/5 " * 10**6,
     ],

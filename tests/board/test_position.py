@@ -73,6 +73,7 @@ def test_a_position_shares_no_memory_that_could_change_it():
         (changed(c0=1, c6=4), "opponent's bar"),
         (changed(c26=-1, c1=-1), "mover's checkers off"),
         (changed(c6=5.0), "integer"),
+        (changed(c6=True), "integer"),
         (np.array(START, float), "integer"),
         ([0] * 28, "0 checkers"),
         ([0] * 26 + [15, -15], "both sides have borne off"),
@@ -115,7 +116,11 @@ def test_impossible_points_are_refused(arguments, cause):
         ("4HPwATDgc/AB!A", "14 characters"),
         ("AAAAAAAAAAAAAA", "both sides have borne off"),
         ("AQAAAAAAAAAAgA", "after its last checker"),
+        ("4HPwATDgc/ABMB", "after its last checker"),
+        ("AQAAAAAAAgAAAA", "both sides have checkers on the mover's point 24"),
         ("//8AAAAAAAAAAA", "16 checkers"),
+        ("/" * 14, "more than 30 checkers"),
+        ("4HPwATDgc/ABMé", "14 characters"),
         ("A" * 10**6, "14 characters"),
     ],
     ids=lambda text: text[:20],
@@ -166,6 +171,22 @@ def test_no_value_can_be_made_empty(kind):
 def test_an_illegal_play_error_keeps_its_reason_when_pickled():
     error = pickle.loads(pickle.dumps(bg.IllegalPlayError("no", bg.Reason.BLOCKED)))
     assert (str(error), error.reason) == ("no", bg.Reason.BLOCKED)
+
+
+@pytest.mark.parametrize("keep", [lambda play: play, lambda play: play.after])
+@pytest.mark.parametrize("step", [1, 2, 3])
+def test_what_a_loop_keeps_is_not_changed_by_later_loops(keep, step):
+    kept, expected = [], []
+    for index, roll in enumerate(bg.Dice.all()):
+        plays = START.legal_plays(roll)
+        if index % step == 0:
+            kept.append(plays)
+            expected.append(pickle.dumps(plays.array))
+        for number, play in enumerate(plays):
+            if number % step == 0:
+                kept.append(keep(play))
+                expected.append(pickle.dumps(keep(play)))
+    assert [pickle.dumps(getattr(value, "array", value)) for value in kept] == expected
 
 
 def test_plays_outlive_their_position_and_their_iterator_outlives_them():

@@ -10,6 +10,8 @@ from backgammon._base.errors import BackgammonError, quote
 
 def whole_number(value: Any) -> int | None:
     """A plain int from any integer type, or else None. A bool is nearly always a mistake."""
+    if type(value) is int:
+        return value
     # Before numpy 2.3, its bool passes for an index.
     if isinstance(value, bool | np.bool_):
         return None

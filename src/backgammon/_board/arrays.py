@@ -23,6 +23,7 @@ RollsLike = ArrayLike | DiceLike | Sequence[DiceLike]
 _Number = TypeVar("_Number", bound=np.generic)
 
 _ROWS_PER_PART = 1 << 18
+_INT8 = np.dtype(np.int8)
 
 
 def parts(rows: int) -> Iterator[slice]:
@@ -40,6 +41,13 @@ def _refuse_masked(values: Any, name: str, error: type[BackgammonError]) -> None
         raise error(f"{name} has masked values: fill them in, or leave their rows out")
 
 
+def _joined(values: Any) -> Any:
+    """A list of positions as one array, where numpy would ask each for an array of its own."""
+    if type(values) is list and set(map(type, values)) == {Position}:
+        return np.ndarray((len(values), CELLS), _INT8, b"".join(map(bytes, values)))
+    return values
+
+
 def integers(
     values: BoardsLike | RollsLike,
     name: str,
@@ -49,6 +57,7 @@ def integers(
     or_one: bool = False,
 ) -> NDArray[Any]:
     """A view of `values` as integers of the shape ``[N, *tail]``. `or_one` allows a single row."""
+    values = _joined(values)
     try:
         array = np.asarray(values).view()
     except ValueError:
@@ -104,6 +113,12 @@ def changed_error(index: int) -> InvalidPositionError:
 
 def valid_rows(boards: BoardsLike, *, or_one: bool = False) -> Rows:
     """A checked copy of the rows, which compiled code may trust."""
+    boards = _joined(boards)
+    # For a few rows, the general way costs several times the work that follows it.
+    if type(boards) is np.ndarray and boards.size <= _ROWS_PER_PART:
+        rows = boards.copy()
+        if rows.dtype is _INT8 and rows.shape[1:] == (CELLS,) and arrays.first_invalid(rows) < 0:
+            return rows
     given = integers(boards, "boards", (CELLS,), InvalidPositionError, or_one=or_one)
     rows = copied(given, np.int8)
     index = arrays.first_invalid(rows)

@@ -1,23 +1,20 @@
 """A play built one checker at a time."""
 
-import contextlib
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from backgammon._base.checks import as_integer
-from backgammon._base.errors import (
-    AmbiguousPlayError,
-    IllegalActionError,
-    IllegalPlayError,
-    Reason,
-    quote,
-)
+from backgammon._base.errors import IllegalActionError, IllegalPlayError, Reason, quote
 from backgammon._base.messages import Message
+from backgammon._board import turn
 from backgammon._board.dice import Dice, DiceLike, as_dice, check_die
-from backgammon._board.moves import Move, dice_to_play, options, playable, unfinished, without
+from backgammon._board.moves import Move, dice_to_play, game_over, unfinished
 from backgammon._board.position import Play, Position
-from backgammon._board.refusals import game_over
-from backgammon._board.routes import Route, choose, routes
 from backgammon._board.row import BAR, OFF, unpack
+
+
+class _Drag(NamedTuple):
+    moves: tuple[Move, ...]
+    row: bytes
 
 
 class DraftView(TypedDict):
@@ -53,8 +50,7 @@ class Draft:
             raise game_over()
         self._start = position
         self._dice = as_dice(dice)
-        self._drags: tuple[Route, ...] = ()
-        self._needed = playable(bytes(position), dice_to_play(self._dice))
+        self._drags: tuple[_Drag, ...] = ()
 
     @property
     def dice(self) -> Dice:
@@ -74,20 +70,19 @@ class Draft:
     @property
     def dice_left(self) -> tuple[int, ...]:
         """The dice not used yet, higher first. Some may stay unplayable."""
-        return self._left_after(self.played)
+        left = list(dice_to_play(self._dice))
+        for move in self.played:
+            left.remove(move.die)
+        return tuple(left)
 
     @property
     def is_complete(self) -> bool:
         """Whether the moves are a whole legal play. With a blocked roll that is so at once."""
-        return len(self.played) == self._needed
+        return not turn.playable(self._row, self.dice_left)
 
     def moves(self) -> tuple[Move, ...]:
         """The moves of one die that can come next and still lead to a whole legal play."""
-        return tuple(
-            move
-            for move, row in options(self._row, self.dice_left)
-            if self._can_finish(Route((move,), row))
-        )
+        return turn.next_moves(self._row, self.dice_left)
 
     def targets(self, source: int) -> tuple[int, ...]:
         """Where the checker on `source` can land, by one die or several; the nearest first.
@@ -98,12 +93,8 @@ class Draft:
         >>> bg.Draft(bg.Position.start(), (6, 5)).targets(24)
         (18, 13)
         """
-        found = []
-        for target in reversed(range(OFF, min(as_integer(source, "a point"), BAR))):
-            with contextlib.suppress(IllegalPlayError, AmbiguousPlayError):
-                self._drag(source, target)
-                found.append(target)
-        return tuple(found)
+        source = as_integer(source, "a point")
+        return tuple(turn.targets(self._row, self.dice_left, source) if OFF < source <= BAR else ())
 
     def move(self, source: int, target: int, *, die: int | None = None) -> tuple[Move, ...]:
         """Moves one checker by one die or several, and returns one :class:`Move` per die used.
@@ -114,7 +105,17 @@ class Draft:
         :raises IllegalPlayError: with the :class:`Reason`; the draft stays as it was.
         :raises AmbiguousPlayError: if the routes hit different checkers.
         """
-        drag = self._drag(source, target, die)
+        leg = (as_integer(source, "a point"), as_integer(target, "a point"))
+        for point, reason in zip(leg, (Reason.NO_CHECKER, Reason.WRONG_DISTANCE), strict=True):
+            if not OFF <= point <= BAR:
+                raise IllegalPlayError(
+                    Message("there is no point {point}", point=quote(point)), reason
+                )
+        if die is not None and (die := check_die(die)) not in self.dice_left:
+            raise IllegalPlayError(
+                Message("no {die} is left to play", die=die), Reason.WRONG_DISTANCE
+            )
+        drag = _Drag(*turn.drag(self._row, self.dice_left, *leg, die))
         self._drags += (drag,)
         return drag.moves
 
@@ -134,7 +135,8 @@ class Draft:
         :raises IllegalPlayError: with ``Reason.MORE_DICE``, until :attr:`is_complete`.
         """
         if not self.is_complete:
-            raise unfinished(bytes(self._start), self._dice, len(self.played))
+            dice = dice_to_play(self._dice)
+            raise unfinished(dice, turn.playable(bytes(self._start), dice), len(self.played))
         return self._start.parse_play(" ".join(map(str, self.played)), self._dice)
 
     def view(self) -> DraftView:
@@ -143,12 +145,13 @@ class Draft:
         >>> bg.Draft(bg.Position.start(), (6, 5)).view()["targets"]
         {'24': [18, 13], '13': [8, 7, 2], '8': [3, 2]}
         """
-        sources = sorted({move.source for move in self.moves()}, reverse=True)
+        row, dice = self._row, self.dice_left
+        sources = sorted({move.source for move in turn.next_moves(row, dice)}, reverse=True)
         return {
-            "board": list(unpack(self._row)),
-            "dice_left": list(self.dice_left),
-            "targets": {str(source): list(self.targets(source)) for source in sources},
-            "play": str(self.to_play()) if self.is_complete else None,
+            "board": list(unpack(row)),
+            "dice_left": list(dice),
+            "targets": {str(source): turn.targets(row, dice, source) for source in sources},
+            "play": None if sources else str(self.to_play()),
         }
 
     def __repr__(self) -> str:
@@ -157,44 +160,3 @@ class Draft:
     @property
     def _row(self) -> bytes:
         return self._drags[-1].row if self._drags else bytes(self._start)
-
-    def _drag(self, source: int, target: int, die: int | None = None) -> Route:
-        leg = (as_integer(source, "a point"), as_integer(target, "a point"))
-        for point, reason in zip(leg, (Reason.NO_CHECKER, Reason.WRONG_DISTANCE), strict=True):
-            if not OFF <= point <= BAR:
-                raise IllegalPlayError(
-                    Message("there is no point {point}", point=quote(point)), reason
-                )
-        dice = self.dice_left
-        if die is not None:
-            if check_die(die) not in dice:
-                raise IllegalPlayError(
-                    Message("no {die} is left to play", die=die), Reason.WRONG_DISTANCE
-                )
-            dice = (check_die(die),)
-        found = routes(self._row, [leg], dice)
-        onward = [route for route in found if self._can_finish(route)]
-        if not onward:
-            raise unfinished(bytes(self._start), self._dice, self._reach(found[0]))
-        return choose(onward, [leg])
-
-    def _left_after(self, moves: tuple[Move, ...]) -> tuple[int, ...]:
-        left = dice_to_play(self._dice)
-        for move in moves:
-            left = without(left, move.die)
-        return left
-
-    def _reach(self, route: Route) -> int:
-        """The most moves of a play that goes on by `route`."""
-        moves = self.played + route.moves
-        return len(moves) + playable(route.row, self._left_after(moves))
-
-    def _can_finish(self, route: Route) -> bool:
-        if self._reach(route) < self._needed:
-            return False
-        skips_larger_die = (
-            self._needed == 1
-            and route.moves[0].die < self._dice.high
-            and playable(bytes(self._start), (self._dice.high,))
-        )
-        return not skips_larger_die

@@ -1,14 +1,19 @@
-"""Single moves. The generator decides which are allowed, and this module describes them."""
+"""A single move, and the words for why `turn.pyx` refused one or several."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from backgammon import _movegen
-from backgammon._base.errors import IllegalPlayError, Reason
+from backgammon._base.errors import AmbiguousPlayError, IllegalPlayError, Reason
 from backgammon._base.messages import Message, Plural
 from backgammon._board.dice import Dice
-from backgammon._board.refusals import refusal
-from backgammon._board.row import BAR, OFF, place, unpack
+from backgammon._board.row import BAR, OFF, place, sides, unpack
+
+Leg = tuple[int, int]
+"""A source and a target, one or more dice apart."""
+
+_NO_CHECKER = {
+    BAR: Message("the mover has no checker on the bar"),
+    OFF: Message("the mover has no checker to bring back"),
+}
 
 
 class Move(NamedTuple):
@@ -33,67 +38,85 @@ class Move(NamedTuple):
 
 
 def dice_to_play(dice: Dice) -> tuple[int, ...]:
-    return (dice.high,) * 4 if dice.is_double else (dice.high, dice.low)
+    high, low = dice.high, dice.low
+    return (high, high, high, high) if high == low else (high, low)
 
 
-def without(dice: tuple[int, ...], die: int) -> tuple[int, ...]:
-    index = dice.index(die)
-    return dice[:index] + dice[index + 1 :]
+def misfit(
+    row: bytes, legs: list[Leg], dice: tuple[int, ...], stuck: tuple[bytes, int, int] | None
+) -> IllegalPlayError:
+    """Why the legs cannot be played. If the dice fit, `stuck` is a row and its refused move."""
+    for source, target in legs:
+        if target >= source:
+            why = Message(
+                "{move} does not go forwards: checkers move from 24 to 1",
+                move=f"{place(source)}/{place(target)}",
+            )
+            return IllegalPlayError(why, Reason.WRONG_DISTANCE)
+    if error := _cannot_start(row, max(legs)[0]):
+        return error
+    if stuck:
+        return _refusal(*stuck)
+    written = " ".join(f"{place(source)}/{place(target)}" for source, target in legs[:8])
+    left = ", ".join(map(str, dice)) or Message("none left")
+    why = Message("{moves} does not fit the dice to play ({dice})", moves=written, dice=left)
+    return IllegalPlayError(why, Reason.WRONG_DISTANCE)
 
 
-def make(row: bytes, source: int, die: int) -> tuple[Move, bytes]:
-    """One move and the row after it, still as the mover sees it."""
-    after = _movegen.step(row, source, die)
-    if after is None:
-        raise refusal(row, source, max(source - die, OFF))
-    return Move(source, max(source - die, OFF), die, after[0] != row[0]), after
+def _cannot_start(row: bytes, source: int) -> IllegalPlayError | None:
+    """Why no checker can leave `source`, whatever the dice."""
+    cells = unpack(row)
+    if source == OFF or cells[source] <= 0:
+        why = Message("the mover has no checker on point {point}", point=source)
+        return IllegalPlayError(_NO_CHECKER.get(source, why), Reason.NO_CHECKER)
+    if source != BAR and cells[BAR]:
+        why = Message(
+            "the checker on the bar must enter before one moves from {point}", point=source
+        )
+        return IllegalPlayError(why, Reason.ENTER_FIRST)
+    return None
 
 
-def options(row: bytes, dice: tuple[int, ...]) -> Iterator[tuple[Move, bytes]]:
-    """Each move that one of `dice` allows, with no look ahead to the others."""
-    for die in dict.fromkeys(dice):
-        for source in _movegen.sources(row, die):
-            yield make(row, source, die)
+def _refusal(row: bytes, source: int, target: int) -> IllegalPlayError:
+    """Why the generator refused a move."""
+    if error := _cannot_start(row, source):
+        return error
+    move = f"{place(source)}/{place(target)}"
+    if target != OFF:
+        why = Message("{move} is not possible: {point} is blocked", move=move, point=target)
+        return IllegalPlayError(why, Reason.BLOCKED)
+    rearmost = max(point for point, count in enumerate(sides(row)[0]) if count)
+    if rearmost > 6:
+        why = Message(
+            "{move} is not possible: the checker on {point} is not home yet",
+            move=move,
+            point=rearmost,
+        )
+        return IllegalPlayError(why, Reason.NOT_ALL_HOME)
+    why = Message(
+        "{move} is not possible with a larger die while a checker is on {point}",
+        move=move,
+        point=rearmost,
+    )
+    return IllegalPlayError(why, Reason.HIGHER_CHECKER)
 
 
-def playable(row: bytes, dice: tuple[int, ...]) -> int:
-    """How many of `dice` the best order plays."""
-    most = 0
-    for move, after in options(row, dice):
-        most = max(most, 1 + playable(after, without(dice, move.die)))
-        # With doubles no move rules out another, so the first order tried is as good as any.
-        if most == len(dice) or len(set(dice)) == 1:
-            break
-    return most
+def game_over() -> IllegalPlayError:
+    why = Message("the game is over: one side has no checker left")
+    return IllegalPlayError(why, Reason.NO_CHECKER)
 
 
-def moves_between(before: bytes, dice: Dice, after: bytes) -> tuple[Move, ...]:
-    """The moves of the legal play that leads to `after`; both rows are the mover's view."""
-    goal = unpack(after)
-
-    def search(row: bytes, left: tuple[int, ...], count: int) -> tuple[Move, ...] | None:
-        if count == 0:
-            return () if row == after else None
-        cells = unpack(row)
-        # Rearmost first is always a playable order, and that checker's point must lose one.
-        source = next((p for p in range(BAR, OFF, -1) if cells[p] > max(goal[p], 0)), OFF)
-        for die in dict.fromkeys(left):
-            if _movegen.step(row, source, die) is not None:
-                move, following = make(row, source, die)
-                rest = search(following, without(left, die), count - 1)
-                if rest is not None:
-                    return (move, *rest)
-        return None
-
-    left = dice_to_play(dice)
-    found = search(before, left, playable(before, left))
-    assert found is not None
-    return found
+def ambiguous(*routes: tuple[Move, ...]) -> AmbiguousPlayError:
+    one, other = (" ".join(map(str, route)) for route in routes)
+    why = Message(
+        "each route hits on the way, so say which: {one} or {other}", one=one, other=other
+    )
+    return AmbiguousPlayError(why, (one, other))
 
 
-def unfinished(row: bytes, dice: Dice, used: int) -> IllegalPlayError:
-    """Why `used` moves, each allowed by itself, are not a whole play from `row`."""
-    needed = playable(row, dice_to_play(dice))
+def unfinished(roll: tuple[int, ...], needed: int, used: int) -> IllegalPlayError:
+    """Why `used` moves, each allowed by itself, are not a whole play, which has `needed`."""
+    dice = Dice(roll[0], roll[-1])
     if used == needed:
         return IllegalPlayError(
             Message(

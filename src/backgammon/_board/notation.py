@@ -1,17 +1,14 @@
-"""The usual notation of a play, such as ``bar/22* 13/10(2)``, both ways."""
+"""Notation as people type and paste it. `turn.pyx` reads and writes its plain form."""
 
-import itertools
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
 
 from backgammon._base.errors import IllegalPlayError, NotationError, quote
 from backgammon._base.messages import Message
 from backgammon._base.text import clean
 from backgammon._board.dice import Dice
-from backgammon._board.moves import Move, dice_to_play, unfinished
-from backgammon._board.routes import choose, routes
-from backgammon._board.row import BAR, OFF, place
+from backgammon._board.moves import Leg, dice_to_play
+from backgammon._board.row import BAR
+from backgammon._board.turn import find_play, read_plain, read_word
 
 MAX_LENGTH = 200
 
@@ -19,9 +16,6 @@ _PASS = re.compile(
     r"|0|0?[-/]+0?|pass?|none|blocked|gele|fan(?:s|ned)?|dance[sd]?"
     r"|no (?:legal |possible )?(?:move|play)s?|can(?:'?t| ?not) (?:move|play|enter)"
 )
-_PLACES = {"bar": BAR, "b": BAR, "off": OFF, "o": OFF}
-_PLACE = r"(?:bar|off|b|o|[0-9]{1,2})"
-_PATH = re.compile(rf"({_PLACE}(?:\*?/{_PLACE})+)\*?(?:(?:\(x?|x)([1-4])x?\)?\*?)?")
 _BETWEEN_MOVES = re.compile(r"[,;&]| and ")
 _SLASH = re.compile(r" *(?:->|→|[-/]) *")
 _SPACE_AROUND_MARK = re.compile(r" +(?=[(*x])|(?<=x) +")
@@ -30,36 +24,20 @@ _ROLL = re.compile(r"([1-6])(?: ?[-,/x]? ?([1-6]) ?[:)\]]+|([1-6])(?: |$))")
 _ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*/.*)")
 
 
-def write(moves: Sequence[Move]) -> str:
-    """The notation of moves that come rearmost first. A stop is written only where it hits."""
-    paths: list[list[Move]] = []
-    for move in moves:
-        path = next((path for path in reversed(paths) if path[-1].target == move.source), None)
-        if path is None:
-            paths.append([move])
-        else:
-            path.append(move)
-    hits = {move.target for move in moves if move.hit}
-    counts = Counter(
-        (path[0].source, *(move.target for move in path[:-1] if move.hit), path[-1].target)
-        for path in paths
-    )
-    words = []
-    for stops, count in sorted(counts.items(), reverse=True):
-        marked = [place(stop) + "*" * (stop in hits) for stop in stops[1:]]
-        hits.difference_update(stops[1:])
-        words.append("/".join([place(stops[0]), *marked]) + (f"({count})" if count > 1 else ""))
-    return " ".join(words) or "pass"
+def read_legs(text: str) -> list[Leg]:
+    """Each source and target in `text`, with repeats written out. Legality is not checked."""
+    return _plain_legs(text) or _legs(clean(text).lower())
 
 
-def read_paths(text: str) -> list[tuple[int, ...]]:
-    """The stops of each checker in `text`, with repeats written out. Legality is not checked."""
-    return _paths(_plain(text))
+read_paths = read_legs
 
 
-def read(text: str, row: bytes, dice: Dice, is_result: Callable[[bytes], bool]) -> bytes:
-    """The row, still as the mover sees it, after the legal play that `text` describes."""
-    text = _plain(text)
+def read(text: str, row: bytes, dice: Dice, results: bytes) -> int:
+    """Which of the generator's `results` is the legal play that `text` describes."""
+    to_play = dice_to_play(dice)
+    if legs := _plain_legs(text):
+        return find_play(row, to_play, legs, results)
+    text = clean(text).lower()
     if roll := _ROLL.match(text):
         written = Dice(int(roll[1]), int(roll[2] or roll[3]))
         if written != dice:
@@ -73,15 +51,15 @@ def read(text: str, row: bytes, dice: Dice, is_result: Callable[[bytes], bool]) 
             )
         text = clean(text[roll.end() :])
     try:
-        return _play(text, row, dice, is_result)
+        return find_play(row, to_play, _legs(text), results)
     except IllegalPlayError:
         roll = _ROLL_OR_MOVE.fullmatch(text)
         if roll is None or Dice(int(roll[1]), int(roll[2])) != dice:
             raise
-    return _play(roll[3], row, dice, is_result)
+    return find_play(row, to_play, _legs(roll[3]), results)
 
 
-def _plain(text: str) -> str:
+def _plain_legs(text: str) -> list[Leg] | None:
     if not isinstance(text, str):
         raise TypeError(f"notation is text, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:
@@ -92,33 +70,22 @@ def _plain(text: str) -> str:
                 length=f"{len(text):,}",
             )
         )
-    return clean(text).lower()
+    return read_plain(text)
 
 
-def _paths(text: str) -> list[tuple[int, ...]]:
+def _legs(text: str) -> list[Leg]:
     if _PASS.fullmatch(text):
         return []
-    paths = []
+    legs = []
     for word in _SPACE_AROUND_MARK.sub("", _SLASH.sub("/", _BETWEEN_MOVES.sub(" ", text))).split():
-        found = _PATH.fullmatch(word)
-        if found is None:
+        more = read_word(word)
+        if more is None:
             raise NotationError(
                 Message("{word} is not a move such as 13/8, bar/22* or 6/off(2)", word=quote(word))
             )
-        names = found[1].replace("*", "").split("/")
-        stops = tuple(_PLACES[name] if name in _PLACES else int(name) for name in names)
-        if max(stops) > BAR:
+        if (point := max(map(max, more))) > BAR:
             raise NotationError(
-                Message("there is no point {point}, in {word}", point=max(stops), word=quote(word))
+                Message("there is no point {point}, in {word}", point=point, word=quote(word))
             )
-        paths += [stops] * int(found[2] or 1)
-    return paths
-
-
-def _play(text: str, row: bytes, dice: Dice, is_result: Callable[[bytes], bool]) -> bytes:
-    legs = [leg for path in _paths(text) for leg in itertools.pairwise(path)]
-    found = routes(row, legs, dice_to_play(dice))
-    legal = [route for route in found if is_result(route.row)]
-    if not legal:
-        raise unfinished(row, dice, len(found[-1].moves))
-    return choose(legal, legs).row
+        legs += more
+    return legs

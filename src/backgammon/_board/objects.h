@@ -6,15 +6,24 @@
 #include <stdint.h>
 #include <structmember.h>
 
-#ifdef _MSC_VER
+/* Where one thread runs at a time, all can share a buffer and spare objects. */
+#ifdef Py_GIL_DISABLED
+#define BG_HAS_GIL 0
+#else
+#define BG_HAS_GIL 1
+#endif
+
+#if BG_HAS_GIL
+#define BG_PER_THREAD_BYTE int8_t
+#elif defined(_MSC_VER)
 #define BG_PER_THREAD_BYTE __declspec(thread) int8_t
 #else
 #define BG_PER_THREAD_BYTE __thread int8_t
 #endif
 
-/* An object of a class that holds no objects, with `extra` bytes after it. Nothing is filled in. */
-static inline PyObject *bg_allocate(PyTypeObject *kind, Py_ssize_t extra) {
-    PyObject *memory = PyObject_Malloc(kind->tp_basicsize + extra);
+/* An object of a class that holds no objects. Nothing is filled in. */
+static inline PyObject *bg_allocate(PyTypeObject *kind) {
+    PyObject *memory = PyObject_Malloc(kind->tp_basicsize);
     return memory ? PyObject_Init(memory, kind) : PyErr_NoMemory();
 }
 

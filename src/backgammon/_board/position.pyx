@@ -1,30 +1,32 @@
 # cython: auto_pickle=False, autotestdict=False
 """Position, and the Play and Plays that it gives.
 
-They are compiled together because making them is most of the cost of one call. They hold rows
-and hand everything slower to the Python modules beside this one.
+They are compiled together because making them is most of the cost of one call. They hold rows;
+`turn.pyx` works out moves and notation, and `row.py` says what is wrong with a position.
 """
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.list cimport PyList_GET_ITEM
 from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.object cimport PyObject, PyTypeObject
-from cpython.ref cimport Py_INCREF, Py_XDECREF
-from libc.stdint cimport int8_t
-from libc.string cimport memcmp, memcpy
+from cpython.unicode cimport PyUnicode_DecodeASCII
+from libc.stdint cimport int8_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
 
 from backgammon._native.dispatch cimport Generator, load_generator
-from backgammon._native.row cimport BAR, BUFFER_BYTES, ROW, outcome
+from backgammon._native.row cimport BAR, BUFFER_BYTES, OFF, OPPONENT_OFF, ROW, outcome
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from backgammon._board import notation, position_id
+from backgammon._base.checks import whole_number
+from backgammon._base.text import MAX_PASTED, clean
+from backgammon._board import notation, turn
 from backgammon._board.dice import ROLLS, Dice, as_dice
-from backgammon._board.moves import moves_between
-from backgammon._board.refusals import game_over
-from backgammon._board.row import from_cells, from_points, sides, unpack
+from backgammon._board.moves import dice_to_play, game_over
+from backgammon._board.row import from_cells, from_points, id_error, unpack
 from backgammon._board.win import Win
 
 cdef extern from "objects.h":
@@ -32,7 +34,9 @@ cdef extern from "objects.h":
     ctypedef struct PyMemberDef:
         pass
 
-    object bg_allocate(PyTypeObject* kind, Py_ssize_t extra)
+    const bint BG_HAS_GIL
+    Py_ssize_t Py_REFCNT(PyObject* held)
+    object bg_allocate(PyTypeObject* kind)
     object bg_slot(object descriptor, object owner)
     int bg_show_field(PyTypeObject*, PyMemberDef*, int, const char*, const char*) except -1
     # With NULL, a number that is too large is clipped.
@@ -43,10 +47,7 @@ cdef object DICE = Dice, HIGH = Dice.high, LOW = Dice.low
 cdef object TRUSTED = object()
 cdef tuple TRUSTED_ALONE = (TRUSTED,)
 cdef list ROLL_TABLE = [ROLLS[high, low] for high in range(1, 7) for low in range(1, 7)]
-cdef object START = {24: 2, 13: 5, 8: 3, 6: 5}
-
-# Too large for the stack of some threads. No Python code runs between filling and copying it.
-cdef PerThreadByte[BUFFER_BYTES] scratch
+cdef object NDARRAY = np.ndarray, INT8 = np.dtype(np.int8), FROM_BUFFER = np.frombuffer
 
 
 cdef object roll_of(int high, int low):
@@ -62,22 +63,136 @@ cdef inline const int8_t* cells_of(bytes rows) noexcept:
 
 
 cdef inline Position position_at(const int8_t* row):
-    cdef Position position = <Position>bg_allocate(<PyTypeObject*>Position, 0)
+    cdef Position position = <Position>bg_allocate(<PyTypeObject*>Position)
     memcpy(position.row, row, ROW)
     return position
 
 
-cdef inline int small_die(object value) noexcept:
-    # 0 for anything that `as_dice` has to look at.
-    cdef int overflow
-    cdef long die = PyLong_AsLongAndOverflow(value, &overflow) if type(value) is int else 0
-    return <int>die if 1 <= die <= 6 else 0
+cdef inline long small_int(object value) noexcept:
+    # A number that no die or cell can be, for anything that Python has to look at.
+    cdef int overflow = type(value) is not int
+    cdef long number = 0 if overflow else PyLong_AsLongAndOverflow(value, &overflow)
+    return 99 if overflow or not -99 < number < 99 else number
+
+
+cdef bint fill(int8_t* row, object given) except -1:
+    # Whether `given` is a valid row in one of the usual forms.
+    cdef int cell
+    if type(given) is Position:
+        given = bytes(given)
+    elif type(given) is NDARRAY and given.shape == (ROW,):
+        kind = given.dtype
+        given = given.tobytes() if kind is INT8 else given.tolist() if kind.kind in "iu" else None
+    if type(given) is list:
+        given = tuple(given)
+    if type(given) is bytes and len(given) == ROW:
+        memcpy(row, cells_of(given), ROW)
+    elif type(given) is tuple and len(given) == ROW:
+        for cell in range(ROW):
+            row[cell] = small_int((<tuple>given)[cell])
+    else:
+        return False
+    return generator.is_valid(row)
 
 
 cdef object as_array(array, dtype, copy):
-    if copy is False and dtype is not None and np.dtype(dtype) != array.dtype:
+    if dtype is None and not copy:
+        return array
+    if copy is False and np.dtype(dtype) != array.dtype:
         raise ValueError(f"rows are int8, so {np.dtype(dtype)} needs a copy")
     return array.astype(array.dtype if dtype is None else dtype, copy=bool(copy))
+
+
+# ---- GNU Backgammon's Position ID ----
+# The opponent's places from 1 to BAR, then the mover's. Each has a 1 for each checker and then a 0.
+# That fills at most 80 bits, lowest first, and their bytes are written in base 64.
+
+cdef enum:
+    ID_LETTERS = 14
+    ID_BITS = 80
+    KEY_BYTES = 12  # whole groups of base 64
+
+cdef const char* ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+cdef bytes DIGITS = bytes([bytes(ALPHABET).find(letter) & 255 for letter in range(128)])
+
+
+cdef str id_of(const int8_t* row):
+    cdef uint64_t mover = 0, opponent = 0, bits
+    cdef int index, length = BAR
+    cdef uint8_t[KEY_BYTES] key
+    cdef char[ID_LETTERS] letters
+    for index in range(BAR):
+        mover = ((2 * mover + 1) << max(row[BAR - index], 0)) - 1
+        opponent = ((2 * opponent + 1) << max(-row[index], 0)) - 1
+        length += max(-row[index], 0)
+    for index in range(KEY_BYTES):
+        bits = opponent | mover << length if index < 8 else mover >> (64 - length)
+        key[index] = <uint8_t>(bits >> 8 * (index % 8))
+    for index in range(ID_LETTERS):
+        bits = key[6 * index // 8] << 8 | key[6 * index // 8 + 1]
+        letters[index] = ALPHABET[bits >> (10 - 6 * index % 8) & 63]
+    return PyUnicode_DecodeASCII(letters, ID_LETTERS, NULL)
+
+
+cdef int read_runs(str code, int8_t* runs) except -1:
+    # Fills up to ID_BITS + 1 counts of checkers, and returns how many: 0 if this is no base 64.
+    cdef uint8_t[KEY_BYTES] key
+    cdef int index, bits, ones = 0, run = 0
+    if len(code) != ID_LETTERS:
+        return 0
+    memset(key, 0, KEY_BYTES)
+    for index in range(ID_LETTERS):
+        bits = <uint8_t>cells_of(DIGITS)[min(ord(code[index]), 127)]
+        if bits > 63:
+            return 0
+        bits <<= 10 - 6 * index % 8
+        key[6 * index // 8] |= <uint8_t>(bits >> 8)
+        key[6 * index // 8 + 1] |= <uint8_t>bits
+    for index in range(ID_BITS + 1):
+        # Arithmetic, because the bits are too irregular for the branch predictor.
+        bits = key[index // 8] >> index % 8 & 1
+        runs[run], ones, run = ones, (ones + 1) & -bits, run + 1 - bits
+    return run + bits
+
+
+cdef int read_id(text, checkers, int8_t* row) except -1:
+    cdef int8_t[ID_BITS + 1] runs
+    cdef int point, mover = 0, opponent = 0, shared = 0
+    cdef int side = small_int(checkers if type(checkers) is int else whole_number(checkers))
+    if not isinstance(text, str):
+        raise TypeError(f"a Position ID is text, not {type(text).__name__}")
+    cdef str code = <str>text
+    cdef int count = read_runs(code, runs)
+    if not count and len(code) <= MAX_PASTED:
+        code = clean(text).removesuffix("==")
+        count = read_runs(code, runs)
+    if count > 2 * BAR:
+        for point in range(BAR):
+            opponent, mover = opponent + runs[point], mover + runs[BAR + point]
+        for point in range(1, BAR):
+            row[point] = runs[BAR + point - 1] - runs[BAR - point - 1]
+            shared |= runs[BAR + point - 1] * runs[BAR - point - 1]
+        row[0], row[<int>BAR] = -runs[BAR - 1], runs[2 * BAR - 1]
+        row[<int>OFF], row[<int>OPPONENT_OFF] = side - mover, opponent - side
+        # Every other bit is a 0, which ends a run; and the last letter has four to spare.
+        is_exact = count == ID_BITS + 1 - mover - opponent and code[ID_LETTERS - 1] in "AQgw"
+        if is_exact and not shared and generator.is_valid(row):
+            return 0
+    raise id_error(text, [runs[point] for point in range(count)], checkers)
+
+
+def write_ids(const int8_t[:, ::1] rows):
+    """The ID of each of these valid rows."""
+    cdef Py_ssize_t index
+    return [id_of(&rows[index, 0]) for index in range(rows.shape[0])]
+
+
+def read_ids(list texts not None, checkers, bytearray rows not None):
+    """Adds the row of each ID to `rows`, so that after an error they show which ID it was."""
+    cdef int8_t[ROW] row
+    for text in texts:
+        read_id(text, checkers, row)
+        rows += as_bytes(row, 1)
 
 
 @cython.final
@@ -96,13 +211,9 @@ cdef class Position:
     """
 
     def __cinit__(self, row):
-        if type(row) is Position:
-            row = bytes(row)
-        elif type(row) is np.ndarray and row.dtype == np.int8 and row.ndim == 1:
-            row = row.tobytes()
-        if not (type(row) is bytes and len(row) == ROW and generator.is_valid(cells_of(row))):
+        if not fill(self.row, row):
             row = from_cells(row)
-        memcpy(self.row, cells_of(row), ROW)
+            memcpy(self.row, cells_of(row), ROW)
 
     @staticmethod
     def start(variant=None):
@@ -112,7 +223,7 @@ cdef class Position:
         (3, 3)
         """
         if variant is None:
-            return Position.from_points(START, START)
+            return START
         if type(getattr(variant, "start", None)) is not Position:
             raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
         return variant.start
@@ -135,12 +246,14 @@ cdef class Position:
         >>> bg.Position.from_id("4HPwATDgc/ABMA") == bg.Position.start()
         True
         """
-        return Position(position_id.from_id(text, checkers))
+        cdef int8_t[ROW] row
+        read_id(text, checkers, row)
+        return position_at(row)
 
     @property
     def id(self):
         """The GNU Backgammon Position ID: 14 characters."""
-        return position_id.to_id(bytes(self))
+        return id_of(self.row)
 
     @property
     def pips(self):
@@ -154,7 +267,11 @@ cdef class Position:
     @property
     def checkers(self):
         """How many checkers the mover, and the opponent, have, those borne off included."""
-        return tuple([sum(side) for side in sides(bytes(self))])
+        cdef int cell, mover = 0, opponent = 0
+        for cell in range(ROW):
+            mover += max(self.row[cell], 0)
+            opponent -= min(self.row[cell], 0)
+        return mover, opponent
 
     @property
     def is_over(self):
@@ -181,8 +298,11 @@ cdef class Position:
         generator.flip(self.row, turned)
         return position_at(turned)
 
+    # Python calls a plain C method quicker than Cython's own kind. The text gives its signature.
+    @cython.binding(False)
     def legal_plays(self, dice):
-        """The :class:`Plays` of a roll, given as :class:`Dice` or as a pair of integers.
+        """legal_plays(self, dice)\n--\n
+        The :class:`Plays` of a roll, given as :class:`Dice` or as a pair of integers.
 
         There is one play per distinct result. A blocked roll has one, the pass, and a finished
         position has none.
@@ -192,18 +312,16 @@ cdef class Position:
         """
         cdef int die1 = 0, die2 = 0
         if type(dice) is DICE:
-            die1, die2 = small_die(bg_slot(HIGH, dice)), small_die(bg_slot(LOW, dice))
+            die1, die2 = small_int(bg_slot(HIGH, dice)), small_int(bg_slot(LOW, dice))
         elif type(dice) is tuple and len(<tuple>dice) == 2:
-            die1, die2 = small_die((<tuple>dice)[0]), small_die((<tuple>dice)[1])
-        if die1 == 0 or die2 == 0:
+            die1, die2 = small_int((<tuple>dice)[0]), small_int((<tuple>dice)[1])
+        if not (1 <= die1 <= 6 and 1 <= die2 <= 6):
             die1, die2 = Dice(*as_dice(dice))
-        cdef Py_ssize_t size = generator.plays(self.row, die1, die2, scratch)
-        # Most rolls have at most 16 plays, and the allocator is quickest with one size.
-        cdef Plays plays = <Plays>bg_allocate(<PyTypeObject*>Plays, max(size, 16) * ROW)
-        Py_INCREF(self)
-        plays.before, plays.size = <PyObject*>self, size
-        plays.high, plays.low = max(die1, die2), min(die1, die2)
-        memcpy(plays.rows, scratch, size * ROW)
+        cdef Plays plays = spare_plays() if BG_HAS_GIL else new_plays(scratch[0])
+        plays.before, plays.high, plays.low = self, max(die1, die2), min(die1, die2)
+        plays.size = generator.plays(self.row, die1, die2, plays.rows)
+        if not BG_HAS_GIL:
+            plays.keep_rows()
         return plays
 
     def parse_play(self, text, dice):
@@ -223,18 +341,14 @@ cdef class Position:
         cdef Plays plays = self.legal_plays(dice)
         if not plays.size:
             raise game_over()
-
-        def index_of(row):
-            return plays.find(Position(row).flip())
-
-        row = notation.read(text, bytes(self), plays.roll(), lambda row: index_of(row) >= 0)
-        return plays.play_at(index_of(row))
+        results = as_bytes(plays.rows, plays.size)
+        return plays.play_at(notation.read(text, as_bytes(self.row, 1), plays.roll(), results))
 
     def __bytes__(self):
         return as_bytes(self.row, 1)
 
     def __array__(self, dtype=None, copy=None):
-        return as_array(np.frombuffer(as_bytes(self.row, 1), np.int8), dtype, copy)
+        return as_array(FROM_BUFFER(as_bytes(self.row, 1), INT8), dtype, copy)
 
     def __eq__(self, other):
         if type(other) is not Position:
@@ -264,6 +378,16 @@ cdef class Position:
         return draw.svg(self)
 
 
+cdef Position START = Position.from_points(*[{24: 2, 13: 5, 8: 3, 6: 5}] * 2)
+
+
+cdef object ask(question, Play play):
+    cdef int8_t[ROW] goal
+    generator.flip(play.end.row, goal)
+    dice = dice_to_play(roll_of(play.high, play.low))
+    return question(as_bytes(play.start.row, 1), dice, as_bytes(goal, 1))
+
+
 @cython.final
 @cython.no_gc
 @cython.freelist(64)
@@ -290,7 +414,7 @@ cdef class Play:
     @property
     def moves(self):
         """One :class:`Move` per die played, in an order in which they can be made."""
-        return moves_between(bytes(self.start), self.dice, bytes(self.end.flip()))
+        return ask(turn.moves_to, self)
 
     @property
     def is_pass(self):
@@ -316,7 +440,7 @@ cdef class Play:
         return f"<Play {self.dice}: {self}>"
 
     def __str__(self):
-        return notation.write(self.moves)
+        return ask(turn.write, self)
 
     def _repr_svg_(self):
         from backgammon import draw
@@ -347,6 +471,8 @@ def _list_plays(Position before not None, dice):
 
 
 @cython.final
+@cython.no_gc
+@cython.freelist(8)
 cdef class Plays:
     """The legal plays of a position and roll: an immutable ``Sequence[Play]``.
 
@@ -358,24 +484,24 @@ cdef class Plays:
     (True, (7, 28))
     """
 
-    cdef PyObject* before
+    cdef Position before
     cdef Py_ssize_t size
     cdef int high, low
-    # The results. `legal_plays` allocates room for all of them here, in one piece.
-    cdef int8_t[1] rows
+    cdef int8_t* rows  # the results: in `scratch` at first, and in `kept` once that is needed again
+    cdef bytes kept
 
-    def __cinit__(self):
-        raise TypeError("Plays come from Position.legal_plays")
+    def __cinit__(self, key=None):
+        if key is not TRUSTED:
+            raise TypeError("Plays come from Position.legal_plays")
 
-    def __dealloc__(self):
-        Py_XDECREF(self.before)
-
-    cdef inline Position start(self):
-        return <Position>self.before
+    cdef inline int keep_rows(self) except -1:
+        self.kept = as_bytes(self.rows, self.size)
+        self.rows = <int8_t*>cells_of(self.kept)
+        return 0
 
     cdef inline Play play_at(self, Py_ssize_t index):
         cdef Play play = <Play>make(<PyTypeObject*>Play, TRUSTED_ALONE)
-        play.start, play.high, play.low = <Position>self.before, self.high, self.low
+        play.start, play.high, play.low = self.before, self.high, self.low
         play.end = position_at(self.rows + ROW * index)
         return play
 
@@ -393,14 +519,14 @@ cdef class Plays:
         if type(value) is not Play:
             return -1
         cdef Play play = <Play>value
-        if play.high != self.high or play.low != self.low or play.start != self.start():
+        if play.high != self.high or play.low != self.low or play.start != self.before:
             return -1
         return self.find(play.end)
 
     @property
     def array(self):
         """The position after each play, as a read-only ``int8[len(plays), 28]``."""
-        return np.frombuffer(as_bytes(self.rows, self.size), np.int8).reshape(self.size, ROW)
+        return NDARRAY((self.size, ROW), INT8, as_bytes(self.rows, self.size))
 
     def index(self, value, start=0, stop=None):
         """Where a play stands in the sequence; ValueError if it is not there."""
@@ -438,13 +564,13 @@ cdef class Plays:
     def __eq__(self, other):
         if type(other) is not Plays:
             return NotImplemented
-        return self.start() == (<Plays>other).start() and self.roll() == (<Plays>other).roll()
+        return self.before == (<Plays>other).before and self.roll() == (<Plays>other).roll()
 
     def __hash__(self):
-        return hash((self.start(), self.high, self.low))
+        return hash((self.before, self.high, self.low))
 
     def __reduce__(self):
-        return _list_plays, (self.start(), self.roll())
+        return _list_plays, (self.before, self.roll())
 
     def __repr__(self):
         shown = ", ".join([str(play) for play in self[:8]])
@@ -469,10 +595,55 @@ cdef class PlayIterator:
         if index >= self.size:
             raise StopIteration
         self.index = index + 1
-        return self.plays.play_at(index)
+        return spare_play(self.plays, index) if BG_HAS_GIL else self.plays.play_at(index)
 
     def __reduce__(self):
         return iter, (self.plays[self.index:],)
 
 
 Sequence.register(Plays)
+
+
+# ---- Spare objects ----
+# A loop holds one Play or Plays while it asks for the next, and has mostly dropped the one before.
+# So two of each take turns. One that nobody else can see is filled again, as `zip` does with its
+# tuple; our own references are the list's and a variable's.
+# Without the GIL that cannot be known, and each is new.
+
+# Too large for the stack of some threads.
+cdef PerThreadByte[2][BUFFER_BYTES] scratch
+cdef list SPARE_PLAYS = [new_plays(scratch[0]), new_plays(scratch[1])]
+cdef Py_ssize_t next_plays = 0, next_play = 0
+cdef list SPARE_PLAY = [START.legal_plays((2, 1))[0], START.legal_plays((2, 1))[0]]
+
+
+cdef inline Plays new_plays(int8_t* rows):
+    cdef Plays plays = <Plays>make(<PyTypeObject*>Plays, TRUSTED_ALONE)
+    plays.rows = rows
+    return plays
+
+
+cdef inline Plays spare_plays():
+    global next_plays
+    next_plays ^= 1
+    cdef Plays held, plays = <Plays>PyList_GET_ITEM(SPARE_PLAYS, next_plays)
+    if Py_REFCNT(<PyObject*>plays) > 2:
+        held, plays = plays, new_plays(plays.rows)
+        held.keep_rows()
+        SPARE_PLAYS[next_plays] = plays
+    return plays
+
+
+cdef inline Play spare_play(Plays plays, Py_ssize_t index):
+    global next_play
+    next_play ^= 1
+    cdef Play play = <Play>PyList_GET_ITEM(SPARE_PLAY, next_play)
+    if Py_REFCNT(<PyObject*>play) > 2:
+        SPARE_PLAY[next_play] = play = plays.play_at(index)
+        return play
+    play.start, play.high, play.low = plays.before, plays.high, plays.low
+    if Py_REFCNT(<PyObject*>play.end) > 1:
+        play.end = position_at(plays.rows + ROW * index)
+    else:
+        memcpy(play.end.row, plays.rows + ROW * index, ROW)
+    return play

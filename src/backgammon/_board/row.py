@@ -14,6 +14,9 @@ CELLS = 28
 MAX_CHECKERS = 15
 
 _ROW = struct.Struct(f"{CELLS}b")
+# How many checkers each side has in a cell, by the cell's byte.
+_MOVERS = bytes(byte if byte < 128 else 0 for byte in range(256))
+_OPPONENTS = bytes(_MOVERS[-byte] for byte in range(256))
 _SIGNS = (
     (0, -1, "the opponent's bar"),
     (25, 1, "the mover's bar"),
@@ -28,10 +31,8 @@ def unpack(row: bytes) -> tuple[int, ...]:
 
 def sides(row: bytes) -> tuple[list[int], list[int]]:
     """The mover's and the opponent's checkers by place, each in its own numbering, OFF to BAR."""
-    cells = unpack(row)
-    mover = [cells[26], *(max(count, 0) for count in cells[1:26])]
-    opponent = [-cells[27], *(max(-count, 0) for count in cells[24::-1])]
-    return mover, opponent
+    mover, opponent = row[26:27] + row[1:26], row[27:] + row[24::-1]
+    return list(mover.translate(_MOVERS)), list(opponent.translate(_OPPONENTS))
 
 
 def fault(cells: Sequence[int]) -> str | None:
@@ -94,7 +95,7 @@ def _side(points: Mapping[int, int], checkers: int, name: str) -> list[int]:
     return counts
 
 
-def from_points(mover: Mapping[int, int], opponent: Mapping[int, int], checkers: int) -> bytes:
+def from_points(mover: Mapping[int, int], opponent: Mapping[int, int], checkers: int) -> list[int]:
     checkers = _whole(checkers, "checkers")
     if not 1 <= checkers <= MAX_CHECKERS:
         raise InvalidPositionError(
@@ -105,9 +106,24 @@ def from_points(mover: Mapping[int, int], opponent: Mapping[int, int], checkers:
         if own[point] and other[BAR - point]:
             raise InvalidPositionError(f"both sides have checkers on the mover's point {point}")
     board = [own[point] - other[BAR - point] for point in range(1, BAR)]
-    return from_cells([-other[BAR], *board, own[BAR], own[OFF], -other[OFF]])
+    return [-other[BAR], *board, own[BAR], own[OFF], -other[OFF]]
+
+
+def id_error(text: str, runs: list[int], checkers: int) -> InvalidPositionError:
+    """Why `text` is no Position ID. `runs` are its counts of checkers, or none if it has none."""
+    why = "it must be 14 characters from A-Z, a-z, 0-9, + and /"
+    if len(runs) > 2 * BAR:
+        opponent, mover = (dict(enumerate(runs[start : start + BAR], 1)) for start in (0, BAR))
+        try:
+            from_cells(from_points(mover, opponent, checkers))
+            why = "it has bits set after its last checker"
+        except InvalidPositionError as error:
+            why = str(error)
+    elif runs:
+        why = "it holds more than 30 checkers"
+    return InvalidPositionError(f"{quote(text)} is not a Position ID: {why}")
 
 
 def place(point: int) -> str:
     """A point as notation writes it."""
-    return {BAR: "bar", OFF: "off"}.get(point, str(point))
+    return "bar" if point == BAR else "off" if point == OFF else str(point)
