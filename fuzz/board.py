@@ -10,6 +10,7 @@ past the end of a text is a find too.
 import base64
 import contextlib
 import itertools
+import random
 import re
 import sys
 
@@ -22,7 +23,6 @@ with atheris.instrument_imports(include=["backgammon"]):
 PLACES = {"bar": 25, "b": 25, "off": 0, "o": 0}
 PLACE = r"(?:bar|off|b|o|[0-9]{1,2})"
 WORD = re.compile(rf"({PLACE}(?:\*?/{PLACE})+)\*?(?:(?:\(x?|x)([1-4])x?\)?\*?)?")
-# Each byte picks a piece, since few random letters are anything like notation.
 PIECES = [*PLACES, *map(str, range(27)), *"//////**(()xx  -\0é\ud800", "(2)", "*/", "ba", "of"]
 
 
@@ -35,31 +35,43 @@ def check_word(word: str) -> None:
     assert read_word(word) == legs
 
 
-def check_plays(position: bg.Position, dice: bg.Dice, text: str) -> None:
-    if plays := position.legal_plays(dice):
-        play = plays[len(text) % len(plays)]
-        assert position.parse_play(str(play), dice) == play
-    with contextlib.suppress(bg.BackgammonError):
-        assert position.parse_play(text, dice) in plays
+def any_word(rng: random.Random) -> str:
+    """A move, often with a piece or two changed."""
+    stops = sorted(rng.sample(range(26), rng.randint(2, 3)), reverse=True)
+    pieces = [piece for stop in stops for piece in ("/", str(stop))][1:]
+    for _ in range(rng.randrange(4)):
+        index = rng.randint(0, len(pieces))
+        pieces[index : index + rng.randrange(2)] = [rng.choice(PIECES)]
+    return "".join(pieces)
+
+
+def any_id(rng: random.Random) -> str:
+    """About as many bits as a position has, with a few too far up."""
+    checkers = rng.randrange(33)
+    bits = sum(1 << bit for bit in rng.sample(range(52 + checkers), checkers))
+    return base64.b64encode(bits.to_bytes(11, "little")).decode()[:14]
 
 
 def fuzz(data: bytes) -> None:
-    key, rest = data[:11].ljust(11, b"\0"), data[11:]
-    text = "".join(PIECES[byte % len(PIECES)] for byte in rest)
-    for word in text.split():
+    # libFuzzer cannot see inside compiled code, so most input is made from a seed, nearly right.
+    rng, raw = random.Random(data), data.decode("utf-8", "surrogateescape")
+    words, code = [any_word(rng) for _ in range(rng.randint(1, 4))], any_id(rng)
+    for word in (*words, raw):
         check_word(word)
+    position, dice = bg.Position.start(), rng.choice(bg.Dice.all())
     with contextlib.suppress(bg.InvalidPositionError):
-        bg.Position.from_id(data.decode("utf-8", "surrogateescape"))
-    code = base64.b64encode(key).decode()[:14]
-    try:
+        bg.Position.from_id(raw)
+    with contextlib.suppress(bg.InvalidPositionError):
         position = bg.Position.from_id(code)
-    except bg.InvalidPositionError:
-        position = bg.Position.start()
-    else:
         assert position.id == code
-    check_plays(position, bg.Dice.all()[sum(key) % 21], text)
+    plays = position.legal_plays(dice)
+    for play in rng.sample(plays, min(len(plays), 2)):
+        assert position.parse_play(str(play), dice) == play
+    for text in (" ".join(words), raw):
+        with contextlib.suppress(bg.BackgammonError):
+            assert position.parse_play(text, dice) in plays
 
 
 if __name__ == "__main__":
-    atheris.Setup([sys.argv[0], "-max_len=60", "-len_control=0", *sys.argv[1:]], fuzz)
+    atheris.Setup(sys.argv, fuzz)
     atheris.Fuzz()

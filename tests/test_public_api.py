@@ -55,7 +55,8 @@ def members(kind):
         if name in PROTOCOLS:
             yield name
         elif name == "__init__" or not name.startswith("_"):
-            if inspect.isroutine(value) and hasattr(value, "__code__"):
+            has_text = name != "__init__" and getattr(value, "__text_signature__", None)
+            if inspect.isroutine(value) and (has_text or hasattr(value, "__code__")):
                 yield name + signature(value)
             elif name != "__init__":
                 yield name

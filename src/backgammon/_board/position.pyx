@@ -22,11 +22,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from backgammon._base.checks import whole_number
-from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board import notation, turn
 from backgammon._board.dice import ROLLS, Dice, as_dice
 from backgammon._board.moves import dice_to_play, game_over
-from backgammon._board.row import from_cells, from_points, id_error, unpack
+from backgammon._board.row import from_cells, from_points, id_error, pasted_id, unpack
 from backgammon._board.win import Win
 
 cdef extern from "objects.h":
@@ -163,8 +162,8 @@ cdef int read_id(text, checkers, int8_t* row) except -1:
         raise TypeError(f"a Position ID is text, not {type(text).__name__}")
     cdef str code = <str>text
     cdef int count = read_runs(code, runs)
-    if not count and len(code) <= MAX_PASTED:
-        code = clean(text).removesuffix("==")
+    if not count:
+        code = pasted_id(text)
         count = read_runs(code, runs)
     if count > 2 * BAR:
         for point in range(BAR):
@@ -301,7 +300,7 @@ cdef class Position:
     # Python calls a plain C method quicker than Cython's own kind. The text gives its signature.
     @cython.binding(False)
     def legal_plays(self, dice):
-        """legal_plays(self, dice)\n--\n
+        """legal_plays($self, dice)\n--\n
         The :class:`Plays` of a roll, given as :class:`Dice` or as a pair of integers.
 
         There is one play per distinct result. A blocked roll has one, the pass, and a finished
@@ -607,8 +606,8 @@ Sequence.register(Plays)
 # ---- Spare objects ----
 # A loop holds one Play or Plays while it asks for the next, and has mostly dropped the one before.
 # So two of each take turns. One that nobody else can see is filled again, as `zip` does with its
-# tuple; our own references are the list's and a variable's.
-# Without the GIL that cannot be known, and each is new.
+# tuple. Two references are our own: the list's and a variable's. Without the GIL a count of
+# references says nothing, so each object is new.
 
 # Too large for the stack of some threads.
 cdef PerThreadByte[2][BUFFER_BYTES] scratch

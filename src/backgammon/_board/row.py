@@ -7,6 +7,7 @@ from typing import Any
 
 from backgammon._base.checks import whole_number
 from backgammon._base.errors import InvalidPositionError, quote
+from backgammon._base.text import MAX_PASTED, clean
 
 BAR = 25
 OFF = 0
@@ -107,6 +108,11 @@ def from_points(mover: Mapping[int, int], opponent: Mapping[int, int], checkers:
             raise InvalidPositionError(f"both sides have checkers on the mover's point {point}")
     board = [own[point] - other[BAR - point] for point in range(1, BAR)]
     return [-other[BAR], *board, own[BAR], own[OFF], -other[OFF]]
+
+
+def pasted_id(text: str) -> str:
+    """A Position ID without what was pasted along with it."""
+    return clean(text).removesuffix("==") if len(text) <= MAX_PASTED else ""
 
 
 def id_error(text: str, runs: list[int], checkers: int) -> InvalidPositionError:
