@@ -106,7 +106,7 @@ def positions(games: Games) -> Iterator[tuple[Loop, Loop]]:
         for sides in games.sides[::40]
     ]
     check([bg.Position(row) for row in rows] == some, "a row differs")
-    check([bg.Position.from_points(*sides) for sides in points] == some, "from_points differs")
+    check([bg.Position.from_points(a, b) for a, b in points] == some, "from_points differs")
     check({position.checkers for position in games.positions} == {(15, 15)}, "checkers differ")
     for position in some:
         hits = (

@@ -68,7 +68,7 @@ cdef inline Position position_at(const int8_t* row):
 
 
 cdef inline long small_int(object value) noexcept:
-    # A number that no die or cell can be, for anything that Python has to look at.
+    # 99, which no die or cell can be, for anything that Python has to look at.
     cdef int overflow = type(value) is not int
     cdef long number = 0 if overflow else PyLong_AsLongAndOverflow(value, &overflow)
     return 99 if overflow or not -99 < number < 99 else number
@@ -173,7 +173,7 @@ cdef int read_id(text, checkers, int8_t* row) except -1:
             shared |= runs[BAR + point - 1] * runs[BAR - point - 1]
         row[0], row[<int>BAR] = -runs[BAR - 1], runs[2 * BAR - 1]
         row[<int>OFF], row[<int>OPPONENT_OFF] = side - mover, opponent - side
-        # Every other bit is a 0, which ends a run; and the last letter has four to spare.
+        # The remaining bits must be 0: each ends a run, and the last letter has four to spare.
         is_exact = count == ID_BITS + 1 - mover - opponent and code[ID_LETTERS - 1] in "AQgw"
         if is_exact and not shared and generator.is_valid(row):
             return 0
