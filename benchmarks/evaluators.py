@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rounds import check, ratio, timed
 
 import backgammon as bg
 from backgammon import batch, bots, coach
+from rounds import check, ratio, timed
 
 GAMES = Path(__file__).parents[1] / "tests" / "data" / "games.npz"
 ROUNDS = 10

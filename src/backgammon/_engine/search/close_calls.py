@@ -81,7 +81,8 @@ def _mix(rolled_out: Floats, searched: Floats, limits: CloseCalls) -> Floats:
     """Each game's figures, drawn towards the search's. The more games, the more they weigh."""
     games = rolled_out.shape[-2]
     weight = limits.weight * games / (games + BLOCK)
-    return weight * rolled_out + (1 - weight) * searched
+    mixed: Floats = weight * rolled_out + (1 - weight) * searched
+    return mixed
 
 
 def _rounds(limits: CloseCalls) -> Iterator[range]:
