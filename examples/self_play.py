@@ -53,8 +53,8 @@ def train(rounds: int, seed: int) -> coach.Network:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=3000, help="of 1,024 positions each")
-    parser.add_argument("--games", type=int, default=100, help="games in the duel")
+    parser.add_argument("--rounds", type=int, default=2500, help="of 1,024 positions each")
+    parser.add_argument("--games", type=int, default=200, help="games in the duel")
     parser.add_argument("--level", default="club", choices=coach.LEVELS, help="the opponent")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

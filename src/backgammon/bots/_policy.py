@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, quote
-from backgammon._board.arrays import copied, integers
+from backgammon._board.arrays import integers
 from backgammon._board.position import Play
 from backgammon._engine.evaluator import name_of
 from backgammon._rules.state import GameState
@@ -80,7 +80,7 @@ class PolicyBot(Bot):
             raise BackgammonError(
                 f"the policy returned {len(actions)} actions for {len(indexes)} observations"
             )
-        if (refused := pool.answer(indexes, copied(actions, np.int64))) >= 0:
+        if (refused := pool.answer(indexes, actions.astype(np.int64))) >= 0:
             raise refusal("the policy", int(actions[refused]), pool, indexes[refused])
         return actions
 
