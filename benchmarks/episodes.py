@@ -190,7 +190,7 @@ def main() -> None:
     engines: dict[str, Callable[[random.Random], Sequence[float]]] = {
         "`batch.Episodes`": partial(run_episodes, episodes, 6 * games),
         "PettingZoo": partial(pettingzoo_games, games),
-        "Gymnasium, against `RandomBot`": partial(gymnasium_games, games // 3 + 1),
+        "Gymnasium, against `RandomBot`": partial(gymnasium_games, games),
         "Gymnasium, 64 at once": VectorGames(64, 3 * games),
     }
     if peer:

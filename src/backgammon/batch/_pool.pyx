@@ -341,7 +341,7 @@ cdef class Pool:
     # The episodes in which a bot is to act
 
     def due(self, bytearray agents not None, list games not None):
-        """Where the opponent of `agents` is to act; and of those, where `game` is not in `games`."""
+        """Where the opponent of `agents` is to act, and which of those have begun a new `game`."""
         cdef list due = [], new = []
         cdef Py_ssize_t index
         for index in range(self.size):

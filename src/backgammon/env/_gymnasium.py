@@ -232,7 +232,7 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         :raises IllegalActionError: naming the first episode whose mask forbids its action. No
             episode moves. An episode that this step only restarts ignores its action.
         """
-        versus, resting, info = self._started(), self._ended, {}
+        versus, resting, info = self._started(), self._ended, dict[str, Any]()
         to_restart = resting.nonzero()[0].tolist()
         if to_restart and self._autoreset is AutoresetMode.DISABLED:
             raise IllegalActionError(
