@@ -35,7 +35,7 @@ def name_of(evaluator: Evaluator) -> str:
 
 def check_checkers(evaluator: Evaluator, position: Position) -> None:
     """Refuses a game that a network was not made for."""
-    if isinstance(evaluator, Network):
+    if position.checkers != (15, 15) and isinstance(evaluator, Network):
         evaluator._check_checkers(rows_of(position), "this position")  # noqa: SLF001
 
 
