@@ -34,6 +34,12 @@ RULES = [
     *((variant, 5) for variant in (bg.BACKGAMMON, bg.TAVLA, bg.TOURNAMENT)),
     *((variant, 3) for variant in (bg.NACKGAMMON, bg.HYPERGAMMON)),
     (dataclasses.replace(bg.BACKGAMMON, jacoby=True, beavers=True), None),
+    (
+        bg.Variant(
+            beavers=True, raccoons=True, automatic_doubles=2, cube_limit=32, winner_starts=False
+        ),
+        None,
+    ),
     (dataclasses.replace(bg.TAVLA, cube=True, winner_starts=False), 5),
     (dataclasses.replace(bg.TAVLA, start=bg.NACKGAMMON.start), None),
     (dataclasses.replace(bg.TOURNAMENT, crawford=False), 3),
@@ -45,6 +51,7 @@ KEPT = (
     events.Took,
     events.Dropped,
     events.Beavered,
+    events.Raccooned,
 )
 
 
@@ -70,7 +77,11 @@ def summary(match):
             game.cube,
             game.result,
             [(e.player, e.dice) for e in game.history if isinstance(e, events.Rolled)],
-            [event for event in game.history if isinstance(event, KEPT)],
+            [
+                e
+                for state, e in game.replay()
+                if isinstance(e, KEPT) and not (state.beaver_pending and isinstance(e, events.Took))
+            ],
             [e.position for e in game.history if isinstance(e, events.PositionSet)],
         )
         for game in match.games
@@ -88,6 +99,10 @@ def random_match(seed, length, variant=bg.TOURNAMENT, games=50, resigns=0.002, p
             if rng.random() < 0.02 and game.can_double:
                 game.double()
                 rng.choice([game.take, game.drop] + [game.beaver] * game.can_beaver)()
+                if game.can_raccoon and rng.random() < 0.7:
+                    rng.choice([game.raccoon, game.raccoon, game.drop])()
+                if game.phase is bg.Phase.DOUBLE:
+                    rng.choice([game.take, game.drop])()
                 continue
             game.roll()
             plays = game.legal_plays()

@@ -44,6 +44,7 @@ def match_header(length, variant=bg.TOURNAMENT, players=("north", "south")):
         (92, "2i", length or 99999, 0),
         (100, "4?", variant.crawford, variant.jacoby, variant.beavers, False),
         (128, "d", 45969.5),
+        (612, "i", (variant.cube_limit or 1024).bit_length() - 1),
         (552, "i4s", 30, b"DMLI"),
         *((offset, "258s", text.encode("utf-16-le")) for offset, text in texts.items()),
     )

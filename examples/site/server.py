@@ -29,6 +29,14 @@ STATIC = Path(__file__).parent / "static"
 TABLES = """CREATE TABLE IF NOT EXISTS matches (white TEXT PRIMARY KEY, black TEXT UNIQUE,
                 level TEXT, save TEXT, secret BLOB, version INTEGER);
             CREATE TABLE IF NOT EXISTS visits (link TEXT PRIMARY KEY, time REAL)"""
+MONEY = bg.Variant(
+    jacoby=True,
+    beavers=True,
+    raccoons=True,
+    automatic_doubles=1,
+    cube_limit=64,
+    winner_starts=False,
+)
 AWAY = 10  # A player whose page has not asked for so many seconds is not there.
 
 Language = Literal["en", "tr"]
@@ -41,7 +49,7 @@ app.mount("/static", StaticFiles(directory=STATIC))
 
 class NewMatch(BaseModel):
     names: tuple[Name, Name]
-    variant: Literal["backgammon", "tavla"] = "backgammon"
+    variant: Literal["backgammon", "tavla", "money"] = "backgammon"
     length: int = Field(5, le=25)
     level: str | None = None  # of the coach, who plays Black; None for a friend
     reserve: float | None = None  # seconds; None for no clocks
@@ -98,6 +106,8 @@ class Seat:
     def save(self) -> None:
         """Let the coach answer, and store it all, unless another request came first."""
         while self.row["level"] and self.game().to_act is bg.Player.BLACK:
+            if self.game().phase is bg.Phase.ROLL and self.awaits_seed(bg.Player.WHITE):
+                break
             if not self.match.check_time():
                 coach.Coach.at_level(self.row["level"], seed=self.version).act(self.game())
         sql = "UPDATE matches SET save = ?, secret = ?, version = version + 1 "
@@ -106,17 +116,21 @@ class Seat:
             raise HTTPException(409)
         self.version += 1
 
+    def awaits_seed(self, player: bg.Player) -> bool:
+        """Whether this player's page has yet to add its seed. The coach adds none."""
+        return self.game().view(player)["can_seed"]
+
     def friend_seen(self) -> float:
         """When the other player's page last asked, or 0."""
         visit = query("SELECT time FROM visits WHERE link = ?", self.friend)
         return visit["time"] if visit else 0
 
     def is_waiting(self) -> bool:
-        """Whether the clocks stand still, and the other player is not there to see them start."""
+        """Whether a timed game is yet to begin, and the other player is not there to see it."""
         if not self.friend or not self.match.clock or self.match.is_over:
             return False
-        clocks = self.match.view(None)["clocks"]
-        return bool(clocks and not clocks["running"]) and self.friend_seen() < time.time() - AWAY
+        has_begun = self.game().dice_thrown and not self.game().is_over
+        return not has_begun and self.friend_seen() < time.time() - AWAY
 
     def view(self, language: str) -> dict[str, object]:
         rematch = query("SELECT 1 FROM matches WHERE white = ?", rematch_link(self.row["white"]))
@@ -124,6 +138,7 @@ class Seat:
             "version": self.version,
             "has_come": bool(self.friend_seen()),
             "is_waiting": self.is_waiting(),
+            "awaits_seed": bool(self.friend) and self.awaits_seed(self.player.opponent),
             "has_rematch": bool(self.friend and rematch),
             **self.match.view(self.player, language=language),
         }
@@ -174,8 +189,9 @@ def open_match(new: NewMatch) -> list[str | None]:
     if new.level:
         coach.Coach.at_level(new.level)  # Refuses an unknown level before anything is stored.
     clock = None if new.reserve is None else bg.Clock(reserve=new.reserve, delay=12)
-    variant, names = bg.Variant.from_name(new.variant), told_apart(new.names)
-    match = bg.Match(new.length, variant=variant, players=names, clock=clock)
+    is_money = new.variant == "money"
+    length, variant = (None, MONEY) if is_money else (new.length, bg.Variant.from_name(new.variant))
+    match = bg.Match(length, variant=variant, players=told_apart(new.names), clock=clock)
     white, black = secrets.token_urlsafe(), None if new.level else secrets.token_urlsafe()
     store(match, white, black, new.level)
     return [white, black]

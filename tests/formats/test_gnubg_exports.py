@@ -39,6 +39,19 @@ for name, (commands, games, names) in json.load(open("cases.json")).items():
     scores[name] = [match_id >> 36 & 0x7FFF, match_id >> 51 & 0x7FFF]
     run(*(f"set player {number} name {text}" for number, text in enumerate(names)))
     run(f"export match mat {name}.mat", f"save match {name}.sgf")
+skill = gnubg.evalcontext() | {"plies": 0}
+run("set automatic doubles 3", "set beavers 2", "set cube use on", "set jacoby on", "new session")
+for seed, actions in enumerate(json.load(open("cubes.json")), 1):
+    run(f"set seed {seed}", "new game")
+    for action in ["turn", "turn", *actions]:
+        if action != "turn":
+            run(action)
+            continue
+        if not gnubg.posinfo()["dice"][0]:
+            run("roll")
+        move = gnubg.findbestmove(gnubg.board(), gnubg.cubeinfo(), skill)
+        run("move " + gnubg.movetupletostring(move, gnubg.board()))
+run("export match mat table.mat", "save match table.sgf")
 json.dump(scores, open("scores.json", "w"))
 """
 NAMES = {
@@ -47,6 +60,15 @@ NAMES = {
     "scripts": ("Дмитрий Иванович Петров", "望月正行と景山充人と山田太郎"),
     "turkish": ("Şükrü Işık", "kuzey köşesindeki büyük  düş"),
 }
+# Each game's actions after two turns, and what it then scores for a cube that began at 1.
+CUBES = [
+    (["double", "beaver", "redouble", "take", "turn", "resign 1", "accept"], 8),
+    (["double", "beaver", "drop"], 2),
+    (["double", "beaver", "redouble", "drop"], 4),
+    (["double", "beaver", "take", "turn", "resign 2", "accept"], 8),
+    (["double", "beaver", "redouble", "take", "resign 1", "accept"], 8),
+    (["double", "drop"], 1),
+]
 CUBELESS = dataclasses.replace(bg.TOURNAMENT, cube=False)
 
 
@@ -63,6 +85,7 @@ def exports(gnubg, tmp_path_factory):
         cases[case] = (["set variation standard", "new match 25"], 3, names)
     folder = tmp_path_factory.mktemp("exports")
     (folder / "cases.json").write_text(json.dumps(cases))
+    (folder / "cubes.json").write_text(json.dumps([actions for actions, _ in CUBES]))
     (folder / "play.py").write_text(SCRIPT)
     subprocess.run(
         [gnubg, "-t", "-q", "-r", "-p", "play.py"],
@@ -102,6 +125,18 @@ def test_the_jacoby_session_has_wins_that_are_written_for_more_than_they_count(e
 def test_a_long_name_is_cut_but_not_garbled(exports, case, suffix):
     cut = tuple(name.encode()[:31].decode(errors="replace") for name in NAMES[case])
     assert load(exports[0] / f"{case}.{suffix}").players == cut
+
+
+def test_raccoons_dropped_beavers_and_automatic_doubles_are_read_as_exported(exports):
+    saved, exported = (load(exports[0] / f"table.{suffix}") for suffix in ("sgf", "mat"))
+    points = [points for _, points in CUBES]
+    # Its transcript and its score leave the automatic doubles out.
+    assert [game.result.points for game in exported.games] == points
+    assert [g.state.score for g in saved.games] == [g.state.score for g in exported.games]
+    starts = [next(game.replay())[0].cube.value for game in saved.games]
+    assert starts == [1, 1, 1, 2, 1, 4]
+    assert [game.result.points // n for game, n in zip(saved.games, starts, strict=True)] == points
+    assert (saved.variant.raccoons, exported.variant.raccoons) == (True, True)
 
 
 def test_only_sgf_says_that_there_was_no_cube(exports):

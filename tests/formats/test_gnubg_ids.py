@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 import backgammon as bg
+from backgammon._rules.state import offers_made
 from backgammon.formats import fibs, gnubg
 
 WHITE, BLACK = bg.Player
@@ -15,12 +16,17 @@ START = "4HPwATDgc/ABMA"
 
 
 @pytest.mark.parametrize(
-    ("match_id", "turn", "cube"),
-    [("QRkAAAAAAAAA", BLACK, bg.Cube(4, WHITE)), ("EhkAAIAAEAAA", WHITE, bg.Cube(8, BLACK))],
+    ("match_id", "phase", "turn", "cube"),
+    [
+        ("QRkAAAAAAAAA", bg.Phase.ROLL, BLACK, bg.Cube(4, WHITE)),
+        ("EhkAAIAAEAAA", bg.Phase.DOUBLE, WHITE, bg.Cube(4, BLACK)),
+    ],
 )
-def test_a_pending_beaver_or_raccoon_stands_and_the_doubler_rolls(match_id, turn, cube):
+def test_a_beaver_or_raccoon_awaits_its_answer(match_id, phase, turn, cube):
     state = gnubg.loads(f"{START}:{match_id}")
-    assert (state.phase, state.turn, state.cube) == (bg.Phase.ROLL, turn, cube)
+    assert (state.phase, state.turn, state.cube) == (phase, turn, cube)
+    assert state.beaver_pending is not state.double_pending
+    assert gnubg.dumps(state) == f"{START}:{match_id}"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +70,12 @@ def test_a_score_that_the_result_takes_past_the_limit_is_refused():
 
 def random_steps(rng, length):
     """Plays a match. Yields the commands that make GNU Backgammon follow, and each new state."""
-    rules = replace(bg.TOURNAMENT, jacoby=not length and rng.random() < 0.5, beavers=not length)
+    rules = replace(
+        bg.TOURNAMENT,
+        jacoby=not length and rng.random() < 0.5,
+        beavers=not length,
+        raccoons=not length,
+    )
     match = bg.Match(length, variant=rules)
     yield [f"set jacoby {'on' if rules.jacoby else 'off'}"], None
     opening = f"new match {length}" if length else "new session"
@@ -84,6 +95,8 @@ def random_action(rng, game):
         action = "accept"
     elif game.phase is bg.Phase.DOUBLE:
         action = rng.choice(["take", "take", "drop", *["beaver"] * game.can_beaver])
+    elif game.state.beaver_pending:
+        action = rng.choice(["take", "raccoon", "drop"])
     elif game.can_double and not game.state.cube_is_dead and rng.random() < 0.03:
         action = "double"
     elif game.phase is bg.Phase.ROLL and rng.random() < 0.004:
@@ -96,7 +109,7 @@ def random_action(rng, game):
         play = game.play(rng.choice(game.legal_plays()))
         return " ".join(["move", *(f"{move.source}/{move.target}" for move in play.moves)])
     getattr(game, action)()
-    return "beaver\ntake" if action == "beaver" else action
+    return "redouble" if action == "raccoon" else action
 
 
 def shown_by_gnubg(program, folder, steps):
@@ -133,7 +146,10 @@ def check_beside_gnubg(program, folder, seed, lengths):
         # The ID of a finished game says whether the next one is the Crawford game.
         expected = replace(state, is_crawford=state.is_crawford and not state.is_over)
         assert gnubg.loads(text, variant=state.variant) == expected
-        if state.phase in (bg.Phase.ROLL, bg.Phase.PLAY, bg.Phase.DOUBLE):
+        if (
+            state.phase in (bg.Phase.ROLL, bg.Phase.PLAY, bg.Phase.DOUBLE)
+            and offers_made(state) < 2
+        ):
             assert fibs.loads(line, variant=state.variant) == with_colours_swapped(state)
     return states
 

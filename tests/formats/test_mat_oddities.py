@@ -159,8 +159,6 @@ def test_a_double_with_no_answer_is_taken_if_play_goes_on():
 @pytest.mark.parametrize(
     ("rows", "length", "line", "cause"),
     [
-        ([DOUBLED, ("Beavers => 4", "Raccoons => 8"), ("", "42: 8/4 6/4")], 0, 5, "raccoon"),
-        ([DOUBLED, ("Beavers => 4", "Beavers => 8"), ("Takes", "42: 8/4 6/4")], 0, 5, "raccoon"),
         ([DOUBLED, ("Beavers => 4", "42: 8/4 6/4")], 25, 5, "match has no beavers"),
         ([("31: 8/5 6/5", "Doubles => 8"), ("Takes", "42: 8/4 6/4")], 0, 4, "goes to 2"),
         ([("Doubles => 2", "Takes"), OPENING], 0, 4, "first play"),

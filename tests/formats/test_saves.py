@@ -98,16 +98,23 @@ def test_the_stored_version_1_session_is_written_back_the_same():
 def test_the_stored_version_2_match_loads_with_its_clocks_running():
     match = json.load(MATCH_V2, timer=lambda: 1750.75)
     assert [game.result.ending.value for game in match.games[:2]] == ["time", "forfeit"]
-    assert match.view(None)["clocks"] == {"left": [578.75, 0], "running": "black", "delay": 7}
-    assert unsealed(json.dumps(match)) == as_version_3(MATCH_V2)
+    assert match.view(None)["clocks"] == {
+        "left": [578.75, 0],
+        "running": "black",
+        "delay": 7,
+        "is_paused": False,
+    }
+    expected = as_version_3(MATCH_V2)
+    expected["match"]["clock"] |= {"stopped_at": None, "is_paused": False}
+    assert unsealed(json.dumps(match)) == expected
 
 
 def test_version_2_takes_a_missing_rule_as_its_default_and_names_a_later_one():
     save = unsealed(MATCH_V2.read_text())
     del save["match"]["variant"]["crawford"]
     assert json.loads(plain_json.dumps(save)).variant == bg.BACKGAMMON
-    save["match"]["variant"]["raccoons"] = True
-    with pytest.raises(bg.FormatError, match=r"unknown key 'raccoons'; .* upgrade"):
+    save["match"]["variant"]["otters"] = True
+    with pytest.raises(bg.FormatError, match=r"unknown key 'otters'; .* upgrade"):
         json.loads(plain_json.dumps(save))
 
 
@@ -209,7 +216,7 @@ FIRST = ("match", "history", 0)
         (("match", "score", 0), 3, r"match\.score\[0\]: the save says 3, but replaying gives 4"),
         (("match", "length"), 2, "match.history.*over|match: "),
         (("match", "variant", "cube"), False, r"history\[3\]: cannot double"),
-        (("match", "variant", "raccoons"), True, "match.variant: unknown key 'raccoons'"),
+        (("match", "variant", "otters"), True, "match.variant: unknown key 'otters'"),
         (("match", "variant", "start", 6), 9, "match.variant.start: "),
         ((*FIRST, "result", "points"), 4, r"history\[0\]\.result\.points: "),
         ((*FIRST, "result"), None, r"history\[0\]\.result: "),

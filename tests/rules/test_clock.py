@@ -3,8 +3,12 @@
 import copy
 import json as plain_json
 import pickle
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import backgammon as bg
 from backgammon import events
@@ -25,9 +29,12 @@ class Table:
     """A match that a host either keeps in memory, or loads again after every step."""
 
     def __init__(self, reloads, length=5, first=WHITE, **options):
+        """With a `first` player, White is to roll the game's second turn."""
         self.timer, self.reloads = Timer(), reloads
         self.match = bg.Match(length, clock=CLOCK, timer=self.timer, **options)
-        self.match.new_game(first=first)
+        game = self.match.new_game(first=first and BLACK)
+        if first:
+            take_turns(game)
 
     def do(self, *steps):
         """A number is seconds that pass, and a word is the action of whoever it is open to."""
@@ -40,6 +47,8 @@ class Table:
                 game.play(game.legal_plays()[0])
             elif step == "black resigns":
                 game.resign(by=BLACK)
+            elif step in ("pause", "resume"):
+                getattr(self.match, step)()
             else:
                 getattr(game, step)()
             if self.reloads:
@@ -62,9 +71,13 @@ def table(request):
         pytest.param(["roll", "play", 13, "double", 14, "take", 15], (598, 596), id="cube"),
         pytest.param(["roll", 10, "play", "undo", 10], (592, 600), id="undo gives no new delay"),
         pytest.param(["roll", 20, "play", 30, "undo"], (562, 600), id="the undoer pays the wait"),
-        pytest.param([10, "resign", 5, "reject", 10], (587, 600), id="an offer buys no time"),
-        pytest.param([20, "resign", 500, "reject"], (580, 112), id="a slow answer costs its giver"),
-        pytest.param([10, "black resigns", 5, "reject", 5], (592, 600), id="an offer out of turn"),
+        pytest.param([10, "resign", 5, "reject", 10], (592, 600), id="an offer gives no new delay"),
+        pytest.param([20, "resign", 9999, "reject"], (592, 600), id="a slow answer costs nobody"),
+        pytest.param([5, *["black resigns", 200, "reject"] * 4], (600, 600), id="nor do offers"),
+        pytest.param([20, "pause", 9999, "resume", 1], (591, 600), id="a pause"),
+        pytest.param([20, "resign", "pause", 50, "resume", 50, "reject"], (592, 600), id="both"),
+        pytest.param(["roll", "play", "pause", 999, "resume", 13, "undo"], (599, 600), id="undo"),
+        pytest.param([20, "pause", -3600, "resume", 1], (591, 600), id="a jump in a pause"),
         pytest.param([20, "resign", "accept", 9999], (592, 600), id="between games"),
         pytest.param([-3600, 20], (592, 600), id="a timer that jumps back stops no clock"),
         pytest.param([20, "roll", "play", -3600, 3620], (592, 592), id="and is put right"),
@@ -79,10 +92,105 @@ def test_a_timer_that_jumps_back_gives_no_time_back():
     assert Table(reloads=False).do(30, -25, 1) == (581, 600)
 
 
-def test_clocks_stand_still_for_the_roll_off(table):
+def test_no_clock_runs_before_the_first_roll(table):
     table = table(first=None)
-    assert table.do(9999, "resign", 9999, "reject", 9999, "roll_off") == (600, 600)
-    assert sorted(table.do(20)) == [592, 600]
+    assert table.do(9999, "resign", 9999, "reject", 9999, "roll_off", 9999) == (600, 600)
+    assert sorted(table.do("roll", 20)) == [592, 600]
+    table.match.game.adjudicate(WHITE, 1)
+    table.match.new_game()
+    assert (sorted(table.do(9999)), table.match.check_time()) == ([592, 600], None)
+
+
+def test_an_undo_that_would_lose_on_time_is_withheld(table):
+    table = table()
+    assert table.do("roll", 601, "play", 10) == (11, 600)
+    assert bg.Action.UNDO in table.match.game.actions(WHITE)
+    table.do(6)
+    assert bg.Action.UNDO not in table.match.game.actions(WHITE)
+    with refused(table.match, "would use up the reserve") as caught:
+        table.match.game.undo()
+    assert caught.value.code == "no_time_to_undo"
+
+
+def test_a_paused_match_refuses_players_but_takes_rulings(table):
+    table = table()
+    table.do(20, "pause", "pause", 500)
+    match = table.match
+    assert (match.is_paused, match.game.actions(WHITE)) == (True, ())
+    assert match.view(None)["clocks"]["running"] is None
+    with refused(match, "the match is paused"):
+        match.game.roll()
+    match.game.adjudicate(BLACK, 1)
+    match.new_game()
+    assert table.do(500, "resume", "roll", 13) == (592, 599)
+
+
+def test_a_director_gives_time_back_after_the_host_was_down(table):
+    table = table()
+    table.do("roll", 9999)
+    table.match.set_time(WHITE, 900)
+    assert (table.do(10), table.match.check_time()) == ((890, 600), None)
+    table.do("play")
+    table.match.set_time(WHITE, 50)
+    table.match.set_time(BLACK, 70)
+    assert table.do(5, "undo") == (45, 70)
+    with refused(table.match, "negative", bg.BackgammonError):
+        table.match.set_time(WHITE, -1)
+    with pytest.raises(bg.IllegalActionError, match="no clocks"):
+        bg.Match(5).pause()
+
+
+@pytest.mark.parametrize(
+    ("name", "left", "running"),
+    [("opening", [600, 600], "white"), ("offer", [592, 600], "white")],
+)
+def test_version_2_clocks_that_ran_where_they_no_longer_do_go_on_fairly(name, left, running):
+    path = Path(__file__).parents[1] / "formats" / "saves" / f"{name}_v2.json"
+    match = json.load(path, timer=lambda: 9999)
+    assert (match.check_time(), match.view(None)["clocks"]["running"]) == (None, None)
+    match = json.loads(json.dumps(match), timer=lambda: 9999)
+    match.game.reject() if name == "offer" else match.game.roll()
+    clocks = match.view(None)["clocks"]
+    assert (clocks["left"], clocks["running"]) == (left, running)
+
+
+@settings(max_examples=60, deadline=None)
+@given(
+    st.sampled_from([None, 5]),
+    st.lists(
+        st.tuples(
+            st.sampled_from([0, 0, 2, 13, 25]), st.sampled_from([WHITE, BLACK]), st.integers(0, 59)
+        ),
+        min_size=30,
+        max_size=60,
+    ),
+)
+def test_nobody_uses_up_the_others_time_or_wins_a_game_on_offer(length, steps):
+    timer, rules = Timer(), bg.BACKGAMMON if length else replace(MONEY, raccoons=True)
+    match = bg.Match(length, variant=rules, clock=bg.Clock(30, 12), timer=timer)
+    game = match.new_game(bg.RandomDice(0))
+
+    def left():
+        return [match.time_left(player) for player in bg.Player]
+
+    for seconds, player, choice in steps:
+        before, offer = left(), game.state.resignation
+        # Only a player who can move the game on, in a game that has begun, is ever charged.
+        payer = None if offer or game.state.is_opening else game.to_act
+        timer.now += seconds
+        assert all(left()[each] == before[each] for each in bg.Player if each is not payer)
+        if not game.is_over and (late := match.check_time()):
+            assert late is payer
+        if match.is_over:
+            return
+        if game.is_over:
+            game = match.new_game(bg.RandomDice(choice))
+        elif actions := game.actions(player):
+            action, before = actions[choice % len(actions)].value, left()
+            details = {"play": str(game.legal_plays()[0])} if action == "play" else {}
+            game.apply({"action": action, **details}, by=player)
+            assert left()[player.opponent] >= before[player.opponent]
+            assert match.check_time() is None
 
 
 def test_whoever_uses_up_the_reserve_loses_the_match(table):
@@ -104,7 +212,12 @@ def test_whoever_uses_up_the_reserve_loses_the_match(table):
     assert (match.check_time(), match.score, match.ending) == (WHITE, (3, 5), bg.Ending.TIME)
     assert match.game.history[-1] == events.TimedOut(WHITE)
     assert match.game.result == bg.Result(BLACK, 4, None, bg.Ending.TIME)
-    assert match.view(None)["clocks"] == {"left": [0, 600], "running": None, "delay": 12}
+    assert match.view(None)["clocks"] == {
+        "left": [0, 600],
+        "running": None,
+        "delay": 12,
+        "is_paused": False,
+    }
 
 
 def test_a_match_keeps_its_reserves_from_game_to_game_and_money_refills_them(table):
@@ -113,7 +226,7 @@ def test_a_match_keeps_its_reserves_from_game_to_game_and_money_refills_them(tab
         at.do(20)
         at.match.abandon_game()
         at.do(9999)
-        at.match.new_game(first=BLACK)
+        at.match.new_game(first=BLACK).roll()
         assert at.do(13) == (left, 599)
 
 
@@ -184,7 +297,7 @@ def test_a_forfeit_for_money_costs_the_most_that_the_game_could(variant, checker
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("left", [601, 0]), ("left", [1]), ("began", float("nan")), ("began", "0"), ("player", None)],
+    [("left", [-1, 0]), ("left", [1]), ("began", float("nan")), ("began", "0"), ("player", None)],
 )
 def test_damaged_clocks_in_a_save_are_refused_with_the_place(key, value):
     save = plain_json.loads(json.dumps(Table(reloads=False).match))

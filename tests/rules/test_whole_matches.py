@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -21,7 +21,9 @@ from backgammon.formats import json
 from game_setups import MONEY, refused, snapshot
 
 ACTIONS = ["roll", "play", "double", "take", "drop", "beaver", "resign", "accept", "reject", "undo"]
-WEIGHTS = {"resign": 1, "undo": 3, "accept": 3, "double": 20}
+ACTIONS += ["raccoon"]
+TABLE = replace(MONEY, raccoons=True, automatic_doubles=1, cube_limit=16)
+WEIGHTS = {"resign": 1, "undo": 3, "accept": 3, "double": 20, "beaver": 20}
 players = st.sampled_from(list(bg.Player))
 
 
@@ -31,7 +33,7 @@ class Referee:
     def __init__(self, variant, has_cube, turn):
         self.variant, self.has_cube, self.turn = variant, has_cube, turn
         self.cube, self.owner = 1, None
-        self.rolled = self.started = self.doubled = self.just_played = False
+        self.rolled = self.started = self.doubled = self.beavered = self.just_played = False
         self.offer = self.won = None
 
     def allows(self, action, player, win):
@@ -42,35 +44,49 @@ class Referee:
         if action == "resign":
             return win < 3 or self.variant != bg.TAVLA
         if self.doubled:
-            answers = ("take", "drop", "beaver") if self.variant.beavers else ("take", "drop")
-            return action in answers and player != self.turn
+            may_beaver = self.variant.beavers and self.owner != player and self.fits(4)
+            return action in ("take", "drop", *["beaver"] * may_beaver) and player != self.turn
+        if self.beavered:
+            may_raccoon = self.variant.raccoons and self.fits(2)
+            answers = "roll", "take", "drop", *["raccoon"] * may_raccoon
+            return action in answers and player == self.turn
         if action == "undo":
             return self.just_played and player != self.turn
         if self.turn is not None and player != self.turn:
             return False
         if action == "double":
             mine = self.owner in (None, player)
-            return self.has_cube and mine and self.started and not self.rolled
+            return self.has_cube and mine and self.started and not self.rolled and self.fits(2)
         return action == ("play" if self.rolled else "roll")
 
+    def fits(self, factor):
+        return self.cube * factor <= (self.variant.cube_limit or self.cube * factor)
+
     def record(self, action, player, win, game):
+        beavered = self.beavered
+        if action not in ("resign", "reject"):
+            self.beavered = action == "beaver"
         self.just_played = action == "play"
         if action == "roll":
             if self.turn is None:
                 white, black = game.history[-2].thrown[-2:]
                 self.turn = int(black > white)
+                ties = len(game.history[-2].thrown) // 2 - 1
+                self.cube <<= min(ties, self.variant.automatic_doubles)
             self.rolled = self.started = True
         elif action in ("play", "undo"):
             self.turn, self.rolled = 1 - self.turn, action == "undo"
             loser = np.asarray(game.position)
             if not (loser[:26] < 0).any():
                 self.score(player, 1 if loser[26] else 3 if (loser[19:26] > 0).any() else 2)
-        elif action == "double":
+        elif action in ("double", "raccoon"):
             self.doubled = True
         elif action in ("take", "beaver"):
-            self.cube *= 2 if action == "take" else 4
-            self.owner, self.doubled = player, False
+            if not beavered:
+                self.cube *= 2 if action == "take" else 4
+                self.owner, self.doubled = player, False
         elif action == "drop":
+            self.cube >>= beavered
             self.score(1 - player, 1)
         elif action == "accept":
             self.score(player, self.offer[1])
@@ -80,7 +96,7 @@ class Referee:
     def score(self, winner, size):
         if self.variant == bg.TAVLA:
             size = min(size, 2)
-        if self.variant.jacoby and self.cube == 1:
+        if self.variant.jacoby and self.owner is None:
             size = 1
         self.won = (winner, self.cube * size)
 
@@ -200,18 +216,20 @@ class WholeMatch(RuleBasedStateMachine):
 
 @pytest.mark.parametrize(
     "variant",
-    [bg.BACKGAMMON, bg.TAVLA, bg.TOURNAMENT, bg.NACKGAMMON, bg.HYPERGAMMON, MONEY],
+    [bg.BACKGAMMON, bg.TAVLA, bg.TOURNAMENT, bg.NACKGAMMON, bg.HYPERGAMMON, TABLE],
     ids=lambda variant: variant.name,
 )
 def test_whole_matches_keep_the_rules(variant):
     seen = collections.Counter()
     run_state_machine_as_test(
         lambda: WholeMatch(variant, seen),
-        settings=settings(max_examples=8, stateful_step_count=60),
+        settings=settings(max_examples=8, stateful_step_count=60, phases=[Phase.generate]),
     )
     expected = {"refusal", "undo", "reject", bg.Ending.BEAR_OFF, bg.Ending.RESIGNATION}
     if variant.cube:
         expected |= {"take", "drop", "beaver" if variant.beavers else "Crawford"}
-    if variant is not MONEY:
+    if variant is TABLE:
+        expected.add("raccoon")
+    else:
         expected.add("match won")
     assert expected <= set(+seen), "the matches were too tame to test everything"

@@ -84,6 +84,16 @@ async function show(next) {
   hold();
 }
 
+// Once it has seen a game's commitment, the page adds a seed. A host that refuses it gets the same
+// one again, and so cannot ask until it likes one.
+const seedKey = () => `${seat}/${view.games}/seed`;
+async function addSeed() {
+  if (!view?.game.can_seed || view.is_waiting) return;
+  const seed = localStorage.getItem(seedKey()) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  localStorage.setItem(seedKey(), seed);
+  await act({ action: "seed", seed }, view.version);
+}
+
 async function setMoves(wanted) {
   const next = await call(`${seat}/draft`, wanted);
   if (next) [draft, moves] = [next, wanted];
@@ -114,8 +124,9 @@ function askToResign() {
 }
 
 // A button for each action of the view. Buttons are never replaced, so the focus stays on them.
-function drawButtons({ game, is_over, is_waiting }) {
+function drawButtons({ game, is_over, is_waiting, awaits_seed }) {
   const open = new Set(is_waiting ? [] : is_over ? ["rematch"] : game.result ? ["next"] : game.actions);
+  if (game.can_seed || awaits_seed) open.delete("roll");
   if (!draft?.play) open.delete("play");
   if (moves.length) open.add("undo");
   const always = [...(game.cube ? ["double"] : []), "undo", "roll", "play"];
@@ -129,10 +140,10 @@ function drawButtons({ game, is_over, is_waiting }) {
   }
 }
 
-function status({ game, is_over, is_waiting, has_rematch, players }) {
+function status({ game, is_over, is_waiting, awaits_seed, has_rematch, players }) {
   const result = game.result ? `${game.status} ` : "";
   if (is_over) return `${result}${view.status} ${has_rematch ? word("has_rematch") : ""}`;
-  if (is_waiting) return result + word("waiting", players[1 - COLOURS.indexOf(game.player)]);
+  if (is_waiting || (awaits_seed && !game.resignation)) return result + word("waiting", players[1 - COLOURS.indexOf(game.player)]);
   if (draft?.play && draft.dice_left.length) return moves.length ? word("rest_blocked") : word("blocked", game.dice.join("-"));
   return game.status;
 }
@@ -150,7 +161,7 @@ function draw() {
   Object.assign(board, { view: game, draft });
   drawButtons(view);
   element("status").textContent = status(view);
-  element("stakes").textContent = word("match_to", view.length) + (game.is_crawford ? ` · ${word("crawford")}` : "");
+  element("stakes").textContent = (view.length ? word("match_to", view.length) : word("money")) + (game.is_crawford ? ` · ${word("crawford")}` : "");
   element("stakes").className = game.is_crawford ? "crawford" : "";
   element("events").replaceChildren(...game.events.slice(-6).reverse().map((event) => make("li", {}, told(event))));
   COLOURS.forEach((colour, index) => {
@@ -161,11 +172,14 @@ function draw() {
     score.textContent = view.score[index];
   });
 
-  // The badge checks the commitment that this browser saw first, not one that came with the seed.
+  // The badge checks the commitment that this browser saw first, and the seed that it added.
   const key = `${seat}/${view.games}`, commitment = localStorage.getItem(key) ?? game.commitment;
   localStorage.setItem(key, commitment);
   element("commitment").textContent = commitment;
-  FairDice.show(element("badge"), { ...game, commitment });
+  const own = COLOURS.indexOf(game.player), player_seeds = [...game.player_seeds];
+  if (player_seeds[own]) player_seeds[own] = localStorage.getItem(seedKey()) ?? player_seeds[own];
+  element("your_seed").textContent = player_seeds[own] ?? "\u2013";
+  FairDice.show(element("badge"), { ...game, commitment, player_seeds });
   const link = (page, number) => make("a", { href: `${seat}/${page}/${number}?language=${language}`, target: "_blank" }, word(page));
   element("games").replaceChildren(...Array.from({ length: view.games - (game.result ? 0 : 1) }, (_, index) =>
     make("li", {}, `${word("game")} ${index + 1}: `, link("review", index + 1), " · ", link("dice", index + 1))));
@@ -204,6 +218,7 @@ async function sitDown() {
   setInterval(drawClocks, 200);
   while (!isGone) {
     await inTurn(async () => show(await call(`${seat}/view`)));
+    await inTurn(addSeed);
     await sleep(view?.is_over ? 2000 : 700);
   }
 }
@@ -214,6 +229,7 @@ function offerMatch(form) {
   if (language === "tr") fields.variant.value = "tavla";
   fields.level.append(...LEVELS.map((level) => new Option(word(level), level)));
   fields.level.onchange = () => (element("friend").hidden = Boolean(fields.level.value));
+  fields.variant.onchange = () => (element("to_win").hidden = fields.variant.value === "money");
   form.onsubmit = pressed(async () => {
     const level = fields.level.value || null;
     const links = await call("/matches", {

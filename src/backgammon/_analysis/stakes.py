@@ -13,6 +13,9 @@ from backgammon._rules.variant import Variant
 
 Value = TypeVar("Value", float, Floats)
 
+# A limit that leaves the cube more turns than this changes no decision.
+_FAR_LIMIT = 5
+
 
 @dataclass(frozen=True)
 class Stakes:
@@ -37,6 +40,9 @@ class Stakes:
         if state.cube.owner is not None:
             owner = "me" if state.cube.owner is state.turn else "other"
         doubles = None if state.variant.cube and not state.is_crawford else 0
+        if doubles is None and (limit := state.variant.cube_limit):
+            turns = (limit // state.cube.value).bit_length() - 1
+            doubles = turns if turns <= _FAR_LIMIT else None
         if state.match_length is None:
             return _shared(state.variant, None, doubles, 1, owner)
         mine, theirs = (
@@ -62,7 +68,8 @@ class Stakes:
     @property
     def can_beaver(self) -> bool:
         """Whether a double by this player could be beavered."""
-        return self.variant.beavers and (self.doubles is None or self.doubles >= 2)
+        has_room = self.doubles is None or self.doubles >= 2
+        return self.variant.beavers and has_room and self.owner != "other"
 
     @property
     def cube_is_live(self) -> bool:

@@ -52,12 +52,13 @@ const FairDice = (() => {
     return Uint8Array.from({ length: 32 }, (_, i) => hash[i >> 2] >>> (24 - 8 * (i % 4)));
   }
 
-  // The first `count` pairs of dice of a seed.
-  function pairs(seed, count) {
+  // The first `count` pairs of dice of a seed, with those that White and Black added.
+  function pairs(seed, added, count) {
+    const tail = added.some(Boolean) ? added.map((text) => `:${toHex(utf8(text ?? ""))}`).join("") : "";
     const key = new Uint8Array(64);
     key.set(seed.length > 64 ? sha256(seed) : seed);
     const inner = key.map((byte) => byte ^ 0x36), outer = key.map((byte) => byte ^ 0x5c);
-    const die = (i) => (sha256(join(outer, sha256(join(inner, utf8(`die:${i}`))))).find((byte) => byte < 252) % 6) + 1;
+    const die = (i) => (sha256(join(outer, sha256(join(inner, utf8(`die:${i}${tail}`))))).find((byte) => byte < 252) % 6) + 1;
     return Array.from({ length: count }, (_, i) => [die(2 * i), die(2 * i + 1)]);
   }
 
@@ -107,7 +108,8 @@ const FairDice = (() => {
 
     const seed = seedOf(commitment, game.seed);
     if (!seed) return seedOf(game.seed, commitment) ? waiting("swapped") : { verdict: "failed", finding: "wrong_seed" };
-    const all = [...rolls(pairs(seed, count / 2 + 50), game.start)];
+    const added = game.player_seeds ?? [game.white_seed ?? "", game.black_seed ?? ""];
+    const all = [...rolls(pairs(seed, added, count / 2 + 50), game.start)];
     if (!count) return waiting("no_dice", { rolls: all });
 
     // Dice copied from a review or a transcript lack the roll-off, or its ties.
@@ -118,10 +120,15 @@ const FairDice = (() => {
       .sort((a, b) => wrong(a).length - wrong(b).length);
     const [roll] = wrong(best);
     if (roll) {
+      // A seed that was pasted may have brought spaces along.
+      const trimmed = added.map((text) => text?.trim());
+      const again = !game.player_seeds && `${trimmed}` !== `${added}` && check({ ...game, player_seeds: trimmed });
+      if (again.verdict === "fair") return again;
+      const notes = isCopied && wrong(best).length > Math.max(1, count / 4) && !added.every(Boolean) ? ["seeds"] : [];
       // A program that does not say how the game began gets no guess at whose roll it was.
       const finding = !game.start ? "wrong_roll" : roll.turn ? "wrong_turn" : "wrong_roll_off";
       const dice = { found: roll.found.join("-"), right: roll.right.slice(0, roll.found.length).join("-") };
-      return { verdict: "failed", finding, rolls: best, ...roll, ...dice, number: best.filter((each) => each.found).indexOf(roll) + 1 };
+      return { verdict: "failed", finding, notes, rolls: best, ...roll, ...dice, number: best.filter((each) => each.found).indexOf(roll) + 1 };
     }
     const notes = [];
     if (best.some((roll) => roll.match === "turned")) notes.push("unordered");

@@ -7,6 +7,7 @@ from importlib import resources
 
 from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._display.templates import environment
+from backgammon._rules.fair_dice import PlayerSeeds
 
 # The script's words, whose fields it fills in. A finding has a heading and a sentence.
 _WORDS = {
@@ -58,6 +59,7 @@ _WORDS = {
     ),
     "unordered": (Message("The order within rolls was not checked."),),
     "no_roll_off": (Message("The list leaves out dice of the roll-off."),),
+    "seeds": (Message("If the players added seeds, enter them too."),),
     "starter": (Message("By the seed, {name} starts."),),
     "players": (Message("White"), Message("Black")),
 }
@@ -81,7 +83,8 @@ def page(game: Mapping[str, str] | None, language: str) -> str:
     return template.render(game=game, badge=script())
 
 
-def fields(commitment: str, seed: str, dice: Sequence[int]) -> dict[str, str]:
+def fields(commitment: str, seed: str, dice: Sequence[int], added: PlayerSeeds) -> dict[str, str]:
     """What ``FairDice.show(badge, game)`` takes as the game."""
     rolls = " ".join(re.findall("..?", "".join(map(str, dice))))
-    return {"commitment": commitment, "seed": seed, "dice": rolls}
+    seeds = {"white_seed": added[0] or "", "black_seed": added[1] or ""}
+    return {"commitment": commitment, "seed": seed, "dice": rolls, **seeds}

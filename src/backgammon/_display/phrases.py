@@ -21,7 +21,9 @@ def stakes(variant: Variant, length: int | None, is_crawford: bool = False) -> s
     options = {
         "Crawford": is_crawford,
         "Jacoby": variant.jacoby,
-        Message("beavers"): variant.beavers,
+        Message("beavers"): variant.beavers and not variant.raccoons,
+        Message("raccoons"): variant.raccoons,
+        Message("cube to {limit}", limit=figure(variant.cube_limit or 0)): variant.cube_limit,
     }
     for option in filter(options.get, options):
         kind = Message("{first}, {second}", first=kind, second=option)
@@ -71,7 +73,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def figure(number: int) -> str:
-    """A number that stays short, for the rules put no limit on the cube or the score."""
+    """A number that stays short, for the cube and the score may have no limit."""
     if number < 10**9:
         return str(number)
     return f"{'' if number.bit_count() == 1 else '>'}2^{number.bit_length() - 1}"

@@ -33,6 +33,7 @@ cdef enum Action:
     BEAVER
     ACCEPT
     REJECT
+    RACCOON
 
 
 cdef enum Obstacle:
@@ -44,11 +45,14 @@ cdef enum Obstacle:
     BEFORE_FIRST_PLAY
     AFTER_ROLL
     OPPONENTS_CUBE
+    AT_LIMIT
 
 
 ctypedef struct Rules:
-    # The flags of a `Variant`.
+    # Those of a `Variant`.
     uint8_t cube, crawford, jacoby, beavers, backgammons, roll_off_is_first_roll, winner_starts
+    uint8_t raccoons, automatic_doubles
+    uint8_t limit_exponent  # 0 where the cube has no limit
 
 
 ctypedef struct State:
@@ -59,6 +63,9 @@ ctypedef struct State:
     int8_t cube_owner
     int8_t turn
     uint8_t is_opening, is_crawford
+    # The cube shows a beaver that the doubler has yet to answer. A roll takes it, so the phase is
+    # PHASE_ROLL. A raccoon is then a double like any other, but of a cube that the opponent owns.
+    uint8_t is_beavered
     # Never PHASE_RESIGNATION, so that a rejected offer leaves the game where it was.
     uint8_t phase
     int8_t resigner
@@ -71,6 +78,7 @@ cdef inline Rules rules_of(object variant) except *:
     return Rules(
         variant.cube, variant.crawford, variant.jacoby, variant.beavers, variant.backgammons,
         variant.roll_off_is_first_roll, variant.winner_starts,
+        variant.raccoons, variant.automatic_doubles, (variant.cube_limit or 1).bit_length() - 1,
     )
 
 
@@ -87,6 +95,12 @@ cdef inline int to_act(const State* state) noexcept nogil:
     if state.resigner != NOBODY:
         return 1 - state.resigner
     return 1 - state.turn if state.phase == PHASE_DOUBLE else state.turn
+
+
+cdef inline bint has_room(const State* state, int doublings) noexcept nogil:
+    # Whether the limit lets the cube be turned so many times.
+    cdef int limit = state.rules.limit_exponent
+    return not limit or state.cube_exponent + doublings <= limit
 
 
 cdef inline Obstacle obstacle_to_cube(const State* state) noexcept nogil:
@@ -106,7 +120,9 @@ cdef inline Obstacle obstacle_to_double(const State* state, bint has_dice) noexc
         return BEFORE_FIRST_PLAY
     if has_dice:
         return AFTER_ROLL
-    return OPPONENTS_CUBE if state.cube_owner == 1 - state.turn else NO_OBSTACLE
+    if state.cube_owner == 1 - state.turn:
+        return OPPONENTS_CUBE
+    return NO_OBSTACLE if has_room(state, 1) else AT_LIMIT
 
 
 cdef inline bint allows(const State* state, Action action) noexcept nogil:
@@ -119,7 +135,13 @@ cdef inline bint allows(const State* state, Action action) noexcept nogil:
         return phase == PHASE_ROLL and not obstacle_to_double(state, False)
     if action == ACCEPT or action == REJECT:
         return phase == PHASE_RESIGNATION
-    return phase == PHASE_DOUBLE and (action != BEAVER or state.rules.beavers)
+    if action == BEAVER:
+        if phase != PHASE_DOUBLE or state.cube_owner == 1 - state.turn:
+            return False
+        return state.rules.beavers and has_room(state, 2)
+    if phase == PHASE_ROLL and state.is_beavered:
+        return action != RACCOON or (state.rules.raccoons and has_room(state, 1))
+    return phase == PHASE_DOUBLE and action != RACCOON
 
 
 cdef inline bint is_dead(int64_t cube_exponent, int64_t away) noexcept nogil:
@@ -166,7 +188,7 @@ cdef inline void open_game(State* state, int first) noexcept nogil:
     state.phase = PHASE_ROLL_OFF if first == NOBODY else PHASE_ROLL
     state.turn = max(first, 0)
     state.is_opening = True
-    state.cube_exponent = state.win = 0
+    state.cube_exponent = state.win = state.is_beavered = 0
     state.cube_owner = state.resigner = state.winner = NOBODY
 
 
@@ -179,13 +201,15 @@ cdef inline void open_match(State* state, Rules rules, int64_t length) noexcept 
 
 
 cdef inline void roll_off(State* state, int white_die, int black_die) noexcept nogil:
-    # The dice differ.
-    state.turn = black_die > white_die
-    state.phase = PHASE_ROLL
+    # One throw of it. After a tie the roll-off is still due.
+    if white_die != black_die:
+        state.turn, state.phase = black_die > white_die, PHASE_ROLL
+    elif state.cube_exponent < state.rules.automatic_doubles and has_room(state, 1):
+        state.cube_exponent += 1
 
 
 cdef inline void award(State* state, int winner, int win) noexcept nogil:
-    state.phase = PHASE_OVER
+    state.phase, state.is_beavered = PHASE_OVER, False
     state.winner, state.win, state.resigner = winner, win, NOBODY
 
 
@@ -205,15 +229,19 @@ cdef inline void end_turn(State* state, const int8_t* after) noexcept nogil:
 
 cdef inline void act(State* state, Action action) noexcept nogil:
     # Any action but PLAY.
+    cdef bint was_beavered = state.is_beavered
+    if action != REJECT:
+        state.is_beavered = action == BEAVER
     if action == ROLL:
         state.phase, state.is_opening = PHASE_PLAY, False
-    elif action == DOUBLE:
+    elif action == DOUBLE or action == RACCOON:
         state.phase = PHASE_DOUBLE
-    elif action == TAKE or action == BEAVER:
+    elif action == BEAVER or (action == TAKE and not was_beavered):
         state.cube_exponent += 1 if action == TAKE else 2
         state.phase, state.cube_owner = PHASE_ROLL, 1 - state.turn
     elif action == DROP:
-        award(state, state.turn, 1)
+        state.cube_exponent -= was_beavered
+        award(state, state.turn ^ was_beavered, 1)
     elif action == ACCEPT:
         award(state, 1 - state.resigner, state.win)
     elif action == REJECT:

@@ -28,6 +28,8 @@ ERRORS = {
         Message("wrong drop"),
         Message("missed beaver"),
         Message("wrong beaver"),
+        Message("missed raccoon"),
+        Message("wrong raccoon"),
         Message("wrong resignation"),
         Message("wrong acceptance"),
         Message("wrong rejection"),
@@ -41,6 +43,7 @@ _BY_ACTION = {
     CubeAction.TAKE: "wrong take",
     CubeAction.DROP: "wrong drop",
     CubeAction.BEAVER: "wrong beaver",
+    CubeAction.RACCOON: "wrong raccoon",
     ResignAction.RESIGN: "wrong resignation",
     ResignAction.ACCEPT: "wrong acceptance",
     ResignAction.REJECT: "wrong rejection",
@@ -97,8 +100,8 @@ def kind_of_error(made: Choice, best: Choice, cube: CubeAdvice | None) -> str | 
     if isinstance(made, Play):
         assert isinstance(best, Play)
         return _kind_of_play(PlayFacts.of(made), PlayFacts.of(best))
-    if made is CubeAction.TAKE and best is CubeAction.BEAVER:
-        return "missed beaver"
+    if made is CubeAction.TAKE and best in (CubeAction.BEAVER, CubeAction.RACCOON):
+        return f"missed {best}"
     if made is CubeAction.DOUBLE and cube is not None and cube.no_double > cube.double_drop:
         return "double when too good"
     return _BY_ACTION[made]

@@ -13,11 +13,12 @@ from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
 from backgammon._review.decision import Choice, Decision, ResignAction, Thresholds
 from backgammon._review.facts import kind_of_error
+from backgammon._rules.advice import Probabilities
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
-from backgammon._rules.state import GameState
-from backgammon._rules.variant import Variant
+from backgammon._rules.state import GameState, offers_made
+from backgammon._rules.variant import Variant, without_cube
 
 _CANDIDATES = 5
 _DECISIONS_PER_CHUNK = 16
@@ -32,6 +33,7 @@ _ANSWERS: dict[type[events.Event], CubeAction] = {
     events.Took: CubeAction.TAKE,
     events.Dropped: CubeAction.DROP,
     events.Beavered: CubeAction.BEAVER,
+    events.Raccooned: CubeAction.RACCOON,
 }
 _OFFERS: dict[type[events.Event], ResignAction] = {
     events.Resigned: ResignAction.RESIGN,
@@ -62,7 +64,7 @@ def rules_of(record: Match | Game) -> Variant:
     """The record's rules, less a cube that is only assumed and that whole games never used."""
     states = (state for game in games_of(record) if game.is_over for state, _ in game.replay())
     if record.notes.cube_is_assumed and sum(map(_may_double, states)) >= _UNUSED_CUBE:
-        return replace(record.variant, cube=False, crawford=False, jacoby=False, beavers=False)
+        return replace(without_cube(record.variant), crawford=False)
     return record.variant
 
 
@@ -101,6 +103,8 @@ def _questions(
             could_be_double = bool(event.thrown) and not (is_first and plays_roll_off)
             if _may_double(state):
                 made = CubeAction.NO_DOUBLE
+            elif state.beaver_pending:
+                made = CubeAction.TAKE
         elif isinstance(event, events.Played):
             made = event.play
         elif isinstance(event, events.Doubled):
@@ -210,11 +214,22 @@ def _play(analyst: Analyst, state: GameState, made: Play) -> _Analysis:
     )
 
 
+def advise(analyst: Analyst, state: GameState) -> CubeAdvice:
+    """The cube decision. A pending beaver is judged as a double by the player who made it."""
+    if not state.beaver_pending:
+        return analyst.advise(state)
+    value = analyst.value(state)
+    win, gammon, backgammon, lose_gammon, lose_backgammon = value.probabilities
+    chances = Probabilities(1 - win, lose_gammon, lose_backgammon, gammon, backgammon)
+    figures = -value.equity, -2 * value.equity, chances, f"{analyst.plies}-ply"
+    return CubeAdvice(*figures, can_beaver=state.can_raccoon, is_beaver=True)
+
+
 def _cube(analyst: Analyst, state: GameState, made: CubeAction) -> _Analysis:
-    advice = analyst.advise(state)
+    advice = advise(analyst, state)
     equities = cube_choices(advice, state)
     win_chance = advice.probabilities.win
-    if state.double_pending:
+    if offers_made(state):
         win_chance = 0.0 if made is CubeAction.DROP else 1 - win_chance
     counts = is_rated = True
     if made is CubeAction.NO_DOUBLE:
@@ -226,7 +241,7 @@ def _cube(analyst: Analyst, state: GameState, made: CubeAction) -> _Analysis:
 def cube_choices(advice: CubeAdvice, state: GameState) -> dict[Choice, float]:
     """The advice as the player who must act sees it."""
     equities = advice.equities
-    if state.double_pending:
+    if offers_made(state):
         return {each: -equities[each] for each in equities if each is not CubeAction.NO_DOUBLE}
     return {CubeAction.NO_DOUBLE: advice.no_double, CubeAction.DOUBLE: equities[advice.answer]}
 
@@ -270,7 +285,9 @@ def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float, str]:
         advice = analyst.advise(state)
         return advice.equities[advice.answer], advice.probabilities.win, advice.level
     value = analyst.value(state)
-    return value.equity, value.probabilities.win, f"{analyst.plies}-ply"
+    # Dropping a beaver costs half of the cube that it shows.
+    equity = max(value.equity, -0.5) if state.beaver_pending else value.equity
+    return equity, value.probabilities.win, f"{analyst.plies}-ply"
 
 
 def _stakes(state: GameState, player: Player) -> Stakes:

@@ -215,7 +215,7 @@ def _rows(decision: Decision, table: Table, words: Words) -> list[Sequence[objec
 
 
 def _end(game: GameSummary, last: Decision, words: Words) -> Step:
-    state = replace(last.state, resignation=None, double_pending=False)
+    state = replace(last.state, resignation=None, double_pending=False, beaver_pending=False)
     if isinstance(last.made, Play):
         state = replace(state, position=last.made.after, turn=state.turn.opponent, dice=None)
     place = words.say(Message("Game {game}", game=game.number))

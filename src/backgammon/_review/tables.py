@@ -17,6 +17,7 @@ _ACTIONS = {
     CubeAction.TAKE: Message("take"),
     CubeAction.DROP: Message("drop"),
     CubeAction.BEAVER: Message("beaver"),
+    CubeAction.RACCOON: Message("raccoon"),
     ResignAction.RESIGN: Message("resign"),
     ResignAction.PLAY_ON: Message("play on"),
     ResignAction.ACCEPT: Message("accept"),
@@ -93,7 +94,7 @@ def cube(advice: CubeAdvice, doubler: str, played: object = None, *, language: s
 
 
 def choices(
-    equities: Mapping[Choice, float], name: str, best: Choice, played: Choice, language: str
+    equities: Mapping[Choice, float], name: str, best: Choice, played: object, language: str
 ) -> Table:
     """The answers to a double or the choices about a resignation, for the player of this name."""
     rows = [

@@ -20,7 +20,7 @@ from backgammon._review.judging import cube_choices, resignation_choices
 from backgammon._review.tables import decimal, percent
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import win_name
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, offers_made
 from backgammon.formats import xgid
 
 MARKS = {
@@ -36,6 +36,12 @@ RECENT = 10
 """A study's trend is the rating over this many matches."""
 _WORST = 5
 # The luck from which GNU Backgammon calls a roll lucky.
+_CUBE_QUESTIONS = (
+    Message("Should {name} double?"),
+    Message("How should {name} answer the double?"),
+    Message("How should {name} answer the beaver?"),
+    Message("How should {name} answer the raccoon?"),
+)
 _JOKER = 0.3
 
 
@@ -119,9 +125,7 @@ class Words:
         name, state = self.names[decision.player], decision.state
         if state.dice is not None:
             return self.say(Message("How should {name} play {dice}?", name=name, dice=state.dice))
-        if state.double_pending:
-            return self.say(Message("How should {name} answer the double?", name=name))
-        return self.say(Message("Should {name} double?", name=name))
+        return self.say(_CUBE_QUESTIONS[offers_made(state)].filled(name=name))
 
     def table(self, decision: Decision) -> Table:
         """Each choice, with its worth to the player who decides."""
@@ -131,7 +135,7 @@ class Words:
         if decision.cube is None:
             assert decision.play_on is not None
             equities = resignation_choices(state, made, decision.play_on)
-        elif state.double_pending:
+        elif offers_made(state):
             equities = cube_choices(decision.cube, state)
         else:
             return tables.cube(decision.cube, name, decision.answer or made, language=self.language)
@@ -148,8 +152,10 @@ class Words:
         """What goes under the table."""
         state, found = decision.state, []
         if decision.cube is not None:
-            doubler = self.names[state.turn]
-            found = tables.cube_verdict(decision.cube, doubler, language=self.language).split("\n")
+            if offers_made(state) < 2:
+                doubler = self.names[state.turn]
+                verdict = tables.cube_verdict(decision.cube, doubler, language=self.language)
+                found = verdict.split("\n")
         elif offer := state.resignation:
             name, win = self.names[offer.player], win_name(offer.win, state.variant)
             found = [Message("The offer by {name} is {win}.", name=name, win=win)]

@@ -90,6 +90,9 @@ class CubeAdvice:
     """Whether the rules allow a beaver."""
     cube_is_dead: bool = False
     """Whether a double cannot help, since a win with the present cube ends the match."""
+    is_beaver: bool = False
+    """Whether the double is itself a beaver. The figures are then those of the player who
+    beavered, on the scale of the cube that was taken, and `can_beaver` means a raccoon."""
 
     @property
     def double_drop(self) -> float:
@@ -106,14 +109,14 @@ class CubeAdvice:
         }
         if self.can_beaver:
             # The doubler may drop the beaver, for twice the present cube.
-            equities[CubeAction.BEAVER] = max(2 * self.double_take, -2.0)
+            equities[self._redouble] = max(2 * self.double_take, -2.0)
         return equities
 
     @property
     def answer(self) -> CubeAction:
-        """The right answer to a double: `TAKE`, `DROP` or `BEAVER`."""
-        if self.equities.get(CubeAction.BEAVER, self.double_take) < min(self.double_take, 0):
-            return CubeAction.BEAVER
+        """The right answer: `TAKE`, `DROP`, or `BEAVER`, which to a beaver is `RACCOON`."""
+        if self.equities.get(self._redouble, self.double_take) < min(self.double_take, 0):
+            return self._redouble
         return CubeAction.TAKE if self.double_take <= self.double_drop + TIE else CubeAction.DROP
 
     @property
@@ -129,4 +132,8 @@ class CubeAdvice:
     @property
     def should_beaver(self) -> bool:
         """Whether the rules allow a beaver and it is better than a take."""
-        return self.answer is CubeAction.BEAVER
+        return self.answer is self._redouble
+
+    @property
+    def _redouble(self) -> CubeAction:
+        return CubeAction.RACCOON if self.is_beaver else CubeAction.BEAVER

@@ -29,10 +29,7 @@ class Clock:
 
     def __post_init__(self) -> None:
         for name in ("reserve", "delay"):
-            seconds = as_seconds(getattr(self, name), name)
-            if seconds < 0:
-                raise BackgammonError(f"{name} cannot be negative: {seconds:g}")
-            object.__setattr__(self, name, seconds)
+            object.__setattr__(self, name, as_duration(getattr(self, name), name))
         if not (self.reserve or self.delay):
             raise BackgammonError("a clock needs a reserve or a delay")
 
@@ -44,6 +41,13 @@ def as_seconds(value: object, name: str) -> float:
     if not abs(cast("float", value)) < 1e15:
         raise BackgammonError(f"{name} must be a finite number of seconds, not {quote(value)}")
     return float(value)
+
+
+def as_duration(value: object, name: str) -> float:
+    """A finite number of seconds, from 0 up."""
+    if (seconds := as_seconds(value, name)) < 0:
+        raise BackgammonError(f"{name} cannot be negative: {seconds:g}")
+    return seconds
 
 
 def _as_timer(timer: Timer) -> Timer:
@@ -70,12 +74,15 @@ class Timekeeper:
         self.clock, self._timer = clock, _as_timer(timer)
         self.turn = self.previous = Turn(None, 0.0, (clock.reserve, clock.reserve))
         self.jumped_from: float | None = None
+        self.is_paused = False
+        # While the turn is interrupted, by a pause or an offer to resign: the timer's reading then.
+        self.stopped_at: float | None = None
         self._reading = -math.inf
 
-    def resume(self, turn: Turn, previous: Turn, jumped_from: float | None, timer: Timer) -> None:
-        """Go on from what a save holds."""
-        self.turn, self.previous, self.jumped_from = turn, previous, jumped_from
-        self._timer, self._reading = _as_timer(timer), turn.began
+    def use(self, timer: Timer) -> None:
+        """Go on with this timer from the turns that a save holds."""
+        self._timer = _as_timer(timer)
+        self._reading = self.turn.began if self.stopped_at is None else self.stopped_at
 
     def now(self) -> float:
         """Read the timer. If it jumps back, or is then put right, the jump counts as no time."""
@@ -88,32 +95,50 @@ class Timekeeper:
         elif self.jumped_from is not None and reading >= self.jumped_from:
             jump, self.jumped_from = self.jumped_from - self._reading, None
         if jump:
-            self.turn = self.turn._replace(began=self.turn.began + jump)
-            self.previous = self.previous._replace(began=self.previous.began + jump)
+            self._skip(jump)
         self._reading = reading
         return reading
 
     def delay_left(self, now: float) -> float:
-        return max(0.0, self.clock.delay - self._elapsed(now))
+        return max(0.0, self.clock.delay - self._elapsed(self.turn, now))
 
     def reserves(self, now: float) -> tuple[float, float]:
         """White's and Black's seconds."""
-        left = list(self.turn.reserves)
-        if (player := self.turn.player) is not None:
-            left[player] = max(0.0, left[player] - self._overtime(now))
-        return left[0], left[1]
+        player, _, left = self.turn
+        if player is None:
+            return left
+        overtime = max(0.0, self._elapsed(self.turn, now) - self.clock.delay)
+        return _with(left, player, left[player] - overtime)
+
+    def is_used_up(self, turn: Turn, now: float) -> bool:
+        """Whether this turn, if it has gone on until now, has no delay and no reserve left."""
+        if turn.player is None:
+            return False
+        return self._elapsed(turn, now) - self.clock.delay >= turn.reserves[turn.player]
 
     def out_of_time(self, now: float) -> Player | None:
         """The player whose delay and reserve are both used up."""
-        player = self.turn.player
-        if player is None or self.delay_left(now) or self.reserves(now)[player]:
-            return None
-        return player
+        return self.turn.player if self.is_used_up(self.turn, now) else None
 
-    def hand_to(self, player: Player | None, now: float) -> None:
-        """Run this player's clock with a fresh delay, unless it runs already."""
+    def hand_to(self, player: Player | None, now: float, *, is_interrupted: bool = False) -> None:
+        """Give this player the turn with a fresh delay, unless they have it already."""
+        if not (is_interrupted or self.is_paused) and self.stopped_at is not None:
+            self._skip(now - self.stopped_at)
+            self.stopped_at = None
+        elif (is_interrupted or self.is_paused) and self.stopped_at is None:
+            self.stopped_at = now
         if player is not self.turn.player:
-            self.previous, self.turn = self.turn, Turn(player, now, self.reserves(now))
+            turn = Turn(player, self._moment(now), self.reserves(now))
+            self.previous, self.turn = self.turn, turn
+
+    def set(self, player: Player, seconds: float, now: float) -> None:
+        """Give this player so large a reserve, which an undo then draws on too."""
+        (running, began, left), before = self.turn, self.previous.reserves
+        if player is running:
+            began = max(began, self._moment(now) - self.clock.delay)
+        self.turn = Turn(running, began, _with(left, player, seconds))
+        before = _with(before, player, seconds + before[player] - left[player])
+        self.previous = self.previous._replace(reserves=before)
 
     def refill(self) -> None:
         self.turn = self.turn._replace(reserves=(self.clock.reserve, self.clock.reserve))
@@ -122,24 +147,24 @@ class Timekeeper:
         """Go on with the previous turn as if it had never ended, so that an undo buys no time."""
         self.turn = self.previous
 
-    def reject(self, now: float) -> None:
-        """Go on with the turn that a resignation interrupted.
-
-        Its player pays for the opponent's delay, so an offer buys no time. The opponent pays for
-        the rest, so a slow answer cannot use up the other's reserve.
-        """
-        player, began, before = self.previous
-        reserves = list(self.reserves(now))
-        if player is not None:
-            reserves[player] = before[player]
-        self.turn = Turn(player, began + self._overtime(now), (reserves[0], reserves[1]))
-
     def __deepcopy__(self, memo: object) -> Self:
         # A copy of a match shares the timer. All else here is immutable.
         return copy.copy(self)
 
-    def _elapsed(self, now: float) -> float:
-        return 0.0 if self.turn.player is None else now - self.turn.began
+    def _moment(self, now: float) -> float:
+        return now if self.stopped_at is None else self.stopped_at
 
-    def _overtime(self, now: float) -> float:
-        return max(0.0, self._elapsed(now) - self.clock.delay)
+    def _elapsed(self, turn: Turn, now: float) -> float:
+        return 0.0 if turn.player is None else self._moment(now) - turn.began
+
+    def _skip(self, seconds: float) -> None:
+        """Count so many of the timer's seconds as no time."""
+        self.turn = self.turn._replace(began=self.turn.began + seconds)
+        self.previous = self.previous._replace(began=self.previous.began + seconds)
+        if self.stopped_at is not None:
+            self.stopped_at += seconds
+
+
+def _with(reserves: tuple[float, float], player: Player, seconds: float) -> tuple[float, float]:
+    seconds = max(0.0, seconds)
+    return (seconds, reserves[1]) if player is Player.WHITE else (reserves[0], seconds)

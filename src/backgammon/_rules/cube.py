@@ -19,7 +19,7 @@ class Cube:
     """
 
     value: int = 1
-    """A power of two, with no upper limit."""
+    """A power of two. Only `Variant.cube_limit` limits it."""
     owner: Player | None = None
     """The player who took the last double, or None while the cube is centred."""
 
@@ -34,6 +34,6 @@ class Cube:
 
 CENTRED = Cube()
 
-# The rules set no limit, but two programs that always double would leave every statistic and reward
+# Under rules with no limit, two programs that always double would leave every statistic and reward
 # to one game. GNU Backgammon stops at the same value.
 MAX_CUBE = 4096

@@ -3,7 +3,7 @@
 from backgammon._base.errors import IllegalActionError, InvalidDiceError
 from backgammon._board.dice import check_die
 from backgammon._rules.dice_sources import DiceSource, RandomDice
-from backgammon._rules.fair_dice import FairDice, claim, throw
+from backgammon._rules.fair_dice import NO_SEEDS, FairDice, claim, throw
 
 # Honest dice tie this often in a row once in 10**77 games; a broken source would tie for ever.
 _MOST_TIES = 100
@@ -20,6 +20,7 @@ class DiceStream:
         self.source: DiceSource | None = None
         self.commitment = commitment
         self.seed: bytes | None = None
+        self.player_seeds = NO_SEEDS
         self.ahead: list[int] = []
         self.next_fair_die = 0
         # Set by a match that has moved on. The game then takes no more actions.
@@ -50,7 +51,7 @@ class DiceStream:
         while len(ahead) < count:
             if type(source) is FairDice:
                 # By number, so that nothing else done with the source can put the game out of step.
-                ahead.append(throw(source, self.next_fair_die))
+                ahead.append(throw(source, self.next_fair_die, self.player_seeds))
                 self.next_fair_die += 1
             elif source is not None:
                 ahead.append(check_die(source.die()))

@@ -49,17 +49,22 @@ class Doubled(Event):
 
 @dataclass(frozen=True, slots=True)
 class Took(Event):
-    """A player took a double."""
+    """A player took a double, a beaver or a raccoon. A beaver is also taken by rolling."""
 
 
 @dataclass(frozen=True, slots=True)
 class Dropped(Event):
-    """A player dropped a double, and lost."""
+    """A player dropped a double, a beaver or a raccoon, and lost."""
 
 
 @dataclass(frozen=True, slots=True)
 class Beavered(Event):
     """A player took a double and doubled again at once, keeping the cube."""
+
+
+@dataclass(frozen=True, slots=True)
+class Raccooned(Event):
+    """A player took a beaver and doubled once more. The opponent keeps the cube."""
 
 
 @dataclass(frozen=True, slots=True)

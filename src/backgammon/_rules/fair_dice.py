@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from itertools import islice
-from typing import final
+from typing import TypeAlias, final
 
 from backgammon._base.errors import InvalidDiceError
 from backgammon._base.messages import Message, Plural
@@ -18,6 +18,12 @@ _UNBIASED_BYTES = 252
 
 # A game has a few hundred dice. An iterator with this many is taken to be endless.
 _MOST_DICE = 1_000_000
+
+_LONGEST_SEED = 1_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+PlayerSeeds: TypeAlias = tuple[str | None, str | None]
+NO_SEEDS: PlayerSeeds = (None, None)
 
 
 def commit(seed: bytes) -> str:
@@ -30,9 +36,22 @@ def is_commitment(text: str) -> bool:
     return re.fullmatch("[0-9a-f]{64}", text) is not None
 
 
-def fair_die(seed: bytes, index: int) -> int:
+def check_player_seed(seed: str) -> None:
+    """Refuse what a player cannot add to the dice."""
+    if not isinstance(seed, str):
+        raise TypeError(f"a player's seed is text, not {type(seed).__name__}")
+    if not 0 < len(seed) <= _LONGEST_SEED or _SURROGATE.search(seed):
+        why = Message("a player's seed is text of 1 to {most} characters", most=_LONGEST_SEED)
+        raise InvalidDiceError(why, code="bad_seed")
+
+
+def fair_die(seed: bytes, index: int, player_seeds: PlayerSeeds) -> int:
     """Die number `index` of a seed, counted from 0."""
-    digest = hmac.digest(seed, b"die:%d" % index, "sha256")
+    text = f"die:{index}"
+    if any(player_seeds):
+        # Hexadecimal has no colon, so two different pairs of seeds never give the same text.
+        text += "".join(f":{(each or '').encode().hex()}" for each in player_seeds)
+    digest = hmac.digest(seed, text.encode(), "sha256")
     # All 32 bytes are too large once in 2**192 dice.
     return next(byte for byte in digest if byte < _UNBIASED_BYTES) % 6 + 1
 
@@ -40,7 +59,7 @@ def fair_die(seed: bytes, index: int) -> int:
 def _seed_bytes(seed: bytes | str) -> bytes:
     # No message here quotes the seed, as errors end up in logs.
     if isinstance(seed, str):
-        if re.search("[\ud800-\udfff]", seed):
+        if _SURROGATE.search(seed):
             raise InvalidDiceError("a text seed must be valid Unicode")
         return seed.encode()
     if not isinstance(seed, bytes | bytearray | memoryview):
@@ -110,13 +129,13 @@ class FairDice:
 
     def die(self) -> int:
         """Throw the next die."""
-        return self._die_at(self._thrown)
+        return self._die_at(self._thrown, NO_SEEDS)
 
-    def _die_at(self, index: int) -> int:
+    def _die_at(self, index: int, player_seeds: PlayerSeeds) -> int:
         if self._revealed:
             raise InvalidDiceError("these fair dice are revealed, so they throw no more")
         self._thrown = index + 1
-        return fair_die(self._seed, index)
+        return fair_die(self._seed, index, player_seeds)
 
     def _claim(self, thrown: int) -> None:
         if self._revealed:
@@ -176,11 +195,17 @@ def verdict(report: DiceReport) -> str:
     )
 
 
-def verify_dice(commitment: str, seed: bytes | str, dice: Iterable[int]) -> DiceReport:
+def verify_dice(
+    commitment: str,
+    seed: bytes | str,
+    dice: Iterable[int],
+    *,
+    player_seeds: Iterable[str | None] = NO_SEEDS,
+) -> DiceReport:
     """Check a game's dice, in the order thrown, against its commitment and revealed seed.
 
-    A text seed may be hexadecimal or plain text: the commitment decides which. An iterator of
-    more than a million dice is refused.
+    A text seed may be hexadecimal or plain text: the commitment decides which. `player_seeds` are
+    White's and Black's, with None for no seed. An iterator of over a million dice is refused.
 
     >>> commitment = bg.FairDice("correct horse").commitment
     >>> print(bg.verify_dice(commitment, "correct horse", [6, 2, 4, 5]))
@@ -194,6 +219,12 @@ def verify_dice(commitment: str, seed: bytes | str, dice: Iterable[int]) -> Dice
     if not is_commitment(commitment):
         # Not quoted: with the arguments swapped, it would be the seed.
         raise InvalidDiceError("a commitment is 64 hexadecimal digits")
+    added = () if isinstance(player_seeds, str) else tuple(islice(player_seeds, 3))
+    if len(added) != 2:
+        raise InvalidDiceError("player_seeds is a pair: White's seed and Black's, or None")
+    for each in added:
+        if each is not None:
+            check_player_seed(each)
     readings: list[bytes | None] = [_seed_bytes(seed)]
     if isinstance(seed, str):
         readings += [_read_hex(seed), _seed_bytes(seed.strip())]
@@ -204,7 +235,7 @@ def verify_dice(commitment: str, seed: bytes | str, dice: Iterable[int]) -> Dice
     if secret is None:
         return DiceReport(seed_matches=False)
     for index, found in enumerate(thrown):
-        if (expected := fair_die(secret, index)) != found:
+        if (expected := fair_die(secret, index, added)) != found:
             return DiceReport(
                 seed_matches=True, checked=index, index=index, expected=expected, found=found
             )
@@ -216,6 +247,6 @@ def claim(source: FairDice, thrown: int) -> None:
     source._claim(thrown)  # noqa: SLF001
 
 
-def throw(source: FairDice, index: int) -> int:
+def throw(source: FairDice, index: int, player_seeds: PlayerSeeds) -> int:
     """Throw the die with this number."""
-    return source._die_at(index)  # noqa: SLF001
+    return source._die_at(index, player_seeds)  # noqa: SLF001

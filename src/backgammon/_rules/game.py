@@ -17,7 +17,7 @@ from backgammon._rules.action import Action, Phase
 from backgammon._rules.cube import Cube
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream, as_stream
-from backgammon._rules.fair_dice import DiceReport, verify_dice
+from backgammon._rules.fair_dice import DiceReport, PlayerSeeds, check_player_seed, verify_dice
 from backgammon._rules.history import History
 from backgammon._rules.notes import Notes
 from backgammon._rules.plain import read_request
@@ -141,6 +141,11 @@ class Game:
         return not self._stream.is_closed and self.state.can_beaver
 
     @property
+    def can_raccoon(self) -> bool:
+        """Whether a beaver is pending that may be answered with a raccoon."""
+        return not self._stream.is_closed and self.state.can_raccoon
+
+    @property
     def is_over(self) -> bool:
         """Whether the game has a result."""
         return self._history.state.result is not None
@@ -176,6 +181,11 @@ class Game:
         """The seed of the fair dice once the game is over; until then None."""
         return self._stream.seed
 
+    @property
+    def player_seeds(self) -> PlayerSeeds:
+        """What White and Black added to the fair dice with `add_seed`; None for no seed."""
+        return self._stream.player_seeds
+
     def legal_plays(self) -> Plays:
         """The plays of the dice on the table; without dice, an `IllegalActionError`."""
         state = self._history.state
@@ -195,7 +205,9 @@ class Game:
         """
         if self.commitment is None or self.revealed_seed is None:
             raise refusals.no_verification(self.state, self.commitment)
-        return verify_dice(self.commitment, self.revealed_seed, self.dice_thrown)
+        return verify_dice(
+            self.commitment, self.revealed_seed, self.dice_thrown, player_seeds=self.player_seeds
+        )
 
     def actions(self, player: Player | None) -> tuple[Action, ...]:
         """The actions that this player may take now. A spectator, None, has none.
@@ -214,7 +226,12 @@ class Game:
         >>> view["status"], view["actions"]
         ('Beyaz zar atacak.', ['resign'])
         """
-        return game_view(self, player, self._clocks(), language)
+        can_seed = False
+        if player is not None:
+            with contextlib.suppress(IllegalActionError):
+                self._check_seed(as_player(player))
+                can_seed = True
+        return game_view(self, player, self._clocks(), language, can_seed=can_seed)
 
     def apply(self, request: object, *, by: Player | None) -> None:
         """Carry out a player's request, as it was parsed from JSON.
@@ -229,8 +246,21 @@ class Game:
         """
         if by is None:
             raise IllegalActionError(Message("a spectator cannot act"), code="spectator")
-        action, details = read_request(request)
-        getattr(self, action.value)(*details, by=as_player(by))
+        method, details = read_request(request)
+        getattr(self, method)(*details, by=as_player(by))
+
+    def add_seed(self, seed: str, *, by: Player) -> None:
+        """Make the fair dice depend on this player's text too: once, before the first die.
+
+        >>> game = bg.Game(dice=bg.FairDice("correct horse"))
+        >>> game.add_seed("battery staple", by=bg.Player.BLACK)
+        >>> game.player_seeds
+        (None, 'battery staple')
+        """
+        player, (white, black) = as_player(by), self.player_seeds
+        self._check_seed(player)
+        check_player_seed(seed)
+        self._stream.player_seeds = (seed, black) if player is Player.WHITE else (white, seed)
 
     def roll_off(self, *, by: Player | None = None) -> Player:
         """Throw one die each, again after a tie, and return the starter. Either player may call it.
@@ -240,7 +270,7 @@ class Game:
         """
         self._check_roll_off("roll off", by)
         thrown = self._stream.take(self._stream.roll_off_length())
-        state = after_roll_off(self.state, *thrown[-2:])
+        state = after_roll_off(self.state, thrown)
         self._record(events.RolledOff(state.turn, thrown), state)
         return state.turn
 
@@ -308,15 +338,32 @@ class Game:
         self._act(Action.DOUBLE, events.Doubled, by)
 
     def take(self, *, by: Player | None = None) -> None:
-        """Accept a double, and own the cube at twice its value."""
+        """Accept a double, and own the cube at twice its value. Also for a beaver or a raccoon."""
         self._act(Action.TAKE, events.Took, by)
 
     def beaver(self, *, by: Player | None = None) -> None:
-        """Accept a double and double again at once, owning the cube at four times its value."""
+        """Accept a double and double again at once, owning the cube at four times its value.
+
+        The doubler is then to roll, which takes the beaver, but may `drop` or `raccoon` instead.
+        """
         self._act(Action.BEAVER, events.Beavered, by)
 
+    def raccoon(self, *, by: Player | None = None) -> None:
+        """Accept a beaver and double once more. The opponent must take or drop, and keeps the cube.
+
+        >>> rules = bg.Variant(beavers=True, raccoons=True)
+        >>> game = bg.Game.from_state(bg.GameState(bg.Position.start(), variant=rules))
+        >>> game.double()
+        >>> game.beaver()
+        >>> game.raccoon()
+        >>> game.take()
+        >>> game.cube
+        Cube(value=8, owner=Player.BLACK)
+        """
+        self._act(Action.RACCOON, events.Raccooned, by)
+
     def drop(self, *, by: Player | None = None) -> None:
-        """Refuse a double, and lose the cube's value before it."""
+        """Refuse a double, a beaver or a raccoon, and lose the cube's value before it."""
         self._act(Action.DROP, events.Dropped, by)
 
     def resign(self, win: Win = Win.SINGLE, *, by: Player | None = None) -> None:
@@ -431,6 +478,19 @@ class Game:
         refusals.check_open(self._stream.is_closed, "undo")
         last = self._history.events[-1] if self._history.events else None
         refusals.check_undo(last, by, self.is_over and self.commitment is not None)
+
+    def _check_seed(self, player: Player) -> None:
+        if self.to_act is None:
+            refusals.check_phase(self.state, self.phase, "add a seed")
+        if self.commitment is None:
+            why = "no_fair_dice", Message("this game has no fair dice")
+        elif self.dice_thrown:
+            why = "dice_thrown", Message("the first die is already thrown")
+        elif self.player_seeds[player] is not None:
+            why = "already_seeded", Message("each player may add only one")
+        else:
+            return
+        raise refusals.cannot("add a seed", *why)
 
     def _check_roll_off(self, verb: str, by: Player | None) -> None:
         refusals.check_phase(self.state, self.phase, verb, Phase.ROLL_OFF)

@@ -3,7 +3,7 @@
 import copy
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from backgammon._base.checks import check_type
@@ -16,7 +16,8 @@ from backgammon._base.errors import (
 )
 from backgammon._base.messages import Message, translate
 from backgammon._native.step_rules import is_crawford_score
-from backgammon._rules.clock import Clock, Timekeeper, Timer
+from backgammon._rules.clock import Clock, Timekeeper, Timer, as_duration
+from backgammon._rules.cube import CENTRED, Cube
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream, as_stream
 from backgammon._rules.events import Forfeited, GameAbandoned, MatchForfeited, ScoreSet, TimedOut
@@ -37,7 +38,7 @@ from backgammon._rules.refusals import cannot
 from backgammon._rules.replay import perform
 from backgammon._rules.scoring import Ending, Result
 from backgammon._rules.state import as_length, check_match, opening_state
-from backgammon._rules.timed_game import TimedGame
+from backgammon._rules.timed_game import TimedGame, follow
 from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon._rules.view import MatchView, clocks_view
 
@@ -158,6 +159,11 @@ class Match:
         return self._keeper.clock if self._keeper else None
 
     @property
+    def is_paused(self) -> bool:
+        """Whether a director has stopped the clocks with `pause`."""
+        return self._keeper is not None and self._keeper.is_paused
+
+    @property
     def game(self) -> Game | None:
         """The latest game, finished or not; None before the first."""
         return self._game
@@ -172,10 +178,13 @@ class Match:
         """The games, and the rulings between them, oldest first."""
         return tuple(self._history)
 
-    def new_game(self, dice: DiceSource | None = None, *, first: Player | None = None) -> Game:
+    def new_game(
+        self, dice: DiceSource | None = None, *, first: Player | None = None, cube: int = 1
+    ) -> Game:
         """Start the next game, with its own source of dice (by default `RandomDice`).
 
         The variant says who starts, unless `first` does. A fair dice seed serves one game only.
+        `cube` is for a roll-off that was held elsewhere: the value after its automatic doubles.
 
         >>> match = bg.Match(5, variant=bg.TAVLA)
         >>> match.new_game().adjudicate(bg.Player.BLACK, 1)
@@ -188,6 +197,13 @@ class Match:
         if first is None and self._variant.winner_starts:
             first = result.winner if (result := self._latest_result()) else self._last_winner
         state = opening_state(self._variant, first, self.score, self._length, self.is_crawford)
+        if (turned := Cube(cube)) != CENTRED:
+            if turned.value > (most := 1 << self._variant.automatic_doubles):
+                raise BackgammonError(
+                    f"automatic_doubles lets a game start with the cube at {most} at most,"
+                    f" not {quote(turned.value)}"
+                )
+            state = replace(state, cube=turned)
         if isinstance(dice, FairDice | DiceStream) and dice.commitment in self._commitments:
             raise InvalidDiceError("this seed is already used in this match; take a new one")
         now = self._keeper.now() if self._keeper else 0.0
@@ -246,6 +262,7 @@ class Match:
         >>> now = 0
         >>> match = bg.Match(5, clock=bg.Clock(reserve=600, delay=12), timer=lambda: now)
         >>> game = match.new_game(first=bg.Player.WHITE)
+        >>> dice = game.roll()
         >>> now = 612
         >>> match.check_time(), match.score, match.ending
         (Player.WHITE, (0, 5), Ending.TIME)
@@ -254,6 +271,37 @@ class Match:
             self._lose(TimedOut(late))
         result = self._latest_result()
         return result.winner.opponent if result and result.ending is Ending.TIME else None
+
+    def pause(self) -> None:
+        """Stop the clocks, as a director. Until `resume`, the game refuses every player's action.
+
+        >>> now = 0
+        >>> match = bg.Match(5, clock=bg.Clock(reserve=600, delay=12), timer=lambda: now)
+        >>> dice = match.new_game(first=bg.Player.WHITE).roll()
+        >>> match.pause()
+        >>> now = 900
+        >>> match.resume()
+        >>> match.time_left(bg.Player.WHITE)
+        600.0
+        """
+        self._pause(is_paused=True)
+
+    def resume(self) -> None:
+        """Let the clocks go on from where `pause` stopped them."""
+        self._pause(is_paused=False)
+
+    def set_time(self, player: Player, seconds: float) -> None:
+        """Rule on this player's reserve. It saves one whose loss `check_time` has not recorded.
+
+        >>> match = bg.Match(5, clock=bg.Clock(reserve=600))
+        >>> match.set_time(bg.Player.BLACK, 90)
+        >>> match.time_left(bg.Player.BLACK)
+        90.0
+        """
+        keeper = self._clocks()
+        if self.is_over:
+            raise IllegalActionError(_MATCH_OVER[1], code=_MATCH_OVER[0])
+        keeper.set(as_player(player), as_duration(seconds, "seconds"), keeper.now())
 
     def forfeit(self, player: Player) -> None:
         """Let this player lose the match, during a game or between games.
@@ -330,6 +378,16 @@ class Match:
         assert self._game is not None
         self._stop_clocks()
         perform(self._game, event)
+
+    def _clocks(self) -> Timekeeper:
+        if self._keeper is None:
+            raise IllegalActionError(Message("this match has no clocks"), code="no_clock")
+        return self._keeper
+
+    def _pause(self, *, is_paused: bool) -> None:
+        keeper = self._clocks()
+        now, keeper.is_paused = keeper.now(), is_paused
+        follow(keeper, self._game, now)
 
     def _stop_clocks(self) -> None:
         if self._keeper:

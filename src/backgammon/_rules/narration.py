@@ -8,12 +8,14 @@ from backgammon._rules.player import Player
 from backgammon._rules.refusals import waiting_for
 from backgammon._rules.scoring import Ending, result_sentence, win_name
 from backgammon._rules.state import GameState
+from backgammon._rules.state_core import after_roll_off
 from backgammon._rules.variant import is_tavla
 
 _SENTENCES = {
     events.Took: Message("{name} takes."),
     events.Dropped: Message("{name} drops."),
     events.Beavered: Message("{name} beavers."),
+    events.Raccooned: Message("{name} raccoons."),
     events.Accepted: Message("{name} accepts."),
     events.Rejected: Message("{name} rejects the offer, and the game goes on."),
     events.Adjudicated: Message("A director gives the game to {name}."),
@@ -38,7 +40,10 @@ def tell(before: GameState, event: events.Event, names: tuple[str, str]) -> str:
                     second=second,
                 )
                 told = Message("{first}; {second}", first=told, second=throw) if told else throw
-            return Message("Roll-off: {throws}. {name} starts.", throws=told, name=name)
+            told = Message("Roll-off: {throws}. {name} starts.", throws=told, name=name)
+            if (cube := after_roll_off(before, thrown).cube) == before.cube:
+                return told
+            return Message("{told} A tie turns the cube to {value}.", told=told, value=cube.value)
         case events.Rolled(_, dice, _):
             call = f"{dice} ({dice.tavla_name})" if is_tavla(before.variant) else str(dice)
             return Message("{name} rolls {dice}.", name=name, dice=call)

@@ -24,6 +24,7 @@ ACTIONS: dict[str, type[events.Event]] = {
     "take": events.Took,
     "drop": events.Dropped,
     "beaver": events.Beavered,
+    "raccoon": events.Raccooned,
     "resign": events.Resigned,
     "accept": events.Accepted,
     "reject": events.Rejected,
@@ -38,8 +39,9 @@ WINS_BY_NAME = {WINS[win]: win for win in Win}
 
 _ACTION_NAMES = {kind: name for name, kind in ACTIONS.items()}
 
-_REQUESTS = {action.value: action for action in Action}
-_DETAILS = {Action.PLAY: "play", Action.RESIGN: "win"}
+# The method of `Game` for each request. A seed is no move of the game, and so no `Action`.
+_METHODS = {action.value: action.value for action in Action} | {"seed": "add_seed"}
+_DETAILS = {"play": "play", "resign": "win", "seed": "seed"}
 
 
 class EventData(TypedDict):
@@ -95,26 +97,30 @@ def write_event(event: events.Event) -> EventData:
     return entry
 
 
-def read_request(request: object) -> tuple[Action, tuple[str | Win, ...]]:
-    """The action, and the arguments of its method. Nothing in the request is trusted."""
+def read_request(request: object) -> tuple[str, tuple[str | Win, ...]]:
+    """The name of its method, and the arguments. Nothing in the request is trusted."""
     if not isinstance(request, Mapping) or not isinstance(request.get("action"), str):
         raise _malformed(Message('a request is an object with an "action", such as "roll"'))
-    action = _REQUESTS.get(request["action"])
-    if action is None:
-        why = Message("a player has no action {action}", action=quote(request["action"]))
+    action = request["action"]
+    if (method := _METHODS.get(action)) is None:
+        why = Message("a player has no action {action}", action=quote(action))
         raise BackgammonError(why, code="unknown_action")
     for key in request:
         if key not in ("action", _DETAILS.get(action, "action")):
             raise _malformed(Message("this action takes no {key}", key=quote(key)))
-    if action is Action.PLAY:
+    if action == "play":
         if not isinstance(play := request.get("play"), str):
             raise _malformed(Message('"play" must be text, such as "8/5 6/5"'))
-        return action, (play,)
-    if action is Action.RESIGN:
+        return method, (play,)
+    if action == "seed":
+        if not isinstance(seed := request.get("seed"), str):
+            raise _malformed(Message('"seed" must be text'))
+        return method, (seed,)
+    if action == "resign":
         if not isinstance(win := request.get("win", "single"), str) or win not in WINS_BY_NAME:
             raise _malformed(Message('"win" must be "single", "gammon" or "backgammon"'))
-        return action, (WINS_BY_NAME[win],)
-    return action, ()
+        return method, (WINS_BY_NAME[win],)
+    return method, ()
 
 
 def _malformed(why: str) -> BackgammonError:

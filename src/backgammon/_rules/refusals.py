@@ -24,6 +24,7 @@ _OBSTACLES = {
     ),
     "after roll": ("already_rolled", Message("a double comes before the roll")),
     "opponent's cube": ("opponents_cube", Message("{name} owns the cube")),
+    "at limit": ("cube_limit", Message("the cube stops at {limit}")),
 }
 
 _WAITING_FOR = {
@@ -39,6 +40,9 @@ _WAITING_FOR = {
     Phase.ABANDONED: ("game_abandoned", Message("the game was abandoned")),
 }
 
+_ANSWER_BEAVER = Message("{name} is to roll, or drop the beaver")
+_ANSWER_RACCOON = Message("{name} is to take or drop the raccoon")
+
 _CANNOT = {
     "roll off": Message("cannot roll off: {why}"),
     "roll": Message("cannot roll: {why}"),
@@ -48,6 +52,8 @@ _CANNOT = {
     "take": Message("cannot take: {why}"),
     "drop": Message("cannot drop: {why}"),
     "beaver": Message("cannot beaver: {why}"),
+    "raccoon": Message("cannot raccoon: {why}"),
+    "add a seed": Message("cannot add a seed: {why}"),
     "resign": Message("cannot resign: {why}"),
     "accept": Message("cannot accept: {why}"),
     "reject": Message("cannot reject: {why}"),
@@ -66,6 +72,7 @@ _WRONG_PLAYER = {
     Action.TAKE: Message("{name} cannot take: {why}"),
     Action.DROP: Message("{name} cannot drop: {why}"),
     Action.BEAVER: Message("{name} cannot beaver: {why}"),
+    Action.RACCOON: Message("{name} cannot raccoon: {why}"),
     Action.ACCEPT: Message("{name} cannot accept: {why}"),
     Action.REJECT: Message("{name} cannot reject: {why}"),
 }
@@ -78,6 +85,7 @@ _PHASES = {
     Action.TAKE: Phase.DOUBLE,
     Action.DROP: Phase.DOUBLE,
     Action.BEAVER: Phase.DOUBLE,
+    Action.RACCOON: Phase.ROLL,
     Action.ACCEPT: Phase.RESIGNATION,
     Action.REJECT: Phase.RESIGNATION,
 }
@@ -105,7 +113,12 @@ def _wrong_player(player: Player, action: Action, why: str) -> IllegalActionErro
 
 def waiting_for(state: StateCore, phase: Phase, names: tuple[str, str] = COLOURS) -> str:
     """What must happen next."""
-    return _WAITING_FOR[phase][1].filled(name=names[state.to_act or 0], dice=state.dice)
+    words = _WAITING_FOR[phase][1]
+    if phase is Phase.ROLL and state.beaver_pending:
+        words = _ANSWER_BEAVER
+    elif phase is Phase.DOUBLE and state.cube.owner is state.to_act:
+        words = _ANSWER_RACCOON
+    return words.filled(name=names[state.to_act or 0], dice=state.dice)
 
 
 def why_no_cube(state: StateCore) -> str:
@@ -116,8 +129,10 @@ def why_no_cube(state: StateCore) -> str:
 
 def why_no_double(state: StateCore) -> str:
     """Why the player whose turn it is may not double, or "" if they may."""
-    obstacle = obstacle_to_double(state)
-    return _OBSTACLES[obstacle][1].filled(name=COLOURS[state.turn.opponent]) if obstacle else ""
+    if obstacle := obstacle_to_double(state):
+        name, limit = COLOURS[state.turn.opponent], state.variant.cube_limit
+        return _OBSTACLES[obstacle][1].filled(name=name, limit=limit)
+    return ""
 
 
 def why_no_resignation(win: Win, variant: Variant) -> str:
@@ -137,18 +152,35 @@ def check_action(state: StateCore, phase: Phase, action: Action, by: Player | No
     """Refuse an action at the wrong moment or by the wrong player. Not for UNDO and RESIGN."""
     if action is Action.DOUBLE and not state.is_over and (obstacle := obstacle_to_double(state)):
         raise cannot("double", _OBSTACLES[obstacle][0], why_no_double(state))
-    check_phase(state, phase, action.value, _PHASES[action])
+    answers_beaver = state.beaver_pending and action in (Action.TAKE, Action.DROP)
+    check_phase(state, phase, action.value, Phase.ROLL if answers_beaver else _PHASES[action])
     if by is not None and (player := as_player(by)) is not state.to_act:
         raise _wrong_player(player, action, waiting_for(state, phase))
     if action is Action.BEAVER and not state.can_beaver:
-        raise cannot("beaver", "no_beavers", Message("these rules have no beavers"))
+        raise cannot("beaver", *_why_no_beaver(state))
+    if action is Action.RACCOON and not state.can_raccoon:
+        raise cannot("raccoon", *_why_no_raccoon(state))
 
 
-def check_time(late: Player | None) -> None:
-    """Refuse all that players ask once one of them has no time left."""
-    if late is not None:
-        why = Message("{name} has run out of time", name=COLOURS[late])
-        raise IllegalActionError(why, code="out_of_time")
+def _why_no_beaver(state: StateCore) -> tuple[str, str]:
+    if not state.variant.beavers:
+        return "no_beavers", Message("these rules have no beavers")
+    if state.cube.owner is state.to_act:
+        return "already_beavered", Message("a raccoon can only be taken or dropped")
+    return _at_limit(state)
+
+
+def _why_no_raccoon(state: StateCore) -> tuple[str, str]:
+    if not state.variant.raccoons:
+        return "no_raccoons", Message("these rules have no raccoons")
+    if not state.beaver_pending:
+        return "nothing_to_raccoon", Message("there is no beaver to answer")
+    return _at_limit(state)
+
+
+def _at_limit(state: StateCore) -> tuple[str, str]:
+    code, why = _OBSTACLES["at limit"]
+    return code, why.filled(limit=state.variant.cube_limit)
 
 
 def refuse_play(state: StateCore, play: object) -> NoReturn:

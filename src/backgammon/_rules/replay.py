@@ -40,6 +40,8 @@ def perform(game: Game, event: events.Event) -> None:
             game.drop(by=player)
         case events.Beavered(player):
             game.beaver(by=player)
+        case events.Raccooned(player):
+            game.raccoon(by=player)
         case events.Resigned(player, win):
             game.resign(win, by=player)
             # The event itself goes on record, since it says whether a file showed it.

@@ -21,7 +21,7 @@ from backgammon._rules.refusals import why_no_double as why_no_double
 from backgammon._rules.refusals import why_no_resignation as why_no_resignation
 from backgammon._rules.scoring import Result, as_win
 from backgammon._rules.state_core import StateCore, advance
-from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon._rules.variant import BACKGAMMON, Variant, is_for_money
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,12 @@ class GameState(StateCore):
     """The rules."""
     _: KW_ONLY
     double_pending: bool = False
-    """Whether the player whose turn it is has doubled and awaits the answer."""
+    """Whether the player whose turn it is has doubled and awaits the answer.
+
+    Where the opponent owns the cube, that double is a raccoon.
+    """
+    beaver_pending: bool = False
+    """Whether the player whose turn it is may still drop a beaver, which `cube` already shows."""
     resignation: Resigned | None = None
     """The resignation that awaits an answer: its `player` and its `win`."""
     needs_roll_off: bool = False
@@ -80,6 +85,7 @@ class GameState(StateCore):
             variant: Variant = ...,
             *,
             double_pending: bool = ...,
+            beaver_pending: bool = ...,
             resignation: Resigned | None = ...,
             needs_roll_off: bool = ...,
             is_opening: bool = ...,
@@ -91,18 +97,33 @@ class GameState(StateCore):
         check_match(self.score, self.match_length, self.is_crawford, self.variant)
         if self.match_length is not None and max(self.score) >= self.match_length:
             raise BackgammonError(f"no game is played once a player has {self.match_length} points")
-        if self.cube != CENTRED and (why := why_no_cube(self)):
-            raise BackgammonError(f"the cube must be centred at 1: {why}")
         if self.is_opening and self.dice is not None:
             raise BackgammonError("is_opening means that no roll has come, yet there are dice")
         if self.needs_roll_off and not (self.is_opening and self.turn is Player.WHITE):
             raise BackgammonError("needs_roll_off goes with is_opening and turn=WHITE")
         if self.is_over and (self.double_pending or self.resignation):
             raise BackgammonError("a game that is over has no double or resignation pending")
-        if self.double_pending and (why := why_no_double(self)):
-            raise BackgammonError(f"a double cannot be pending: {why}")
+        self._check_cube()
         if self.resignation and (why := why_no_resignation(self.resignation.win, self.variant)):
             raise BackgammonError(why)
+
+    def _check_cube(self) -> None:
+        cube, rules = self.cube, self.variant
+        if cube != CENTRED and (why := why_no_cube(self)):
+            raise BackgammonError(f"the cube must be centred at 1: {why}")
+        if rules.cube_limit and cube.value << self.double_pending > rules.cube_limit:
+            raise BackgammonError(f"the cube cannot go past its limit of {rules.cube_limit}")
+        if not (self.double_pending or self.beaver_pending):
+            return
+        fits_beaver = cube.owner is self.turn.opponent and cube.value >= 4 and not self.is_opening
+        if self.beaver_pending and (self.double_pending or not (fits_beaver and rules.beavers)):
+            raise BackgammonError(
+                "a beaver is pending only under rules with beavers, with no double pending, and"
+                " with the opponent's cube at 4 or more"
+            )
+        may_be_raccoon = fits_beaver and rules.raccoons and self.dice is None
+        if self.double_pending and not may_be_raccoon and (why := why_no_double(self)):
+            raise BackgammonError(f"a double cannot be pending: {why}")
 
     def _check_types(self) -> None:
         check_type("position", self.position, Position)
@@ -118,6 +139,8 @@ class GameState(StateCore):
         store(self, "match_length", as_length(self.match_length))
         if self.dice is not None:
             store(self, "dice", as_dice(self.dice))
+        if self.beaver_pending and (self.dice or self.result or self.position.is_over):
+            store(self, "beaver_pending", False)  # A roll takes a beaver.
         if (offer := self.resignation) is not None:
             check_type("resignation", offer, Resigned)
             store(self, "resignation", Resigned(as_player(offer.player), as_win(offer.win)))
@@ -126,9 +149,9 @@ class GameState(StateCore):
         """The state that one step leads to, for a search that needs no `Game`.
 
         A step is the `Dice` rolled, a `Play`, or the `Action` ``DOUBLE``, ``TAKE``, ``DROP``,
-        ``BEAVER``, ``ACCEPT`` or ``REJECT``. It may also be the coach's `CubeAction`, of which
-        ``NO_DOUBLE`` gives the same state. It is refused exactly where `Game` refuses it. A roll
-        is also refused while the roll-off is due, because `Dice` do not say who threw which.
+        ``BEAVER``, ``RACCOON``, ``ACCEPT`` or ``REJECT``. It may also be the coach's `CubeAction`,
+        of which ``NO_DOUBLE`` gives the same state. It is refused exactly where `Game` refuses it.
+        A roll is also refused while the roll-off is due: `Dice` do not say who threw which.
 
         >>> state = bg.GameState(bg.Position.start()).after(bg.Dice(3, 1))
         >>> state = state.after(state.legal_plays()[0])
@@ -212,6 +235,20 @@ def _opening_state(
     return GameState(*fields, variant, needs_roll_off=first is None, is_opening=True)
 
 
+def offers_made(state: GameState) -> int:
+    """1 while a double awaits its answer, 2 for a beaver, 3 for a raccoon, and otherwise 0."""
+    if state.double_pending:
+        return 3 if state.cube.owner is state.turn.opponent else 1
+    return 2 if state.beaver_pending else 0
+
+
+def cube_before_offers(state: GameState) -> Cube:
+    """The cube before the double, if a beaver or a raccoon awaits its answer."""
+    if offers_made(state) < 2:
+        return state.cube
+    return Cube(state.cube.value // 4, state.turn if state.cube.value > 4 else None)
+
+
 def with_notes(state: GameState, notes: Notes) -> GameState:
     """A copy of the state with these notes."""
     noted = replace(state)
@@ -235,8 +272,10 @@ def check_match(
     score: tuple[int, int], length: int | None, is_crawford: bool, variant: Variant
 ) -> None:
     """Refuse rules that do not fit the match, and a Crawford game that does not fit the score."""
-    if length is not None and (variant.jacoby or variant.beavers):
-        raise BackgammonError("the Jacoby rule and beavers are for money sessions, not matches")
+    if length is not None and is_for_money(variant):
+        raise BackgammonError(
+            "automatic doubles, the Jacoby rule and beavers are for money sessions, not matches"
+        )
     if not is_crawford:
         return
     if length is None or not variant.crawford:

@@ -9,6 +9,7 @@ from backgammon._native.step cimport State
 cdef class StateCore:
     cdef public object position, turn, dice, cube, score, match_length, is_crawford, variant
     cdef public object double_pending, resignation, needs_roll_off, is_opening, result, notes
+    cdef public bint beaver_pending
     cdef State state
     cdef int64_t is_packed
 

@@ -11,8 +11,9 @@ from backgammon._rules.variant import Variant
 
 class StateCore:
     __slots__ = (
-        "cube", "dice", "double_pending", "is_crawford", "is_opening", "match_length",
-        "needs_roll_off", "notes", "position", "resignation", "result", "score", "turn", "variant",
+        "beaver_pending", "cube", "dice", "double_pending", "is_crawford", "is_opening",
+        "match_length", "needs_roll_off", "notes", "position", "resignation", "result", "score",
+        "turn", "variant",
     )  # fmt: skip
     position: Position
     turn: Player
@@ -23,6 +24,7 @@ class StateCore:
     is_crawford: bool
     variant: Variant
     double_pending: bool
+    beaver_pending: bool
     resignation: Resigned | None
     needs_roll_off: bool
     is_opening: bool
@@ -38,9 +40,11 @@ class StateCore:
     def can_double(self) -> bool: ...
     @property
     def can_beaver(self) -> bool: ...
+    @property
+    def can_raccoon(self) -> bool: ...
 
 def advance(before: GameState, move: object) -> GameState | None: ...
-def after_roll_off(before: GameState, white_die: int, black_die: int) -> GameState: ...
+def after_roll_off(before: GameState, thrown: tuple[int, ...]) -> GameState: ...
 def with_position(before: GameState, position: Position) -> GameState: ...
 def obstacle_to_cube(state: StateCore) -> str | None: ...
 def obstacle_to_double(state: StateCore) -> str | None: ...

@@ -31,8 +31,8 @@ cdef object DICE = Dice, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
 cdef tuple PLAYERS = (None, *Player)
 cdef tuple PHASES = tuple(Phase)
 cdef dict ACTIONS = {
-    "DOUBLE": step.DOUBLE, "TAKE": step.TAKE, "DROP": step.DROP,
-    "BEAVER": step.BEAVER, "ACCEPT": step.ACCEPT, "REJECT": step.REJECT,
+    "DOUBLE": step.DOUBLE, "TAKE": step.TAKE, "DROP": step.DROP, "BEAVER": step.BEAVER,
+    "RACCOON": step.RACCOON, "ACCEPT": step.ACCEPT, "REJECT": step.REJECT,
 }
 cdef dict OBSTACLES = {
     step.NO_OBSTACLE: None,
@@ -42,6 +42,7 @@ cdef dict OBSTACLES = {
     step.BEFORE_FIRST_PLAY: "before first play",
     step.AFTER_ROLL: "after roll",
     step.OPPONENTS_CUBE: "opponent's cube",
+    step.AT_LIMIT: "at limit",
 }
 
 
@@ -65,7 +66,8 @@ cdef class StateCore:
     # This tells `dataclass(slots=True)` that the fields have their storage already.
     __slots__ = (
         "position", "turn", "dice", "cube", "score", "match_length", "is_crawford", "variant",
-        "double_pending", "resignation", "needs_roll_off", "is_opening", "result", "notes",
+        "double_pending", "beaver_pending", "resignation", "needs_roll_off", "is_opening", "result",
+        "notes",
     )
 
     cdef const State* packed(self) except NULL:
@@ -113,6 +115,11 @@ cdef class StateCore:
         """Whether a double is pending that may be beavered."""
         return step.allows(self.packed(), step.BEAVER)
 
+    @property
+    def can_raccoon(self):
+        """Whether a beaver is pending that may be answered with a raccoon."""
+        return step.allows(self.packed(), step.RACCOON)
+
     def __reduce__(self):
         return copyreg.__newobj__, (type(self),), self.__getstate__()
 
@@ -128,6 +135,7 @@ cdef State pack(StateCore fields) except *:
     state.cube_exponent = fields.cube.value.bit_length() - 1
     state.cube_owner = as_side(fields.cube.owner)
     state.is_opening, state.is_crawford = fields.is_opening, fields.is_crawford
+    state.is_beavered = fields.beaver_pending
     if fields.double_pending:
         state.phase = step.PHASE_DOUBLE
     elif not fields.needs_roll_off:
@@ -152,6 +160,7 @@ cdef StateCore unpack(StateCore before, const State* state, position, dice, endi
     after.score, after.match_length = before.score, before.match_length
     after.is_crawford, after.variant = before.is_crawford, before.variant
     after.double_pending = state.phase == step.PHASE_DOUBLE
+    after.beaver_pending = state.is_beavered
     after.needs_roll_off = state.phase == step.PHASE_ROLL_OFF
     after.is_opening, after.notes = state.is_opening != 0, EMPTY_NOTES
     if state.phase == step.PHASE_PLAY:
@@ -206,10 +215,11 @@ def advance(StateCore before not None, move):
     return None if action is None else after_action(before, action)
 
 
-def after_roll_off(StateCore before not None, int white_die, int black_die):
-    """The state after the deciding throw of the roll-off."""
+def after_roll_off(StateCore before not None, tuple thrown):
+    """The state after the roll-off: White's die and Black's, for each throw."""
     cdef State state = before.packed()[0]
-    step.roll_off(&state, white_die, black_die)
+    for index in range(0, len(thrown), 2):
+        step.roll_off(&state, thrown[index], thrown[index + 1])
     return unpack(before, &state, before.position, None)
 
 

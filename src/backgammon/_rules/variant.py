@@ -1,12 +1,14 @@
 """The rules on which games differ, and the presets."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
+from backgammon._base.checks import as_integer
 from backgammon._base.errors import BackgammonError, InvalidPositionError, quote
 from backgammon._board.position import Position
 from backgammon._native.step_rules import is_deadlock
 
 _USUAL_START = Position.start()
+MOST_DOUBLINGS = 62
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -28,6 +30,12 @@ class Variant:
     """Whether gammons count single until a double is taken. Money sessions only."""
     beavers: bool = False
     """Whether a doubled player may double again at once and keep the cube. Money sessions only."""
+    raccoons: bool = False
+    """Whether the doubler may answer a beaver by doubling once more. It needs `beavers`."""
+    automatic_doubles: int = 0
+    """How many ties of a roll-off double the centred cube. Money sessions only."""
+    cube_limit: int | None = None
+    """The most that the cube may show: 2, 4, 8 and so on, or None for no limit."""
     backgammons: bool = True
     """Whether a backgammon scores 3. Otherwise it counts as a gammon."""
     roll_off_is_first_roll: bool = False
@@ -38,12 +46,28 @@ class Variant:
     def __post_init__(self) -> None:
         for option in fields(self):
             value, kind = getattr(self, option.name), type(option.default)
-            if not isinstance(value, kind):
+            if kind in (bool, Position) and not isinstance(value, kind):
                 raise TypeError(f"{option.name} must be a {kind.__name__}, not {quote(value)}")
         if self.start.is_over:
             raise InvalidPositionError("a game cannot start from a finished position")
-        if not self.cube and (self.jacoby or self.beavers):
-            raise BackgammonError("the Jacoby rule and beavers need a cube")
+        doubles = as_integer(self.automatic_doubles, "automatic_doubles")
+        if not 0 <= doubles <= MOST_DOUBLINGS:
+            raise BackgammonError(
+                f"automatic_doubles is from 0 to {MOST_DOUBLINGS}, not {quote(doubles)}"
+            )
+        object.__setattr__(self, "automatic_doubles", doubles)
+        if self.cube_limit is not None:
+            limit = as_integer(self.cube_limit, "cube_limit")
+            if not 2 <= limit <= 1 << MOST_DOUBLINGS or limit & (limit - 1):
+                raise BackgammonError(
+                    f"cube_limit is 2, 4, 8 and so on up to 2**{MOST_DOUBLINGS}, not"
+                    f" {quote(limit)}; None is no limit, and cube=False is no cube"
+                )
+            object.__setattr__(self, "cube_limit", limit)
+        if self.raccoons and not self.beavers:
+            raise BackgammonError("a raccoon answers a beaver, so raccoons need beavers=True")
+        if not self.cube and is_for_money(self):
+            raise BackgammonError("automatic doubles, the Jacoby rule and beavers need a cube")
 
     @property
     def name(self) -> str:
@@ -68,6 +92,23 @@ class Variant:
             return self.name.upper()
         changed = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
         return f"Variant({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+def is_for_money(variant: Variant) -> bool:
+    """Whether it has a rule that only money sessions have."""
+    return variant.jacoby or variant.beavers or variant.automatic_doubles > 0
+
+
+def for_match(variant: Variant) -> Variant:
+    """The rules without those that only money sessions have."""
+    if not is_for_money(variant):
+        return variant
+    return replace(variant, jacoby=False, beavers=False, raccoons=False, automatic_doubles=0)
+
+
+def without_cube(variant: Variant) -> Variant:
+    """The rules without the cube, and without those that need one."""
+    return replace(for_match(variant), cube=False, cube_limit=None) if variant.cube else variant
 
 
 def mirrored(points: dict[int, int]) -> Position:

@@ -48,6 +48,7 @@ class ClocksView(TypedDict):
     left: list[float]
     running: Colour | None
     delay: float
+    is_paused: bool
 
 
 class GameView(TypedDict):
@@ -74,6 +75,8 @@ class GameView(TypedDict):
     resignations: list[OfferView]
     commitment: str | None
     seed: str | None
+    player_seeds: list[str | None]
+    can_seed: bool
     dice_thrown: list[int]
     start: str
 
@@ -111,13 +114,15 @@ class Viewed(Protocol):
     @property
     def revealed_seed(self) -> bytes | None: ...
     @property
+    def player_seeds(self) -> tuple[str | None, str | None]: ...
+    @property
     def dice_thrown(self) -> tuple[int, ...]: ...
     def actions(self, player: Player | None) -> tuple[Action, ...]: ...
     def replay(self) -> Iterator[tuple[GameState, Event]]: ...
 
 
 def game_view(
-    game: Viewed, player: Player | None, clocks: ClocksView | None, language: str
+    game: Viewed, player: Player | None, clocks: ClocksView | None, language: str, *, can_seed: bool
 ) -> GameView:
     as_language(language)
     player = None if player is None else as_player(player)
@@ -158,6 +163,8 @@ def game_view(
         ],
         "commitment": game.commitment,
         "seed": None if game.revealed_seed is None else game.revealed_seed.hex(),
+        "player_seeds": list(game.player_seeds),
+        "can_seed": can_seed,
         "dice_thrown": list(game.dice_thrown),
         "start": start(game),
     }
@@ -177,6 +184,7 @@ def clocks_view(keeper: Timekeeper) -> ClocksView:
     now = keeper.now()
     return {
         "left": list(keeper.reserves(now)),
-        "running": write_player(keeper.turn.player),
+        "running": write_player(keeper.turn.player if keeper.stopped_at is None else None),
         "delay": keeper.delay_left(now),
+        "is_paused": keeper.is_paused,
     }

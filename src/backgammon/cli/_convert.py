@@ -159,7 +159,8 @@ def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
     ):
         yield "the players' names", None
     rules = record.variant
-    yield "the rules", (rules.start, rules.cube, rules.backgammons, rules.jacoby, rules.beavers)
+    cube = rules.cube, rules.cube_limit, rules.beavers, rules.raccoons, rules.automatic_doubles
+    yield "the rules", (rules.start, rules.backgammons, rules.jacoby, cube)
     if isinstance(record, Match) and record.clock:
         yield "the clocks", None
     games = record.games if isinstance(record, Match) else [record]

@@ -7,9 +7,18 @@ from argparse import Namespace
 from backgammon._base.errors import BackgammonError, InvalidDiceError, quote
 from backgammon._base.messages import LANGUAGES
 from backgammon._display.dice_page import fields, page
+from backgammon._display.names import printable
 from backgammon._display.phrases import counted
-from backgammon._rules.fair_dice import DiceReport, FairDice, is_commitment, verify_dice
+from backgammon._rules.fair_dice import (
+    DiceReport,
+    FairDice,
+    PlayerSeeds,
+    fair_die,
+    is_commitment,
+    verify_dice,
+)
 from backgammon._rules.game import Game
+from backgammon._rules.player import Player
 from backgammon.cli._arguments import Parser, at_least, explain
 from backgammon.cli._console import FOUND_FAULT, OK
 from backgammon.cli._files import add_force, check_output, load_save, write_output
@@ -26,9 +35,7 @@ def define(parser: Parser) -> None:
         "verify 4104d36f8da2c254349f85836793ebe029e0c957063a34c91c2e9203187b5631 "
         '"correct horse" 62 45',
     )
-    parser.usage = (
-        "%(prog)s [-h] (SAVE [--game N] | COMMITMENT SEED DICE...) [--html PAGE [OPTIONS]]"
-    )
+    parser.usage = "%(prog)s [-h] (SAVE [--game N] | COMMITMENT SEED DICE...) [OPTIONS]"
     parser.add_argument("first", metavar="SAVE | COMMITMENT", help="a JSON save, or 64 hex digits")
     parser.add_argument("seed", nargs="?", metavar="SEED", help="in hexadecimal or as plain text")
     parser.add_argument(
@@ -38,6 +45,8 @@ def define(parser: Parser) -> None:
         metavar="DICE",
         help="every roll of both players, in order",
     )
+    for colour in ("white", "black"):
+        parser.add_argument(f"--{colour}-seed", metavar="TEXT", help="what that player added")
     parser.add_argument("--game", type=at_least(1), metavar="N", help="only this game of a save")
     parser.add_argument(
         "--html", metavar="PAGE", help="also write a page that checks the game in a browser"
@@ -48,25 +57,30 @@ def define(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_output(arguments.html, arguments.first, force=arguments.force)
+    added: PlayerSeeds = arguments.white_seed or None, arguments.black_seed or None
     if arguments.seed is None and (
         os.path.exists(arguments.first) or not is_commitment(arguments.first.lower())
     ):
+        if any(added):
+            raise BackgammonError("a save holds the players' seeds itself")
         return _verify_save(arguments)
     if arguments.game is not None:
         raise BackgammonError("--game goes with a save, not with a commitment")
     dice = _read_dice(" ".join(arguments.dice))
-    is_fair, verdict = _check_copied(arguments.first, arguments.seed, dice)
+    is_fair, verdict = _check_copied(arguments.first, arguments.seed, dice, added)
     if arguments.html:
-        proof = fields(arguments.first, arguments.seed, dice)
+        proof = fields(arguments.first, arguments.seed, dice, added)
         write_output(arguments.html, page(proof, arguments.language))
     if arguments.html != "-":
         print(verdict)
     return OK if is_fair else FOUND_FAULT
 
 
-def _check_copied(commitment: str, seed: str, dice: list[int]) -> tuple[bool, str]:
+def _check_copied(
+    commitment: str, seed: str, dice: list[int], added: PlayerSeeds
+) -> tuple[bool, str]:
     """Like the page, this takes dice as a review shows them: larger first, without a roll-off."""
-    report = verify_dice(commitment, seed, dice)
+    report = verify_dice(commitment, seed, dice, player_seeds=added)
     if report or not report.seed_matches:
         return bool(report), _verdict(report)
     source = FairDice(seed)
@@ -74,7 +88,9 @@ def _check_copied(commitment: str, seed: str, dice: list[int]) -> tuple[bool, st
         is_text = verify_dice(commitment, seed.strip().encode(), ())
         source = FairDice(seed.strip()) if is_text else FairDice.from_hex(seed)
     found = [dice[i : i + 2] for i in range(0, len(dice), 2)]
-    right = [[source.die(), source.die()] for _ in range(len(found) + 50)]
+    right = [
+        [fair_die(source.secret, 2 * i + j, added) for j in (0, 1)] for i in range(len(found) + 50)
+    ]
     ties = next(i for i, (white, black) in enumerate(right) if white != black)
 
     def wrong(first: int) -> list[int]:
@@ -85,7 +101,10 @@ def _check_copied(commitment: str, seed: str, dice: list[int]) -> tuple[bool, st
     if differing := wrong(first):
         i = differing[0]
         was, due = ("-".join(map(str, roll)) for roll in (found[i], right[first + i]))
-        return False, f"FAILED: roll {i + 1} of the list was {was}, but the seed gives {due}."
+        verdict = f"FAILED: roll {i + 1} of the list was {was}, but the seed gives {due}."
+        if len(differing) > max(1, len(found) / 2) and not all(added):
+            verdict += "\nIf the players added seeds, give --white-seed and --black-seed."
+        return False, verdict
     return True, (
         f"{_verdict(DiceReport(seed_matches=True, checked=len(dice)))}\n"
         "The order within rolls was not checked. If the game began with a roll-off, the seed gives "
@@ -130,7 +149,9 @@ def _describe(game: Game, report: DiceReport | None) -> str:
     if game.commitment is None:
         return "Not checked: it was not played with fair dice."
     verdict = "Not checked: the seed is not revealed yet." if report is None else _verdict(report)
-    return f"{verdict}\n  commitment {game.commitment}"
+    seeds = zip(Player, game.player_seeds, strict=True)
+    added = "".join(f"\n  {player} added {printable(seed)}" for player, seed in seeds if seed)
+    return f"{verdict}\n  commitment {game.commitment}{added}"
 
 
 def _verdict(report: DiceReport) -> str:

@@ -28,7 +28,8 @@ def dice_badge() -> str:
 
     It defines ``FairDice.show(element, game)``, which recomputes the dice and writes the verdict
     into the element. `game` is a game's :meth:`~backgammon.Game.view`, or any object with its
-    ``commitment``, ``seed`` and ``dice_thrown``. The nearest ``lang`` attribute picks the language.
+    ``commitment``, ``seed``, ``player_seeds`` and ``dice_thrown``. The nearest ``lang`` attribute
+    picks the language.
 
     >>> from backgammon import draw
     >>> html = f"<p id='badge'></p><script>{draw.dice_badge()}</script>"
@@ -40,7 +41,8 @@ def dice_checker(game: Game | None = None, *, language: str = "en") -> str:
     """One self-contained HTML page that recomputes a game's fair dice in the browser.
 
     Without a game the page is blank, for players to paste into. With one it holds the commitment,
-    the dice so far and, only once the game is over, the seed. Save or serve it as UTF-8.
+    the players' seeds, the dice so far and, only once the game is over, the host's seed. Save or
+    serve it as UTF-8.
 
     >>> from backgammon import draw
     >>> game = bg.Game(dice=bg.FairDice())
@@ -53,6 +55,7 @@ def dice_checker(game: Game | None = None, *, language: str = "en") -> str:
     check_type("game", game, Game)
     if game.commitment is None:
         raise InvalidDiceError("there is nothing to check: this game was not played with fair dice")
-    proof = dice_page.fields(game.commitment, (game.revealed_seed or b"").hex(), game.dice_thrown)
+    seed = (game.revealed_seed or b"").hex()
+    proof = dice_page.fields(game.commitment, seed, game.dice_thrown, game.player_seeds)
     white, black = (translate(name, language) for name in short_names(game.players))
     return dice_page.page(proof | {"start": start(game), "white": white, "black": black}, language)

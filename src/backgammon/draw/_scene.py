@@ -134,8 +134,14 @@ def _action(state: GameState, play: Play | None, names: tuple[str, str]) -> str:
     if offer := state.resignation:
         win = win_name(offer.win, state.variant)
         return Message("{name} offers to resign {win}", name=names[offer.player], win=win)
+    if state.beaver_pending:
+        name, value = names[state.turn.opponent], figure(state.cube.value)
+        return Message("{name} beavers to {value}", name=name, value=value)
     if state.double_pending:
-        return Message("{name} doubles to {value}", name=name, value=figure(2 * state.cube.value))
+        value = figure(2 * state.cube.value)
+        if state.cube.owner is state.turn.opponent:
+            return Message("{name} raccoons to {value}", name=name, value=value)
+        return Message("{name} doubles to {value}", name=name, value=value)
     if state.needs_roll_off:
         return Message("The roll-off decides who starts")
     if state.dice is None:

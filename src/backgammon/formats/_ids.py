@@ -10,11 +10,10 @@ from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import BACKGAMMON, Variant, describe
+from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, describe, for_match
 from backgammon.formats._pasted import tidy
 
 MAX_NUMBER = 999_999_999
-_MAX_CUBE_LOG = 62
 
 
 @contextlib.contextmanager
@@ -36,7 +35,7 @@ def number(field: str, name: str, least: int = 0, most: int = MAX_NUMBER) -> int
 
 
 def cube_value(exponent: str) -> int:
-    return 1 << number(exponent, "the cube", 0, _MAX_CUBE_LOG)
+    return 1 << number(exponent, "the cube", 0, MOST_DOUBLINGS)
 
 
 def dice(field: str) -> Dice | None:
@@ -47,19 +46,25 @@ def dice(field: str) -> Dice | None:
 
 
 def rules_for(
-    variant: Variant, length: int | None, jacoby: bool | None = None, beavers: bool | None = None
+    variant: Variant,
+    length: int | None,
+    jacoby: bool | None = None,
+    beavers: bool | None = None,
+    offers: int = 0,
 ) -> Variant:
-    """The caller's rules, but for the money rules that the ID gives. A match has neither."""
-    are_possible = length is None and variant.cube
-    jacoby = are_possible and (variant.jacoby if jacoby is None else jacoby)
-    beavers = are_possible and (variant.beavers if beavers is None else beavers)
-    if (variant.jacoby, variant.beavers) == (jacoby, beavers):
+    """The caller's rules, but for the money rules that the ID gives, or its `offers_made` show."""
+    if length is not None or not variant.cube:
+        return for_match(variant)
+    jacoby = variant.jacoby if jacoby is None else jacoby
+    beavers = offers > 1 or (variant.beavers if beavers is None else beavers)
+    raccoons = offers > 2 or (variant.raccoons and beavers)
+    if (variant.jacoby, variant.beavers, variant.raccoons) == (jacoby, beavers, raccoons):
         return variant
-    return dataclasses.replace(variant, jacoby=jacoby, beavers=beavers)
+    return dataclasses.replace(variant, jacoby=jacoby, beavers=beavers, raccoons=raccoons)
 
 
 def check_numbers(
-    state: GameState, what: str, most_cube: int = 1 << _MAX_CUBE_LOG, most_points: int = MAX_NUMBER
+    state: GameState, what: str, most_cube: int = 1 << MOST_DOUBLINGS, most_points: int = MAX_NUMBER
 ) -> None:
     """Refuse to write a state whose cube or points the format has no room for."""
     check_fits(state.cube.value, most_cube, "a cube", what)

@@ -86,14 +86,15 @@ def dumps(state: GameState) -> str:
     """
     check_type("state", state, GameState)
     _ids.check_numbers(state, _WHAT, _MAX_CUBE, _MAX_POINTS)
+    is_beaver = state.beaver_pending and not state.resignation
     fields = {
-        "cube": state.cube.value.bit_length() - 1,
+        "cube": state.cube.value.bit_length() - 1 - is_beaver,
         "owner": state.cube.owner or _CENTRED,
         "turn": state.turn,
         "crawford": state.is_crawford,
         "stage": _PLAYING,
         "to_act": state.to_act or state.turn,
-        "doubled": state.double_pending,
+        "doubled": state.double_pending or is_beaver,
         "resigned": state.resignation.win if state.resignation else 0,
         "high": state.dice.high if state.dice else 0,
         "low": state.dice.low if state.dice else 0,
@@ -110,18 +111,22 @@ def dumps(state: GameState) -> str:
 def _in_progress(state: GameState, fields: dict[str, int]) -> GameState:
     is_playing = fields["stage"] <= _PLAYING
     is_doubled = is_playing and fields["doubled"] == 1
-    cube, dice = state.cube, (fields["high"], fields["low"])
+    cube, dice, rules = state.cube, (fields["high"], fields["low"]), state.variant
+    offer, is_beaver = fields["resigned"] if is_playing else 0, False
     if is_doubled and state.match_length is None and cube.owner is state.turn.opponent:
-        # GNU Backgammon waits for the answer to a beaver. Under these rules a beaver stands.
-        cube, is_doubled = Cube(2 * cube.value, cube.owner), False
-    offer = fields["resigned"] if is_playing else 0
+        is_beaver = fields["to_act"] == state.turn and not offer
+        rules = _ids.rules_for(rules, None, offers=2 if is_beaver else 3)
+        # GNU Backgammon turns the cube only once the beaver is taken.
+        cube = Cube(cube.value << is_beaver, cube.owner)
     return dataclasses.replace(
         state,
         dice=Dice(*dice) if any(dice) else None,
         cube=cube,
         score=(fields["white"], fields["black"]),
         is_crawford=_may_be_crawford(state) and fields["crawford"] == 1,
-        double_pending=is_doubled,
+        variant=rules,
+        double_pending=is_doubled and not is_beaver,
+        beaver_pending=is_beaver,
         resignation=Resigned(Player(fields["to_act"]).opponent, Win(offer)) if offer else None,
     )
 

@@ -84,7 +84,7 @@ def loads(text: str | bytes, dice: DiceSource | None = None, *, timer: Timer = t
     `dice` goes to the game, or to the match's latest game. For a game with a commitment, pass a
     fresh ``FairDice(secret)``: it is checked, and goes on from the dice already thrown. Without
     `dice`, such a game refuses to roll, and any other gets new random dice. `timer` is for a
-    match's clocks, which have gone on running since the save.
+    match's clocks, which have gone on running since the save unless it was paused.
 
     A save that is damaged, breaks the rules or is of a newer version raises a `FormatError` that
     says where. A seed that does not fit the save raises `WrongSeedError`.

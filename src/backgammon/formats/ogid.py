@@ -50,7 +50,9 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
         turn = _PLAYERS[acted] if is_doubled else _PLAYERS[acted].opponent
         count = _ids.number(total or str(_ids.checkers(variant)), "the number of checkers", 1, 15)
         position = _ids.complete_position(_cells(white, black), (count, count))
-        rules = _ids.rules_for(variant, length)
+        rules = _ids.rules_for(
+            variant, length, offers=3 * (is_doubled and cube.owner is turn.opponent)
+        )
         drop = score_game(turn, Win.SINGLE, Ending.DROP, cube, rules)
         return GameState(
             position if turn is Player.BLACK else position.flip(),

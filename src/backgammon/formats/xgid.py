@@ -1,13 +1,15 @@
 """The position IDs of eXtreme Gammon. Black is the bottom player and White the top one."""
 
+from dataclasses import replace
+
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
-from backgammon._rules.cube import Cube
+from backgammon._rules.cube import CENTRED, Cube
 from backgammon._rules.player import Player
-from backgammon._rules.state import GameState
-from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon._rules.state import GameState, cube_before_offers, offers_made
+from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, without_cube
 from backgammon.formats import _ids
 from backgammon.formats._ids import number
 from backgammon.formats._pasted import xgid_fields
@@ -19,15 +21,15 @@ _COUNTS = {letter: count for count, letter in enumerate("onmlkjihgfedcba-ABCDEFG
 _LETTERS = {count: letter for letter, count in _COUNTS.items()}
 _PLAYERS = {1: Player.BLACK, -1: Player.WHITE, 0: None}
 _SIGNS = {player: sign for sign, player in _PLAYERS.items()}
-_REDOUBLES = {"B": 2, "R": 3}
-_USUAL_CUBE_LIMIT_LOG = 10
+_OFFERS = {"D": 1, "B": 2, "R": 3}
 
 
 def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """Read an XGID, with or without its prefix, even amid other text.
 
-    The ID gives the Jacoby rule and beavers; the other rules, and how many checkers a side has,
-    come from `variant`. Text that is not a possible state raises :class:`~backgammon.FormatError`.
+    The ID gives the Jacoby rule, beavers and the cube's limit; the other rules, and how many
+    checkers a side has, come from `variant`. Text that is not a possible state raises
+    :class:`~backgammon.FormatError`.
 
     >>> from backgammon.formats import xgid
     >>> state = xgid.loads("XGID=-b----E-C---eE---c-e----B-:0:0:1:31:2:0:0:7:10")
@@ -36,8 +38,6 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """
     with _ids.reading(text, _WHAT, variant) as plain:
         board, cube_log, owner, turn, roll, bottom, top, flags, length, *limit = xgid_fields(plain)
-        # A limit on the cube is no part of the rules, so it is only checked.
-        number(limit[0] if limit else "0", "the cube limit")
         mover = _PLAYERS[number(turn, "the turn", -1, 1)]
         if mover is None:
             raise FormatError("the turn is 1 or -1, not 0")
@@ -45,22 +45,25 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
         match_length = number(length, "the match length") or None
         is_money = match_length is None
         bits = number(flags, "the field of rules", 0, 3 if is_money else 1)
-        roll = roll.upper()
-        if roll in _REDOUBLES:
+        offers = _OFFERS.get(roll.upper(), 0)
+        if limit:
+            variant = _limited(variant, number(limit[0], "the cube limit"), cube, offers)
+        if offers > 1:
             if not is_money:
                 raise FormatError("beavers and raccoons are for money sessions, not matches")
-            cube = Cube(cube.value << _REDOUBLES[roll], mover.opponent)
+            cube = Cube(4 * cube.value, mover.opponent)
         position = _position(board, variant)
         return GameState(
             position if mover is Player.BLACK else position.flip(),
             turn=mover,
-            dice=None if roll in ("D", *_REDOUBLES) else _ids.dice(roll),
+            dice=None if offers else _ids.dice(roll),
             cube=cube,
             score=(number(top, "a score"), number(bottom, "a score")),
             match_length=match_length,
             is_crawford=variant.crawford and not is_money and bits == 1,
-            variant=_ids.rules_for(variant, match_length, bits & 1 != 0, bits & 2 != 0),
-            double_pending=roll == "D",
+            variant=_ids.rules_for(variant, match_length, bits & 1 != 0, bits & 2 != 0, offers),
+            double_pending=offers in (1, 3),
+            beaver_pending=offers == 2,
         )
 
 
@@ -74,21 +77,36 @@ def dumps(state: GameState) -> str:
     check_type("state", state, GameState)
     _ids.check_numbers(state, _WHAT)
     row = unpack(bytes(state.position_for(Player.BLACK)))
-    cube_log = state.cube.value.bit_length() - 1
+    cube, rules = cube_before_offers(state), state.variant
     roll = f"{state.dice.high}{state.dice.low}" if state.dice else "00"
+    limit_log = rules.cube_limit.bit_length() - 1 if rules.cube_limit else _no_limit(cube)
     fields = (
         "".join(_LETTERS[count] for count in row[:26]),
-        cube_log,
-        _SIGNS[state.cube.owner],
+        cube.value.bit_length() - 1,
+        _SIGNS[cube.owner],
         _SIGNS[state.turn],
-        "D" if state.double_pending else roll,
+        (roll, *_OFFERS)[offers_made(state)],
         state.score[Player.BLACK],
         state.score[Player.WHITE],
-        state.is_crawford + state.variant.jacoby + 2 * state.variant.beavers,
+        state.is_crawford + rules.jacoby + 2 * rules.beavers,
         state.match_length or 0,
-        max(_USUAL_CUBE_LIMIT_LOG, cube_log + state.double_pending),
+        limit_log if rules.cube else 0,
     )
     return "XGID=" + ":".join(map(str, fields))
+
+
+def _no_limit(cube: Cube) -> int:
+    """An XGID has no word for that: the usual 2**10 stands for it, with room for a raccoon."""
+    return max(10, cube.value.bit_length() + 2)
+
+
+def _limited(variant: Variant, limit_log: int, cube: Cube, offers: int) -> Variant:
+    if limit_log == 0:
+        # Beside a cube in play, it can only be a program's way to leave the field empty.
+        return variant if offers or cube != CENTRED else without_cube(variant)
+    if limit_log == _no_limit(cube) or limit_log > MOST_DOUBLINGS or not variant.cube:
+        return variant
+    return replace(variant, cube_limit=1 << limit_log)
 
 
 def _position(board: str, variant: Variant) -> Position:

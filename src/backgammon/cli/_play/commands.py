@@ -38,7 +38,7 @@ def words_of(line: str) -> list[str]:
     return [_TURKISH.get(word.translate(_PLAINER), word) for word in words]
 
 
-def help_for(state: GameState, language: str) -> str:
+def help_for(state: GameState, language: str, *, is_between_people: bool) -> str:
     """The commands that this game's rules have."""
     if is_tavla(state.variant):
         resign = Message('  resign       offer a single game; also "resign mars"')
@@ -53,7 +53,11 @@ def help_for(state: GameState, language: str) -> str:
         Message("  13/8 6/5     make a play; also bar/22, 6/off, 13/7(2) and 24/13"): True,
         Message("  moves        list the legal plays; then a play's number will do"): True,
         Message("  hint         ask the coach"): state.position.checkers == (15, 15),
-        Message("  undo         go back to before the last play that was typed"): True,
+        Message(
+            "  undo         go back to before the last play that was typed"
+        ): not is_between_people,
+        Message("  undo         take the last play back, until the next roll"): is_between_people
+        and has_cube,
         Message("  roll         roll the dice (or just press Enter)"): has_cube,
         Message(
             "  double       offer the cube, before you roll; the answer is take or drop"
@@ -61,6 +65,7 @@ def help_for(state: GameState, language: str) -> str:
         Message(
             "  beaver       take a double, double again at once and keep the cube"
         ): state.variant.beavers,
+        Message("  raccoon      take a beaver and double once more"): state.variant.raccoons,
         resign: True,
         Message("  board        show the board again, with its ID"): True,
         Message("  quit         stop here; the match is saved"): True,

@@ -20,7 +20,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.narration import status
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import Variant, describe
+from backgammon._rules.variant import Variant, describe, is_for_money
 from backgammon.bots import Bot, GnubgBot
 from backgammon.cli._arguments import (
     DEFAULT_LENGTH,
@@ -70,6 +70,18 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--beavers", action="store_const", const=True, help="play for money, with beavers"
     )
+    parser.add_argument(
+        "--raccoons", action="store_const", const=True, help="the same, with raccoons too"
+    )
+    parser.add_argument(
+        "--automatic-doubles",
+        type=at_least(0),
+        metavar="N",
+        help="play for money; each game has a roll-off, and up to N ties double the cube",
+    )
+    parser.add_argument(
+        "--cube-limit", type=at_least(2), metavar="N", help="the most that the cube may show"
+    )
     parser.add_argument("--language", choices=LANGUAGES, help="English or Turkish (default: en)")
     parser.add_argument("--names", nargs=2, metavar=("WHITE", "BLACK"), help="the players' names")
     add_level(parser)
@@ -99,10 +111,16 @@ def run(arguments: Namespace) -> int:
 def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatch, Bot | None]:
     settings = _settings(arguments, Settings())
     variant = Variant.from_name(arguments.variant or "backgammon")
-    length = DEFAULT_LENGTH
-    if arguments.jacoby or arguments.beavers:
-        variant = replace(variant, jacoby=bool(arguments.jacoby), beavers=bool(arguments.beavers))
-        length = 0
+    variant = replace(
+        variant,
+        jacoby=bool(arguments.jacoby),
+        beavers=bool(arguments.beavers or arguments.raccoons),
+        raccoons=bool(arguments.raccoons),
+        automatic_doubles=arguments.automatic_doubles or 0,
+        cube_limit=arguments.cube_limit,
+        winner_starts=variant.winner_starts and not arguments.automatic_doubles,
+    )
+    length = 0 if is_for_money(variant) else DEFAULT_LENGTH
     length = length if arguments.length is None else arguments.length
     black = translate(_BOT_NAMES.get(settings.against, ""), settings.language) or DEFAULT_NAMES[1]
     names = arguments.names or (DEFAULT_NAMES[0], black)
@@ -112,8 +130,9 @@ def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatc
 
 
 def _resume(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatch, Bot | None]:
-    for option in ("variant", "length", "names", "jacoby", "beavers"):
-        if getattr(arguments, option) is not None:
+    rules = "jacoby", "beavers", "raccoons", "automatic-doubles", "cube-limit"
+    for option in ("variant", "length", "names", *rules):
+        if getattr(arguments, option.replace("-", "_")) is not None:
             raise BackgammonError(f"--{option} is for a new match; a saved one keeps its own")
     saved = SavedMatch.resume(arguments.resume)
     saved.settings = _settings(arguments, saved.settings)
@@ -166,6 +185,9 @@ def _play_match(saved: SavedMatch, bot: Bot | None) -> None:
         saved.say(Message("Game {number}. {score}", number=len(match.games), score=standing(match)))
         if game.commitment is not None:
             saved.say(Message("Commitment: {commitment}", commitment=game.commitment))
+        for name, seed in zip(short_names(game.players), game.player_seeds, strict=True):
+            if seed is not None:
+                saved.say(Message("Added for {name}: {seed}", name=name, seed=printable(seed)))
         turns = Turns(game, bot, saved.settings.language)
         while not game.is_over:
             turns.step()

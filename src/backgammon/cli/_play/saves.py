@@ -5,6 +5,7 @@ The second file holds the current game's seed, and the settings. It goes when th
 
 import contextlib
 import json
+import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,7 @@ from backgammon._base.files import read_bounded, write_atomically
 from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.match import Match
+from backgammon._rules.player import Player
 from backgammon.cli._arguments import DEFAULT_PLIES, OPPONENTS
 from backgammon.cli._files import SECRET, create, load_save, numbered
 from backgammon.coach import LEVELS
@@ -89,7 +91,9 @@ class SavedMatch:
         self.save()
         self.seed = dice.secret.hex()
         self.write_secret()
-        self.match.new_game(dice=dice)
+        game = self.match.new_game(dice=dice)
+        for player in Player if self.settings.against == "human" else [Player.WHITE]:
+            game.add_seed(secrets.token_hex(8), by=player)
         self.save()
 
     def save(self) -> None:

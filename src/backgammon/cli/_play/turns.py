@@ -10,7 +10,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.narration import tell
 from backgammon._rules.player import Player
 from backgammon._rules.replay import rewind
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, offers_made
 from backgammon.bots import Bot
 from backgammon.cli._console import ask
 from backgammon.cli._hint import advise
@@ -26,6 +26,9 @@ _PROMPTS = {
     Phase.RESIGNATION: Message("{name}, accept or reject> "),
 }
 _BEAVER_PROMPT = Message("{name}, take, drop or beaver> ")
+_BEAVERED_PROMPT = Message("{name}, roll (Enter) or drop> ")
+_RACCOON_PROMPT = Message("{name}, roll (Enter), drop or raccoon> ")
+_PLAIN_ACTIONS = ("roll", "double", "take", "drop", "beaver", "raccoon", "accept", "reject")
 
 
 class Turns:
@@ -42,7 +45,7 @@ class Turns:
         before = len(game.history)
         if game.phase is Phase.ROLL_OFF:
             game.roll_off()
-        elif game.phase is Phase.ROLL and not game.can_double:
+        elif game.phase is Phase.ROLL and not (game.can_double or game.state.beaver_pending):
             game.roll()
         elif game.phase is Phase.PLAY and game.legal_plays()[0].is_pass:
             game.play(game.legal_plays()[0])
@@ -64,6 +67,8 @@ class Turns:
         if self._rolled_at != before:
             self._show_board()
         prompt = _BEAVER_PROMPT if game.can_beaver else _PROMPTS[game.phase]
+        if game.phase is Phase.ROLL and game.state.beaver_pending:
+            prompt = _RACCOON_PROMPT if game.can_raccoon else _BEAVERED_PROMPT
         prompt = prompt.filled(name=self._names[game.to_act], dice=game.dice)
         while len(game.history) == before:
             try:
@@ -78,18 +83,19 @@ class Turns:
 
     def _obey(self, line: str) -> None:
         game = self._game
+        is_doubled = game.phase is not Phase.RESIGNATION and offers_made(game.state)
         match words_of(line):
             case [] if game.phase is Phase.ROLL:
                 game.roll()
             case [] | ["help" | "?"]:
-                print(help_for(game.state, self._language))
+                print(help_for(game.state, self._language, is_between_people=self._bot is None))
             case ["quit" | "exit" | "q"]:
                 raise EOFError
-            case ["accept"] if game.phase is Phase.DOUBLE:
+            case ["accept"] if is_doubled:
                 game.take()
-            case ["pass" | "reject"] if game.phase is Phase.DOUBLE:
+            case ["pass" | "reject"] if is_doubled:
                 game.drop()
-            case ["roll" | "double" | "take" | "drop" | "beaver" | "accept" | "reject" as action]:
+            case [action] if action in _PLAIN_ACTIONS:
                 getattr(game, action)()
             case ["resign", *kind] if " ".join(kind) in WINS:
                 game.resign(Win(WINS[" ".join(kind)]))
@@ -118,8 +124,12 @@ class Turns:
                 )
 
     def _undo(self) -> None:
-        """The next roll often follows a play at once, so this takes back all since the play."""
+        """Against a bot, this takes back all since the play. A person's roll is never undone."""
         for index, event in reversed(list(enumerate(self._game.history))):
+            if self._bot is None and isinstance(event, events.Rolled):
+                raise IllegalActionError(
+                    Message("a play can be taken back only until the next roll")
+                )
             is_typed = self._bot is None or event.player is Player.WHITE
             if is_typed and isinstance(event, events.Played) and not event.play.is_pass:
                 rewind(self._game, index)

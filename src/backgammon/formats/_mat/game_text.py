@@ -75,7 +75,10 @@ class GameText:
             if cell.kind is Kind.ROLL:
                 self._add_roll(cell, move)
             else:
-                entries += [*self._remark(move), _action(cell)]
+                # GNU Backgammon writes a raccoon as a second beaver.
+                is_raccoon = move > 1 and turns[move - 2].kind is cell.kind is Kind.BEAVER
+                action = _action(cell._replace(kind=Kind.RACCOON) if is_raccoon else cell)
+                entries += [*self._remark(move), action]
         self._apply_settings(len(turns))
         entries += self._remark(len(turns) + 1)
         self.record.outcome = self._outcome(length)

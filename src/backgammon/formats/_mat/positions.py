@@ -69,4 +69,6 @@ def write_set_pos(as_white_sees: Position, cube: Cube) -> str:
     """The comment that sets this board."""
     letters = "".join(_LETTERS[count] for count in unpack(bytes(as_white_sees))[:26])
     exponent = cube.value.bit_length() - 1
+    if exponent and cube.owner is None:
+        return f"; Set Pos={letters}"  # It has no number for a cube that is turned but centred.
     return f"; Set Pos={letters}/{-exponent if cube.owner is Player.WHITE else exponent}"

@@ -20,7 +20,7 @@ from backgammon.formats._mat.header import safe_name, tag_line, write_names, wri
 from backgammon.formats._mat.positions import write_record, write_set_pos
 from backgammon.formats._record.entries import MAX_GAMES, MAX_LENGTH, digits
 from backgammon.formats._record.remarks import by_decision
-from backgammon.formats._record.tags import ruling_tags, variant_tags
+from backgammon.formats._record.tags import after_roll_off, ruling_tags, takes_beaver, variant_tags
 
 # The longest play, four hits such as 25/24*, takes 31 characters with its dice.
 _WIDTH = 34
@@ -57,6 +57,8 @@ def write(match: Match, notes: Notes) -> Iterator[str]:
             yield ""
             yield f" Game {number}"
             yield from _game(*games[number - 1], names)
+            if (cube := after_roll_off(games[number - 1][0]).cube) != CENTRED:
+                tags["OpeningCube"] = str(cube.value)
         yield from itertools.starmap(tag_line, tags.items())
 
 
@@ -102,6 +104,9 @@ def _cells(game: Game, names: tuple[str, str]) -> Iterator[_Cell]:
     roller, dice = starter, ""
     for index, (state, event) in enumerate(game.replay()):
         player = event.player
+        if takes_beaver(state, event):
+            # Without an answer to the beaver, GNU Backgammon loses the rest of the file.
+            yield _Cell(state.turn, " Takes", index)
         match event:
             case events.Rolled(roller, roll, thrown):
                 dice = "".join(map(str, thrown or roll)) + ":"
@@ -119,8 +124,8 @@ def _cells(game: Game, names: tuple[str, str]) -> Iterator[_Cell]:
                 yield _Cell(player, f" Doubles => {digits(state.cube.value * 2)}", index)
             case events.Beavered():
                 yield _Cell(player, f" Beavers => {digits(state.cube.value * 4)}", index)
-                # Without an answer to the beaver, GNU Backgammon loses the rest of the file.
-                yield _Cell(player.opponent, " Takes", index)
+            case events.Raccooned():
+                yield _Cell(player, f" Raccoons => {digits(state.cube.value * 2)}", index)
             case events.Took():
                 yield _Cell(player, " Takes", index)
             case events.Dropped():
@@ -137,6 +142,10 @@ def _moves(play: Play) -> str:
 def as_match(game: Game, notes: Notes) -> tuple[Match, Notes]:
     """A match of this one game, and the notes with their places in it."""
     start = start_of(game)
+    doubles_first = any(isinstance(event, events.Doubled) for event in game.history[:1])
+    is_turned = start.cube.owner or start.cube.value > 1 << start.variant.automatic_doubles
+    if is_turned or start.double_pending or doubles_first:
+        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
     match = Match(
         start.match_length,
         variant=start.variant,
@@ -144,15 +153,12 @@ def as_match(game: Game, notes: Notes) -> tuple[Match, Notes]:
         score=start.score,
         is_crawford=start.is_crawford,
     )
-    twin = match.new_game(first=None if start.needs_roll_off else start.turn)
+    twin = match.new_game(first=None if start.needs_roll_off else start.turn, cube=start.cube.value)
     if start.position != twin.position:
         twin.set_position(start.position)
     if start.dice:
         perform(twin, events.Rolled(start.turn, start.dice, tuple(start.dice)))
     added = len(twin.history)
-    doubles_first = any(isinstance(event, events.Doubled) for event in game.history[:1])
-    if start.cube != CENTRED or start.double_pending or doubles_first:
-        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
     for event in game.history:
         perform(twin, event)
     moved = (dataclasses.replace(note, index=note.index + added) for note in notes.decisions)

@@ -148,6 +148,12 @@ class GameRecord:
         turns = (entry for entry in self.entries if isinstance(entry, CubeTurn))
         return next((turn for turn in turns if turn.action in actions), None)
 
+    def opening(self) -> tuple[SetUp | None, object]:
+        """The set-up with which the game begins, if it does, and the entry after that."""
+        entries = (entry for entry in self.entries if not isinstance(entry, Remark))
+        first = next(entries, None)
+        return (first, next(entries, None)) if isinstance(first, SetUp) else (None, first)
+
 
 class Holds(enum.Enum):
     MATCH = "Match"

@@ -18,7 +18,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.notes import Note
 from backgammon._rules.player import Player
 from backgammon._rules.replay import perform
-from backgammon._rules.state import Phase
+from backgammon._rules.state import Phase, offers_made
 from backgammon.formats._record import board
 from backgammon.formats._record.entries import (
     CubeTurn,
@@ -40,6 +40,8 @@ _CUBE_EVENTS: dict[Turning, type[events.Event]] = {
     Turning.DOUBLE: events.Doubled,
     Turning.TAKE: events.Took,
     Turning.DROP: events.Dropped,
+    Turning.BEAVER: events.Beavered,
+    Turning.RACCOON: events.Raccooned,
 }
 
 
@@ -73,6 +75,9 @@ class GameReplay:
                 self.report(entry.line, f"cannot replay {self._shown(entry)}: {error}; {_STOPPED}")
                 self.has_stopped = True
                 return
+        outcome, state = self.record.outcome, self.game.state
+        if outcome and offers_made(state) == 3 and outcome.points % (2 * state.cube.value) == 0:
+            self._answer_double(outcome.line)
 
     def _follow(self, entry: Entry) -> None:
         if isinstance(entry, Remark):
@@ -103,7 +108,9 @@ class GameReplay:
 
     def _answer_double(self, line: int) -> None:
         if self.game.phase is Phase.DOUBLE:
-            self.report(line, "the double has no answer; read as taken")
+            # GNU Backgammon does not write that a raccoon is taken.
+            if offers_made(self.game.state) == 1:
+                self.report(line, "the double has no answer; read as taken")
             self._do(events.Took(self.game.turn.opponent))
 
     def _play(self, entry: Moves) -> None:
@@ -185,19 +192,16 @@ class GameReplay:
 
     def _turn_cube(self, entry: CubeTurn) -> None:
         game, action = self.game, entry.action
-        previous, self._cube_turn = self._cube_turn and self._cube_turn.action, entry
-        follows_a_beaver = previous in (Turning.BEAVER, Turning.RACCOON)
-        if action is Turning.TAKE and follows_a_beaver:
-            return  # A beaver is taken as it is made.
+        self._cube_turn, state = entry, game.state
+        is_open = entry is self._last and not self.record.outcome
+        if action is Turning.TAKE and state.beaver_pending and not is_open:
+            return  # What follows takes the beaver.
         try:
-            if follows_a_beaver and action is not Turning.DOUBLE:
-                # GNU Backgammon writes a raccoon as a second beaver, and lets a beaver be dropped.
-                raise IllegalActionError("the rules have no raccoon, and no way to drop a beaver")
-            if action is Turning.BEAVER and game.phase is Phase.DOUBLE and not game.can_beaver:
+            if action is Turning.BEAVER and state.double_pending and state.match_length:
                 self._do(events.Took(entry.player))
                 raise IllegalActionError("a match has no beavers, so it is read as a take")
-            self._do(_CUBE_EVENTS.get(action, events.Beavered)(entry.player))
-            due = game.cube.value * (2 if action is Turning.DOUBLE else 1)
+            self._do(_CUBE_EVENTS[action](entry.player))
+            due = game.cube.value << game.state.double_pending
             if entry.value not in (None, due):
                 raise IllegalActionError(f"the cube goes to {quote(due)}")
         except IllegalActionError as error:

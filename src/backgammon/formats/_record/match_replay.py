@@ -20,9 +20,7 @@ from backgammon.formats._record.entries import (
     GameRecord,
     Holds,
     Record,
-    Remark,
     Roll,
-    SetUp,
     Tag,
     Turning,
 )
@@ -30,7 +28,7 @@ from backgammon.formats._record.game_replay import GameReplay
 from backgammon.formats._record.problem import OnProblem, Problem, ProblemWarning, warn
 from backgammon.formats._record.remarks import merged
 from backgammon.formats._record.results import settle
-from backgammon.formats._record.tags import read_variant, stated_cube, switch, word
+from backgammon.formats._record.tags import opening_cube, read_variant, stated_cube, switch, word
 
 Loaded: TypeAlias = Match | Game | GameState
 
@@ -76,6 +74,11 @@ def _best_replay(record: Record, given: Variant | None) -> "_MatchReplay":
     if best.oddities and variant.cube and not (record.length or "jacoby" in record.tags):
         other = _MatchReplay(record, dataclasses.replace(variant, jacoby=not variant.jacoby))
         best = min(best, other, key=lambda replay: len(replay.oddities))
+    if best.oddities and (limit := variant.cube_limit):
+        other = _MatchReplay(record, dataclasses.replace(best.match.variant, cube_limit=None))
+        if len(other.oddities) < len(best.oddities):
+            best = other
+            oddities.append((record.line, f"the cube goes past its limit of {limit}; it stands"))
     if given is None and variant.cube and not (best.match.variant.jacoby or variant.beavers):
         is_assumed = stated_cube(record) is None
         record.notes = dataclasses.replace(record.notes, cube_is_assumed=is_assumed)
@@ -160,8 +163,10 @@ class _MatchReplay:
 
     def _play(self, record: GameRecord, following: GameRecord | None) -> None:
         match = self.match
-        game = match.new_game(first=_starter(record))
-        if self._is_lone(record):
+        cube, rules = opening_cube(self.record, record), match.variant
+        cube = min(cube, 1 << rules.automatic_doubles, rules.cube_limit or cube)
+        game = match.new_game(first=_starter(record), cube=cube)
+        if self._is_lone(game, record):
             game = self.lone_game = self._start_alone(game, record)
         replay = GameReplay(game, record, self.number, self._report)
         replay.play_entries()
@@ -173,27 +178,33 @@ class _MatchReplay:
             self._report(line, message)
         if game is self.lone_game:
             return
-        if game.result and points and points < game.result.points:
+        if (result := game.result) and points:
             score = list(game.state.score)
-            score[game.result.winner] += points
-            match.set_score(score)
+            # GNU Backgammon's SGF has automatic doubles in each result, but not in the score.
+            if next_score and cube * (next_score[result.winner] - score[result.winner]) == points:
+                points //= cube
+            if points < result.points:
+                score[result.winner] += points
+                match.set_score(score)
         is_abandoned = word(record.tags, "Ending") == "abandoned"
         if not game.is_over and (following or is_abandoned):
             if not is_abandoned:
                 self._report(record.line, "the game has no result; it stays unfinished")
             match.abandon_game()
 
-    def _is_lone(self, record: GameRecord) -> bool:
+    def _is_lone(self, game: Game, record: GameRecord) -> bool:
         """A match's games begin with the cube centred and a roll; a lone game begins anywhere."""
         if len(self.record.games) > 1 or self.record.holds is Holds.MATCH:
             return False
-        set_up, after = _opening(record)
-        starts_late = set_up and (isinstance(after, CubeTurn) or set_up.cube not in (None, CENTRED))
+        set_up, after = record.opening()
+        starts_late = set_up and (
+            isinstance(after, CubeTurn) or set_up.cube not in (None, game.cube)
+        )
         return bool(self.record.holds or starts_late)
 
     def _start_alone(self, game: Game, record: GameRecord) -> Game:
-        state, (set_up, _) = game.state, _opening(record)
-        if set_up is None:
+        state, (set_up, _) = game.state, record.opening()
+        if set_up is None or (set_up.board is None and set_up.cube == game.cube != CENTRED):
             return Game.from_state(state, players=game.players)
         try:
             position = state.position
@@ -236,19 +247,12 @@ def _starter(record: GameRecord) -> Player | None:
         if isinstance(entry, Roll | CubeTurn):
             return entry.player
     named = {str(player).lower(): player for player in Player}.get(word(record.tags, "Starter"))
-    set_up, _ = _opening(record)
+    set_up, _ = record.opening()
     return named or (set_up.turn if set_up else None)
 
 
-def _opening(record: GameRecord) -> tuple[SetUp | None, object]:
-    """The set-up with which a game begins, if it does, and the entry after that."""
-    entries = (entry for entry in record.entries if not isinstance(entry, Remark))
-    first = next(entries, None)
-    return (first, next(entries, None)) if isinstance(first, SetUp) else (None, first)
-
-
 def _cube_turned_at(record: GameRecord) -> int | None:
-    set_up, _ = _opening(record)
+    set_up, _ = record.opening()
     if set_up and set_up.cube not in (None, CENTRED):
         return set_up.line
     double = record.first(Turning.DOUBLE)

@@ -16,8 +16,10 @@ from backgammon._board.row import unpack
 from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon._rules.state import GameState
 from backgammon._rules.variant import (
     HYPERGAMMON,
+    MOST_DOUBLINGS,
     NACKGAMMON,
     TAVLA,
     TOURNAMENT,
@@ -25,9 +27,20 @@ from backgammon._rules.variant import (
     is_tavla,
     mirrored,
 )
-from backgammon.formats._record.entries import CubeTurn, Record, SetUp, Tag, Turning, digits
+from backgammon.formats._record.entries import (
+    CubeTurn,
+    GameRecord,
+    Holds,
+    Record,
+    SetUp,
+    Tag,
+    Turning,
+    digits,
+)
 
 ON_OFF = ("Off", "On")
+# eXtreme Gammon and others cannot say that there is no limit, and write this.
+_NO_LIMIT = 1024
 
 # Spelled as GNU Backgammon needs them. Other programs' "Backgammon" is the tournament game.
 VARIATIONS = {
@@ -43,6 +56,7 @@ _SWITCHES = {
     "Crawford": "crawford",
     "Jacoby": "jacoby",
     "Beaver": "beavers",
+    "Raccoon": "raccoons",
     "Cube": "cube",
     "Backgammons": "backgammons",
     "RollOffIsFirstRoll": "roll_off_is_first_roll",
@@ -57,12 +71,18 @@ def tag_key(name: str) -> str:
     return re.sub("[ _()-]", "", name).lower()
 
 
-RULE_KEYS = frozenset(map(tag_key, (*_SWITCHES, "Variation", "Start")))
+RULE_KEYS = frozenset(
+    map(tag_key, (*_SWITCHES, "Variation", "Start", "AutomaticDoubles", "CubeStops"))
+)
 RULING_KEYS = frozenset(
-    ("ending", "crawfordgame", "starter", "scoreset", "finalscore", "crawfordnext")
+    ("ending", "crawfordgame", "starter", "scoreset", "finalscore", "crawfordnext", "openingcube")
 )
 _OWN_KEYS = RULE_KEYS | RULING_KEYS | {"holds", "doubled", "comment"}
 _OWN_KEYS |= {"player1", "player2", "exactname1", "exactname2"}
+_NOT_IN_PASSING = (
+    *(events.Took, events.Dropped, events.Raccooned),
+    *(events.Resigned, events.Rejected, events.PositionSet, type(None)),
+)
 _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
 _KNOWN |= {"standard": TOURNAMENT, "hypergammon": HYPERGAMMON}
 
@@ -72,14 +92,14 @@ def other_tags(
 ) -> tuple[tuple[str, str], ...]:
     """The tags that are only carried along: all but those from which we take rules and names.
 
-    A `CubeLimit` goes along unless it says, or the `variant` to be written has, no cube.
+    The usual `CubeLimit` goes along, unless the `variant` to be written has a limit or no cube.
     """
-    has_cube = variant is None or variant.cube
+    is_free = variant is None or (variant.cube and not variant.cube_limit)
     return tuple(
         (name, value)
         for name, value in tags
         if tag_key(name) not in _OWN_KEYS
-        and (tag_key(name) != "cubelimit" or (has_cube and value.strip() != "1"))
+        and (tag_key(name) != "cubelimit" or (is_free and value.strip() == str(_NO_LIMIT)))
     )
 
 
@@ -91,6 +111,26 @@ def word(tags: dict[str, Tag], name: str) -> str:
 def switch(tags: dict[str, Tag], name: str) -> bool | None:
     """The value of a tag that is on or off, if the tag is there."""
     return _MEANINGS.get(word(tags, name))
+
+
+def _number(tags: dict[str, Tag], name: str) -> int | None:
+    return int(text) if re.fullmatch("[0-9]{1,19}", text := word(tags, name)) else None
+
+
+def opening_cube(record: Record, game: GameRecord) -> int:
+    """The cube after the automatic doubles with which a money game begins."""
+    set_up, _ = game.opening()
+    is_late = record.holds is Holds.POSITION or (
+        record.holds is Holds.GAME and set_up and set_up.board
+    )
+    if record.length or is_late:
+        return 1
+    if set_up and set_up.cube:
+        value = 1 if set_up.cube.owner else set_up.cube.value
+    else:
+        double = game.first(Turning.DOUBLE)
+        value = _number(game.tags, "OpeningCube") or ((double and double.value) or 2) // 2
+    return value if value.bit_count() == 1 and value <= 1 << MOST_DOUBLINGS else 1
 
 
 def read_variant(record: Record, given: Variant | None) -> tuple[Variant, list[tuple[int, str]]]:
@@ -117,15 +157,37 @@ def read_variant(record: Record, given: Variant | None) -> tuple[Variant, list[t
     variant = given or named or record.usual_rules
     if record.length or not rules.get("cube", variant.cube):
         # Some programs write their settings for money play into every file.
-        rules["jacoby"] = rules["beavers"] = False
-    elif _has(record, Turning.BEAVER):
-        rules["beavers"] = True
+        rules |= {"jacoby": False, "beavers": False, "raccoons": False, "automatic_doubles": 0}
+    else:
+        rules |= _money_rules(record, variant, rules.get("beavers"), rules.get("raccoons"))
+    limit = _number(tags, "CubeLimit") or 0
+    if limit > 1 and (limit != _NO_LIMIT or switch(tags, "CubeStops")):
+        rules["cube_limit"] = 1 << min(limit.bit_length() - 1, MOST_DOUBLINGS)
     if start := tags.get("start"):
         cells = start.text.split()
         if not all(re.fullmatch(r"-?[0-9]{1,2}", cell) for cell in cells):
             cells = []
         rules["start"] = Position([int(cell) for cell in cells])
     return dataclasses.replace(variant, **rules), oddities
+
+
+def _money_rules(
+    record: Record, variant: Variant, beavers: bool | None, raccoons: bool | None
+) -> dict[str, Any]:
+    """What the games show comes first, then the tags, and then the `variant`."""
+    beavers = variant.beavers if beavers is None else beavers
+    raccoons = beavers and variant.raccoons if raccoons is None else raccoons
+    raccoons = raccoons or _has(record, Turning.RACCOON)
+    beavers = beavers or raccoons or _has(record, Turning.BEAVER)
+    agreed = _number(record.tags, "AutomaticDoubles")
+    doubles = agreed = variant.automatic_doubles if agreed is None else agreed
+    for game in record.games:
+        shown, double = opening_cube(record, game).bit_length() - 1, game.first(Turning.DOUBLE)
+        doubles = max(doubles, shown)
+        if shown > agreed and double and double.value:
+            why = "the first double goes to 2, unless automatic doubles came before it; read so"
+            game.oddities.append((double.line, f"{quote(str(double))}: {why}"))
+    return {"beavers": beavers, "raccoons": raccoons, "automatic_doubles": doubles}
 
 
 def stated_cube(record: Record) -> bool | None:
@@ -140,11 +202,12 @@ def stated_cube(record: Record) -> bool | None:
     entries = (entry for game in record.games for entry in game.entries)
     if any(isinstance(entry, CubeTurn) for entry in entries):
         return True
+    set_ups = (e for game in record.games for e in game.entries if isinstance(e, SetUp))
+    if any(set_up.cube not in (None, CENTRED) for set_up in set_ups):
+        return True
     if limit := word(tags, "CubeLimit"):
         return limit != "1"
-    set_ups = (e for game in record.games for e in game.entries if isinstance(e, SetUp))
-    is_turned = any(set_up.cube not in (None, CENTRED) for set_up in set_ups)
-    return True if is_turned or named is TOURNAMENT else None
+    return True if named is TOURNAMENT else None
 
 
 def variation_of(variant: Variant) -> str:
@@ -171,6 +234,12 @@ def variant_tags(variant: Variant, *, is_money: bool, is_silent: bool) -> Iterat
             yield tag, ON_OFF[getattr(variant, field)]
     if not variant.cube:
         yield "CubeLimit", "1"
+    elif variant.cube_limit:
+        yield "CubeLimit", str(variant.cube_limit)
+        if variant.cube_limit == _NO_LIMIT:
+            yield "CubeStops", "On"
+    if variant.automatic_doubles:
+        yield "AutomaticDoubles", str(variant.automatic_doubles)
     if variant.start != base.start:
         yield "Start", start_text(variant.start)
 
@@ -191,6 +260,17 @@ def game_tags(game: Game, *, follows_a_game: bool = False) -> dict[str, str]:
     if state.is_opening and not state.needs_roll_off:
         tags["Starter"] = str(state.turn)
     return tags
+
+
+def after_roll_off(game: Game) -> GameState:
+    """The state in which the game's turns begin."""
+    states = (state for state, _ in game.replay() if not state.needs_roll_off)
+    return next(states, game.state)
+
+
+def takes_beaver(state: GameState, event: events.Event | None) -> bool:
+    """Whether the event takes a beaver in passing. A file needs a word of its own for that."""
+    return state.beaver_pending and not isinstance(event, _NOT_IN_PASSING)
 
 
 def ruling_tags(match: Match) -> list[dict[str, str]]:

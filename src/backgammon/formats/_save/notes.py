@@ -55,7 +55,7 @@ _Keys = dict[str, Callable[[Node], Any]]
 _ANALYSIS: _Keys = {"probabilities": _probabilities, "level": Node.text, "games": Node.integer}
 _PLAY: _Keys = {"play": Node.text, "equity": Node.number, **_ANALYSIS, "plies": Node.integer}
 _CUBE: _Keys = {"no_double": Node.number, "double_take": Node.number, **_ANALYSIS}
-_CUBE |= {"can_beaver": Node.flag, "cube_is_dead": Node.flag}
+_CUBE |= {"can_beaver": Node.flag, "cube_is_dead": Node.flag, "is_beaver": Node.flag}
 _NOTE: _Keys = {
     "game": Node.integer,
     "index": Node.integer,

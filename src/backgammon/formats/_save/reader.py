@@ -1,12 +1,14 @@
 """The plain data of a save, replayed into games and matches."""
 
+import math
 import re
+from typing import Any
 
 from backgammon import events
 from backgammon._base.errors import FormatError, IllegalActionError, InvalidDiceError
 from backgammon._board.dice import Dice, check_die
 from backgammon._board.position import Position
-from backgammon._rules.clock import Clock, Timer, Turn, as_seconds
+from backgammon._rules.clock import Clock, Timekeeper, Timer, Turn, as_seconds
 from backgammon._rules.cube import Cube
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream
@@ -18,10 +20,10 @@ from backgammon._rules.player import Player, as_names, as_score
 from backgammon._rules.replay import perform
 from backgammon._rules.scoring import Ending, Result
 from backgammon._rules.state import GameState, Phase
-from backgammon._rules.timed_game import running
+from backgammon._rules.timed_game import on_the_clock
 from backgammon._rules.variant import Variant
 from backgammon.formats._save.node import Node
-from backgammon.formats._save.writer import FLAGS, RULES, write_outcome
+from backgammon.formats._save.writer import FLAGS, LATER_RULES, RULES, write_outcome
 
 # Over 1,000 games. Replaying that much takes seconds, so anything larger is refused unread.
 SIZE_LIMIT = 16 * 2**20
@@ -29,7 +31,7 @@ SIZE_LIMIT = 16 * 2**20
 _PLAYERS: dict[str, Player] = {PLAYERS[player]: player for player in Player}
 _ENDINGS = {ending.value: ending for ending in Ending}
 _MATCH_ACTIONS = {name: name for name in ("new_game", "set_score", "abandon_game", "forfeit")}
-_RECORD = ("commitment", "seed", "history", "position", "result")
+_RECORD = ("commitment", "seed", "player_seeds", "history", "position", "result")
 
 
 class WrongSeedError(FormatError, InvalidDiceError):
@@ -65,11 +67,31 @@ def read_match(node: Node, timer: Timer) -> tuple[Match, DiceStream | None]:
     node["score"].confirm(list(match.score))
     _, keeper = saved_parts(match)
     if keeper:
-        clock = node["clock"]
-        clock["turn"]["player"].confirm(write_player(running(match.game)))
-        turn, previous = (_turn(clock[key], keeper.clock) for key in ("turn", "previous"))
-        keeper.resume(turn, previous, clock["jumped_from"].optional(_seconds), timer)
+        _set_clocks(node["clock"], keeper, match.game)
+        keeper.use(timer)
     return match, stream
+
+
+def _set_clocks(node: Node, keeper: Timekeeper, game: Game | None) -> None:
+    # Before version 3, no director could give a player more than the reserve.
+    most = keeper.clock.reserve if node.version < 3 else math.inf
+    keeper.turn, keeper.previous = (_turn(node[key], most) for key in ("turn", "previous"))
+    keeper.jumped_from = node["jumped_from"].optional(_seconds)
+    player, is_offered = on_the_clock(game), game is not None and game.phase is Phase.RESIGNATION
+    if node.version >= 3:
+        node["turn"]["player"].confirm(write_player(player))
+        keeper.is_paused = node["is_paused"].flag()
+        keeper.stopped_at = node["stopped_at"].optional(_seconds)
+        if (keeper.stopped_at is not None) != (keeper.is_paused or is_offered):
+            raise node["stopped_at"].error("it is a time just during a pause or an offer to resign")
+        return
+    # The clock then ran for whoever was to act: also before the first roll, and for an offer.
+    ran = None if game is None or game.state.needs_roll_off else game.to_act
+    node["turn"]["player"].confirm(write_player(ran))
+    keeper.stopped_at = keeper.turn.began if is_offered else None
+    if player is not ran:
+        interrupted = player is not None and player is keeper.previous.player
+        keeper.turn = keeper.previous if interrupted else keeper.turn._replace(player=player)
 
 
 def read_lone_game(node: Node) -> tuple[Game, DiceStream]:
@@ -111,10 +133,11 @@ def _read_match_entry(node: Node, match: Match) -> DiceStream | None:
         node.only("action")
         match.abandon_game()
     else:
-        node.only("action", "first", *_RECORD)
+        node.only("action", "first", "cube", *_RECORD)
         first = node["first"].optional(_player)
         stream = _stream(node)
-        _replay(node, match.new_game(stream, first=first), stream)
+        cube = node["cube"].integer() if "cube" in node else 1
+        _replay(node, match.new_game(stream, first=first, cube=cube), stream)
         return stream
     return None
 
@@ -127,6 +150,13 @@ def _stream(node: Node) -> DiceStream:
 
 
 def _replay(node: Node, game: Game, stream: DiceStream) -> None:
+    if "player_seeds" in node:
+        if len(seeds := node["player_seeds"].items()) != 2:
+            raise node["player_seeds"].error("expected White's seed and Black's")
+        for player, added in zip(Player, seeds, strict=True):
+            if added.value is not None:
+                with added:
+                    game.add_seed(added.text(), by=player)
     for entry in node["history"].items():
         with entry:
             event, turn = _event(entry, game), game.turn
@@ -149,7 +179,8 @@ def _replay(node: Node, game: Game, stream: DiceStream) -> None:
 
 def _verify(game: Game, seed: bytes, where: str) -> None:
     assert game.commitment is not None
-    if not (report := verify_dice(game.commitment, seed, game.dice_thrown)):
+    report = verify_dice(game.commitment, seed, game.dice_thrown, player_seeds=game.player_seeds)
+    if not report:
         raise FormatError(f"{where}: {report}")
 
 
@@ -187,7 +218,7 @@ def _event(node: Node, game: Game) -> events.Event:
 def _state(node: Node, variant: Variant) -> GameState:
     node.only(
         *("position", "turn", "dice", "cube", "score", "match_length", "resignation", "result"),
-        *FLAGS,
+        *(*FLAGS, "beaver_pending"),
     )
     cube = node["cube"]
     cube.only("value", "owner")
@@ -202,29 +233,35 @@ def _state(node: Node, variant: Variant) -> GameState:
             variant=variant,
             resignation=node["resignation"].optional(_resignation),
             result=node["result"].optional(_result),
+            beaver_pending="beaver_pending" in node and node["beaver_pending"].flag(),
             **{flag: node[flag].flag() for flag in FLAGS},
         )
 
 
 def _variant(node: Node) -> Variant:
-    node.only("start", *RULES)
+    node.only("start", *RULES, *LATER_RULES)
     # Since version 2, a save may leave out a rule that is at its default.
-    rules = {rule: node[rule].flag() for rule in RULES if rule in node or node.version == 1}
+    flags = (rule for rule in RULES if rule in node or node.version == 1)
+    rules: dict[str, Any] = {rule: node[rule].flag() for rule in flags}
+    readers = Node.flag, Node.integer, lambda limit: limit.optional(Node.integer)
+    for rule, read in zip(LATER_RULES, readers, strict=True):
+        if rule in node:
+            rules[rule] = read(node[rule])
     with node:
         return Variant(start=_position(node["start"]), **rules)
 
 
 def _clock(node: Node) -> Clock:
-    node.only("reserve", "delay", "turn", "previous", "jumped_from")
+    node.only("reserve", "delay", "turn", "previous", "jumped_from", "stopped_at", "is_paused")
     with node:
         return Clock(_seconds(node["reserve"]), _seconds(node["delay"]))
 
 
-def _turn(node: Node, clock: Clock) -> Turn:
+def _turn(node: Node, most: float) -> Turn:
     node.only("player", "began", "left")
     left = [_seconds(item) for item in node["left"].items()]
-    if len(left) != 2 or not 0 <= min(left) <= max(left) <= clock.reserve:
-        raise node["left"].error(f"expected two numbers from 0 to {clock.reserve:g}")
+    if len(left) != 2 or not 0 <= min(left) <= max(left) <= most:
+        raise node["left"].error(f"expected two numbers from 0 to {most:g}")
     return Turn(node["player"].optional(_player), _seconds(node["began"]), (left[0], left[1]))
 
 

@@ -24,6 +24,7 @@ RULES = (
     "roll_off_is_first_roll",
     "winner_starts",
 )
+LATER_RULES = ("raccoons", "automatic_doubles", "cube_limit")
 FLAGS = ("is_crawford", "double_pending", "needs_roll_off", "is_opening")
 
 
@@ -73,13 +74,15 @@ def _match_entry(entry: Game | events.ScoreSet | events.GameAbandoned) -> dict[s
         return {"action": "abandon_game"}
     start = start_of(entry)
     first = None if start.needs_roll_off else start.turn
-    return {"action": "new_game", "first": write_player(first), **_record(entry)}
+    cube = {"cube": start.cube.value} if start.cube.value > 1 else {}
+    return {"action": "new_game", "first": write_player(first), **cube, **_record(entry)}
 
 
 def _record(game: Game) -> dict[str, Any]:
     return {
         "commitment": game.commitment,
         "seed": None if game.revealed_seed is None else game.revealed_seed.hex(),
+        **({"player_seeds": list(game.player_seeds)} if any(game.player_seeds) else {}),
         "history": [write_event(event) for event in game.history],
         "position": write_position(game.position),
         "result": write_outcome(game.result),
@@ -101,6 +104,8 @@ def _clock(keeper: Timekeeper) -> dict[str, Any]:
         "turn": turn(keeper.turn),
         "previous": turn(keeper.previous),
         "jumped_from": None if keeper.jumped_from is None else plain_number(keeper.jumped_from),
+        "stopped_at": None if keeper.stopped_at is None else plain_number(keeper.stopped_at),
+        "is_paused": keeper.is_paused,
     }
 
 
@@ -114,6 +119,7 @@ def _state(state: GameState) -> dict[str, Any]:
         "score": list(state.score),
         "match_length": state.match_length,
         **{flag: getattr(state, flag) for flag in FLAGS},
+        **({"beaver_pending": True} if state.beaver_pending else {}),
         "resignation": offer and {"player": write_player(offer.player), "win": WINS[offer.win]},
         "result": result and {**result, "explanation": state.result and state.result.explanation},
     }
@@ -123,4 +129,5 @@ def _variant(variant: Variant) -> dict[str, Any]:
     return {
         "start": write_position(variant.start),
         **{rule: getattr(variant, rule) for rule in RULES},
+        **{rule: value for rule in LATER_RULES if (value := getattr(variant, rule))},
     }

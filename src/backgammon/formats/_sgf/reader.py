@@ -181,7 +181,7 @@ def _read_game(record: Record, game: GameRecord, nodes: list[Node]) -> None:
         return
     record.games.append(game)
     record.holds = {"match": Holds.MATCH, "game": Holds.GAME}.get(holds)
-    if may_be_position and read.actions <= 1 and _is_position(game):
+    if may_be_position and (read.actions <= 1 or holds == "position") and _is_position(game):
         record.holds = Holds.POSITION
         _take_back_analysed_action(game, keeps_double=word(record.tags, "Doubled") == "on")
 

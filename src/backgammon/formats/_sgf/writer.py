@@ -1,5 +1,6 @@
 """A match, a game or a position as SGF, in the form that GNU Backgammon writes."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 
@@ -13,7 +14,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import DEFAULT_NAMES, Player
 from backgammon._rules.scoring import Ending
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, cube_before_offers, offers_made
 from backgammon.formats._ids import check_fits
 from backgammon.formats._record import tags as rulings
 from backgammon.formats._record.entries import MAX_GAMES, MAX_LENGTH, Holds, digits
@@ -24,7 +25,8 @@ from backgammon.formats._sgf.reader import FACTS, NO_GAME, RATINGS, READ, TAGS, 
 from backgammon.formats._sgf.syntax import prop
 
 _WHAT = "an SGF file"
-_CUBE_WORDS = {events.Doubled: "double", events.Took: "take", events.Dropped: "drop"}
+_CUBE_WORDS: dict[type, str] = {events.Took: "take", events.Dropped: "drop"}
+_CUBE_WORDS |= dict.fromkeys((events.Doubled, events.Beavered, events.Raccooned), "double")
 _NO_NOTE = Note(0, 0)
 _PROPERTY = re.compile("[A-Z]{1,2}")
 _RATINGS = {tag: name for name, tag in RATINGS.items()}
@@ -52,6 +54,8 @@ def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
     all_tags[0]["Holds"] = holds
     for number, (game, tags) in enumerate(zip(games, all_tags, strict=True)):
         root = _root(game.state, loaded.players, number, tags, notes)
+        if (start := rulings.after_roll_off(game)).is_opening and start.cube.value > 1:
+            root += prop("CV", digits(start.cube.value))
         if result := game.result:
             resigned = "" if result.ending in (Ending.BEAR_OFF, Ending.DROP) else "R"
             root += prop("RE", f"{COLOURS[result.winner]}+{digits(result.points)}{resigned}")
@@ -107,6 +111,9 @@ def _position(state: GameState, note: Note) -> Iterator[str]:
         yield _play(state, _dice(state.dice), best, note) + cube
     elif state.dice:
         yield f"PL[{colour}]DI[{_dice(state.dice)}]{cube}{_remarks(note)}"
+    elif offers_made(state) > 1:
+        *offers, last = _offers(state)
+        yield from (*offers, last + _remarks(note))
     elif state.double_pending or cube:
         yield f"{colour}[double]{cube}{_remarks(note)}"
     elif note.comment:
@@ -115,17 +122,22 @@ def _position(state: GameState, note: Note) -> Iterator[str]:
 
 def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
     steps: list[tuple[GameState, events.Event | None]] = [*game.replay(), (game.state, None)]
-    start = next((state for state, _ in steps if not state.needs_roll_off), steps[0][0])
+    start = rulings.after_roll_off(game)
     name = rulings.variation_of(start.variant)
     usual = rulings.VARIATIONS[name if name in VARIATIONS.values() else "Backgammon"].start
-    if not start.is_opening or start.cube != CENTRED or steps[0][0].position != usual:
+    if not start.is_opening or start.cube.owner or steps[0][0].position != usual:
         yield from _set_up(start, steps[0][0].position)
-    if start.double_pending:
-        yield f"{COLOURS[start.turn]}[double]"
+    yield from _offers(start)
     # A roll waits for its play, with the analysis of the cube before it.
     roller, dice, no_double = start.turn, _dice(start.dice) if start.dice else "", ""
     for index, (state, event) in enumerate(steps):
         note = notes.get(index, _NO_NOTE)
+        if offers_made(state) > 1:
+            # In that place, GNU Backgammon would read it as the analysis of the first double.
+            note = dataclasses.replace(note, cube=None)
+        if rulings.takes_beaver(state, event):
+            yield f"{COLOURS[state.turn]}[take]{_remarks(note)}"
+            note = _NO_NOTE
         match event:
             case events.Rolled(roller, roll, thrown):
                 dice = _dice(thrown or roll)
@@ -140,11 +152,9 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
                     yield f"PL[{COLOURS[player]}]DI[{dice}]{no_double}{_remarks(note)}"
                     player, dice, note = player.opponent, "", _NO_NOTE
                 yield _board(position, start.turn if state.is_opening else player)
-            case events.Doubled() | events.Took() | events.Dropped() | events.Beavered():
-                action = prop(COLOURS[event.player], _CUBE_WORDS.get(type(event), "double"))
+            case events.Event(player) if type(event) in _CUBE_WORDS:
+                action = prop(COLOURS[player], _CUBE_WORDS[type(event)])
                 yield action + analysis.write_cube(note.cube, state) + _remarks(note)
-                if isinstance(event, events.Beavered):
-                    yield f"{COLOURS[state.turn]}[take]"
                 continue
             case None if dice:
                 yield f"PL[{COLOURS[roller]}]DI[{dice}]{no_double}"
@@ -154,10 +164,14 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
 
 def _set_up(state: GameState, position: Position | None = None) -> Iterator[str]:
     yield _board(position or state.position, state.turn)
-    if state.cube != CENTRED:
-        owner = state.cube.owner
-        yield prop("CV", digits(state.cube.value))
-        yield prop("CP", "c" if owner is None else COLOURS[owner].lower())
+    if (cube := cube_before_offers(state)) != CENTRED:
+        yield prop("CV", digits(cube.value))
+        yield prop("CP", "c" if cube.owner is None else COLOURS[cube.owner].lower())
+
+
+def _offers(state: GameState) -> list[str]:
+    """The double, the beaver and the raccoon that lead to this state."""
+    return [f"{COLOURS[state.turn ^ n % 2]}[double]" for n in range(offers_made(state))]
 
 
 def _board(position: Position, mover: Player) -> str:

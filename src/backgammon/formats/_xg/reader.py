@@ -12,6 +12,7 @@ from backgammon._rules.advice import CubeAdvice, Probabilities
 from backgammon._rules.cube import Cube
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES, Player
+from backgammon._rules.variant import MOST_DOUBLINGS
 from backgammon.formats._encoding import decode
 from backgammon.formats._record.board import turned
 from backgammon.formats._record.entries import (
@@ -39,7 +40,6 @@ _POSITIONS = ([_MATCH, _GAME, _CUBE], [_MATCH, _GAME, _CUBE, _PLAY])
 _MONEY = 99_999
 _ILLEGAL = 2
 _SETTLEMENT = 1_000
-_MOST_DOUBLES = 62
 _WIDE_NAMES_SINCE, _AUTOMATIC_DOUBLES_SINCE = 24, 26
 _DAY_ZERO = datetime.date(1899, 12, 30)
 _VARIATIONS = {0: "Backgammon", 1: "Nackgammon", 2: "Hypergammon", 3: "Longgammon"}
@@ -123,7 +123,7 @@ class _Reader:
     def _set_up(self, number: int, fields: Fields) -> Player:
         """Enter the board and the cube of a record, which the replay compares with its own."""
         exponent = abs(fields.cube) + self.automatic_doubles
-        if exponent > _MOST_DOUBLES:
+        if exponent > MOST_DOUBLINGS:
             raise FormatError(f"the cube cannot have been turned {exponent:,} times")
         player = _player(fields.player)
         cube = Cube(1 << exponent, Player(fields.cube < 0) if fields.cube else None)
@@ -234,7 +234,8 @@ def _begin_match(header: Fields, comments: Comments, encoding: str | None) -> Re
     if not 0 <= length <= MAX_LENGTH:
         raise FormatError(f"record 1: the match length cannot be {quote(length)}")
     tags = {"variation": _VARIATIONS.get(header.variation, str(header.variation))}
-    tags["cube"] = "On"
+    tags["cubelimit"] = str(1 << min(max(header.cube_limit, 0), MOST_DOUBLINGS))
+    tags["automaticdoubles"] = str(int(header.automatic_doubles))
     if length:
         tags["crawford"] = ON_OFF[header.crawford]
     tags |= {"jacoby": ON_OFF[header.jacoby], "beaver": ON_OFF[header.beavers]}
