@@ -22,6 +22,7 @@ TAVLA = [*TWO, "--variant", "tavla", "--length", "1"]
 @pytest.fixture
 def known_dice(monkeypatch):
     """The first game's dice are 6 2 (White starts), then 4-5, 2-4, 6-6."""
+    monkeypatch.setattr("backgammon.Game.add_seed", lambda *_, **__: None)
     seeds = itertools.chain([b"correct horse"], (b"%d" % i for i in itertools.count()))
     monkeypatch.setattr(
         "secrets.token_bytes",
@@ -235,8 +236,22 @@ def test_undo_returns_to_the_last_typed_play_and_the_dice_stay_the_same(run, kno
     out = run("play", *options, typed=["undo", "24/20 13/8"]).out
     assert "there is no play to take back" in out
     out = run("play", "--resume", "match.json", typed=["undo", "13/4"]).out
-    assert "White takes back 24/20 13/8" in out
-    assert (str(history()[2].play), history()[3].thrown) == ("13/4", (2, 4))
+    # A person has seen the next roll by then.
+    assert ("White takes back 24/20 13/8" in out) is (against != "human")
+    assert ("only until the next roll" in out) is (against == "human")
+    assert (str(history()[2].play) == "13/4") is (against != "human")
+    assert history()[3].thrown == (2, 4)
+
+
+def test_each_person_gets_a_seed_and_a_raccoon_can_be_played(run):
+    options = "--raccoons", "--automatic-doubles", 1, "--cube-limit", 64
+    out = run(*TWO, *options, typed=["1", "double", "beaver", "raccoon", "drop", "n"]).out
+    game = saves.load("match.json").game
+    assert (game.result.points in (4, 8), game.variant.cube_limit) == (True, 64)
+    assert "roll (Enter), drop or raccoon> " in out
+    assert all(
+        seed in out and seed in run("verify", "match.json").out for seed in game.player_seeds
+    )
 
 
 def test_money_options_start_a_money_session(run, known_dice):

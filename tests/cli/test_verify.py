@@ -12,6 +12,19 @@ from backgammon.formats import json as saves
 COMMITMENT = "4104d36f8da2c254349f85836793ebe029e0c957063a34c91c2e9203187b5631"
 
 
+def test_the_players_seeds_are_given_as_options(run):
+    game = bg.Game(dice=bg.FairDice("correct horse"), first=bg.Player.WHITE)
+    game.add_seed("south", by=bg.Player.BLACK)
+    rolls = []
+    for _ in range(6):
+        rolls.append(str(game.roll()))
+        game.play(game.legal_plays()[0])
+    command = "verify", COMMITMENT, "correct horse", *rolls
+    assert run(*command, "--black-seed", "south")[0] == 0
+    status, out, _ = run(*command, "--white-seed", "south")
+    assert (status, "If the players added seeds" in out) == (1, True)
+
+
 def test_published_dice_are_fair(run, data):
     for vector in json.loads((data / "fair_dice.json").read_text()):
         status, out, _ = run("verify", vector["commitment"], vector["seed_hex"], *vector["dice"])

@@ -54,7 +54,7 @@ def paste(page, commitment, seed, dice):
       field.value = values[i];
       field.dispatchEvent(new Event("input", { bubbles: true }));
     })"""
-    page.eval_on_selector_all("textarea", script, [commitment, seed, dice])
+    page.eval_on_selector_all("#commitment, #seed, #dice", script, [commitment, seed, dice])
     return badge(page)
 
 
@@ -138,6 +138,25 @@ def test_hexadecimal_is_read_as_people_paste_it(page, vectors, form):
 
 
 @ONE_BROWSER
+def test_the_players_seeds_are_part_of_the_check(page, tmp_path):
+    game = bg.Game(dice=bg.FairDice("host"))
+    game.add_seed("ş😀\r\n</script>", by=bg.Player.WHITE)
+    game.add_seed("south", by=bg.Player.BLACK)
+    for _ in range(6):
+        game.roll()
+        game.play(game.legal_plays()[0])
+    game.adjudicate(bg.Player.WHITE, 1)
+    view = game.view(None)
+    assert page.evaluate(SHOW, view) == "fair"
+    assert page.evaluate(SHOW, view | {"player_seeds": view["player_seeds"][::-1]}) == "failed"
+    open_filled(page, game, tmp_path)
+    assert badge(page)[0] == "fair"
+    page.fill("#black_seed", "south ")
+    assert badge(page)[0] == "fair"
+    page.fill("#black_seed", "")
+    assert "If the players added seeds" in badge(page)[1]
+
+
 def test_a_seed_in_the_commitments_place_is_no_accusation(page):
     source = bg.FairDice()
     verdict, words = paste(page, source.secret.hex(), source.commitment, [source.die()])

@@ -24,6 +24,7 @@ PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True}
 ONE_BROWSER = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 WHITE = bg.Player.WHITE
 SEED = b"correct horse"  # It throws 6-2, 4-5, 2-4.
+ADDED = ("north", "16126")  # With these, it throws the same three rolls.
 
 # A player would wait out the buttons' pauses. Tests of other things run the timers faster.
 HURRY = "{ const slow = setTimeout; setTimeout = (job, ms, ...rest) => slow(job, ms / 9, ...rest) }"
@@ -74,6 +75,8 @@ class Site:
         seats, match = self.open(), bg.Match(length, players=("north", "south"), **options)
         game = match.new_game(dice=bg.FairDice(SEED), first=WHITE)
         game.set_position(bg.Position.from_points(white, black))
+        for player, seed in zip(bg.Player, ADDED, strict=True):
+            game.add_seed(seed, by=player)
         self.replace(seats[0], match)
         return seats
 
@@ -136,6 +139,7 @@ def test_a_turkish_visitor_plays_a_whole_game_of_tavla_against_the_coach_on_a_ph
     page.wait_for_selector("#roll")
     page.evaluate(PLAY_TO_THE_END)
     assert "kazandı" in page.text_content("#status")
+    assert len(page.text_content("#your_seed")) > 16
     assert "✓ Adil zar" in page.text_content("#badge")
     assert page.text_content("#near b") == "<b>north"
     assert page.text_content("#stakes") == "1 sayılık maç"
@@ -300,6 +304,27 @@ def test_the_page_in_the_hosting_guide_can_be_played(browser, tmp_path):
         assert page.locator(".last .die.black").count() == 2
     finally:
         site.stop()
+
+
+@ONE_BROWSER
+def test_both_pages_add_a_seed_before_the_first_roll_and_a_raccoon_can_be_played(site, visit):
+    seats = site.open(variant="money")
+    pages = [visit(seats[0], **PHONE)]
+    pages[0].wait_for_function("board.view?.player_seeds[0]")
+    assert "Waiting for south" in pages[0].text_content("#status")
+    assert pages[0].locator("#roll.closed").count() == 1
+    pages.append(visit(seats[1], **PHONE))
+    click(pages[0], "#roll")
+    pages[0].wait_for_function("board.view.dice")
+    view = site.view(seats[0])["game"]
+    assert view["player_seeds"] == [page.text_content("#your_seed") for page in pages]
+    first = int(view["turn"] == "black")
+    play = bg.Position.start().legal_plays(view["dice"])[0]
+    site.act(seats[first], "play", play=str(play))
+    for turn, button in enumerate(["#double", "#beaver", "#raccoon", "#drop"], first + 1):
+        click(pages[turn % 2], button)
+    pages[0].wait_for_selector("#badge[data-verdict=fair]")
+    assert site.view(seats[0])["score"][1 - first] == 4 * view["cube"]["value"]
 
 
 def test_a_timed_game_begins_only_when_both_players_are_there(site):

@@ -191,10 +191,10 @@ def test_a_position_id_alone_gives_white_the_roll(text):
     assert parse_id(text) == bg.GameState(bg.Position.start())
 
 
-@pytest.mark.parametrize(("letter", "value"), [("B", 4), ("R", 8)])
-def test_after_a_beaver_or_raccoon_the_doubler_rolls_and_the_opponent_has_the_cube(letter, value):
+@pytest.mark.parametrize(("letter", "to_act"), [("B", BLACK), ("R", WHITE)])
+def test_a_beaver_or_raccoon_awaits_its_answer_with_the_opponents_cube(letter, to_act):
     state = xgid.loads(f"{BOARD}:0:0:1:{letter}:0:0:2:0:10")
-    assert (state.turn, state.phase, state.cube) == (BLACK, bg.Phase.ROLL, bg.Cube(value, WHITE))
+    assert (state.turn, state.to_act, state.cube) == (BLACK, to_act, bg.Cube(4, WHITE))
 
 
 def test_a_match_id_holds_an_offered_resignation():

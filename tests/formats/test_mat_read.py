@@ -265,7 +265,8 @@ def test_money_play_without_the_tag_scores_gammons():
         ('[Variation "TAVLA"]', bg.TAVLA),
         ('[Crawford "Off"]', dataclasses.replace(bg.TOURNAMENT, crawford=False)),
         ('[Cubelimit "1"]', dataclasses.replace(bg.TOURNAMENT, cube=False)),
-        ('[CubeLimit "64"]', bg.TOURNAMENT),
+        ('[CubeLimit "1024"]', bg.TOURNAMENT),
+        ('[CubeLimit "64"]', dataclasses.replace(bg.TOURNAMENT, cube_limit=64)),
     ],
 )
 def test_tags_give_the_rules(tag, variant):

@@ -340,7 +340,8 @@ def test_a_dump_keeps_the_files_permissions_and_links(tmp_path):
 
 @pytest.mark.parametrize("rule", dataclasses.fields(bg.Variant), ids=lambda rule: rule.name)
 def test_a_save_keeps_every_rule_of_a_variant(rule):
-    other = bg.NACKGAMMON.start if rule.name == "start" else not rule.default
-    variant = bg.Variant(**{rule.name: other})
+    others = {"start": bg.NACKGAMMON.start, "automatic_doubles": 3, "cube_limit": 8}
+    changed = {rule.name: others.get(rule.name, not rule.default)}
+    variant = bg.Variant(**{"beavers": rule.name == "raccoons"} | changed)
     for record in (bg.Game(variant=variant), bg.Match(variant=variant)):
         assert json.loads(json.dumps(record)).variant == variant != bg.BACKGAMMON

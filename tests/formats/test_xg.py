@@ -157,12 +157,17 @@ def test_a_settlement_is_a_ruling_and_no_oddity():
     assert (match.game.result.ending, match.score, problems) == (bg.Ending.RULING, (1, 0), [])
 
 
-def test_automatic_doubles_are_reported_and_the_points_stand():
+def test_automatic_doubles_turn_the_cube():
     records = changed(1, (64, "i", 1))
     records[0], records[FIRST_RESULT] = match_header(None), record(4, (24, "3i", 1, 2, 0))
     match, problems = load(records[: FIRST_RESULT + 2])
-    assert "cube is set to 2" in problems[0].message
-    assert match.games[0].result.points == 2
+    assert (problems, match.games[0].cube.value, match.games[0].result.points) == ([], 2, 2)
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(4, 4), (1024, None)])
+def test_the_header_gives_the_cubes_limit(limit, expected):
+    match, _ = load([match_header(5, bg.Variant(cube_limit=limit)), *RECORDS[1:3]])
+    assert match.variant.cube_limit == expected
 
 
 def test_an_old_file_has_its_names_in_a_code_page():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import backgammon as bg
-from backgammon import coach, events, formats
+from backgammon import batch, coach, events, formats
 from backgammon._analysis.stakes import Stakes
 from backgammon.formats import gnubg, json, mat, ogid, sgf, xgid
 from game_setups import BLACK, WHITE, game_at, refused, take_turns
@@ -121,6 +121,13 @@ def test_a_game_of_a_session_starts_with_as_much_as_the_rules_allow():
 def test_rules_that_make_no_sense_are_refused(rules):
     with pytest.raises(bg.BackgammonError):
         bg.Variant(**rules)
+
+
+def test_episodes_honour_automatic_doubles_and_the_limit_and_refuse_raccoons():
+    episodes = batch.Episodes(200, variant=bg.Variant(automatic_doubles=3, cube_limit=2), seed=1)
+    assert {state.cube for state in episodes.states} == {bg.Cube(1), bg.Cube(2)}
+    with pytest.raises(bg.BackgammonError, match="raccoon"):
+        batch.Episodes(1, variant=RULES)
 
 
 def test_a_match_has_no_automatic_doubles():

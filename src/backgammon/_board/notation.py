@@ -29,9 +29,6 @@ def read_legs(text: str) -> list[Leg]:
     return _plain_legs(text) or _legs(clean(text).lower())
 
 
-read_paths = read_legs
-
-
 def read(text: str, row: bytes, dice: Dice, results: bytes) -> int:
     """Which of the generator's `results` is the legal play that `text` describes."""
     to_play = dice_to_play(dice)

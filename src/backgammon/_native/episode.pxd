@@ -70,7 +70,9 @@ cdef inline bint is_over(const Episode* episode) noexcept nogil:
 cdef inline bint allows(
     const Setting* setting, const State* state, step.Action action
 ) noexcept nogil:
-    # As the rules do, but the cube has a limit.
+    # As the rules do, but the cube always has a limit, and a beaver is always taken.
+    if state.is_beavered and action != step.ROLL:
+        return False
     cdef int doublings = 2 if action == step.BEAVER else 1 if action == step.DOUBLE else 0
     if doublings and state.cube_exponent + doublings > setting.most_doublings:
         return False
@@ -170,10 +172,10 @@ cdef inline void use_throw(
 ) noexcept nogil:
     # Two dice: the roll, or White's and Black's in a roll-off.
     if episode.state.phase == step.PHASE_ROLL_OFF:
-        if first == second:
-            return
-        step.roll_off(&episode.state, first, second)
-        if not episode.state.rules.roll_off_is_first_roll:
+        # Games of whole plays have no cube for a tie to turn.
+        if first != second or not setting.whole_plays:
+            step.roll_off(&episode.state, first, second)
+        if first == second or not episode.state.rules.roll_off_is_first_roll:
             return
     step.act(&episode.state, step.ROLL)
     put_dice(setting, episode, first, second)

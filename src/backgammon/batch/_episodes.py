@@ -191,6 +191,10 @@ def opening(variant: Variant, match_length: int | None) -> GameState:
             f"match_length must be at most {_LONGEST_MATCH:,}, not {quote(length)}"
         )
     state = opening_state(variant, None, match_length=length)
+    if variant.raccoons:
+        raise BackgammonError("an episode has no action for a raccoon: use raccoons=False")
+    if min(1 << variant.automatic_doubles, variant.cube_limit or MAX_CUBE + 1) > MAX_CUBE:
+        raise BackgammonError(f"the cube of an episode goes up to {MAX_CUBE}")
     check_can_end(state.position)
     return state
 

@@ -56,7 +56,8 @@ def _with_dashes_as_typed(found: re.Match[str]) -> str:
 
 
 def xgid_fields(text: str) -> list[str]:
-    found = XGID.search(text)
+    # A line break within the last field's 10 would leave a limit of 2 on the cube.
+    found = XGID.search(re.sub(r":1 0\b", ":10", text))
     text = found[0] if found else _XGID_LABEL.sub("", text.replace(" ", ""))
     return _fields(text, 9, 10)
 

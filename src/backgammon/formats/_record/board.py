@@ -1,13 +1,11 @@
 """Boards as files give them: 26 signed bytes, the bars and points of a row."""
 
-import itertools
 import struct
 from collections.abc import Sequence
 
 from backgammon._base.errors import FormatError
-from backgammon._board.notation import read_paths
 from backgammon._board.position import Play, Plays, Position
-from backgammon._board.row import BAR, CELLS, OFF, place
+from backgammon._board.row import CELLS, OFF
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon.formats._ids import complete_position
@@ -17,16 +15,6 @@ _BOARD = struct.Struct("26b")
 _NEGATED = bytes(-byte % 256 for byte in range(256))
 # As unsigned bytes, the opponent's checkers count down from 256.
 _THEIRS, _THEIR_BLOT = 128, 255
-
-# Looking up the usual spellings of one move is several times quicker than reading notation.
-_LEGS = {
-    f"{start}/{end}{hit}": (source, target)
-    for source in range(1, BAR + 1)
-    for target in range(source)
-    for start in {source, place(source), place(source).title()}
-    for end in {target, place(target), place(target).title()}
-    for hit in ("", "*")
-}
 
 
 def pack(cells: Sequence[int]) -> bytes:
@@ -59,14 +47,6 @@ def set_up(entry: SetUp, state: GameState) -> bytes:
             raise FormatError("a checker is added to a point of the other side")
         cells[cell] += before[cell]
     return pack(cells)
-
-
-def read_legs(text: str) -> list[tuple[int, int]]:
-    """Each source and target in some notation."""
-    try:
-        return [_LEGS[word] for word in text.split()]
-    except KeyError:
-        return [leg for path in read_paths(text) for leg in itertools.pairwise(path)]
 
 
 def moved(position: Position, legs: list[tuple[int, int]]) -> bytes:

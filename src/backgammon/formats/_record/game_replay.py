@@ -13,6 +13,7 @@ from backgammon._base.errors import (
     quote,
 )
 from backgammon._board.dice import ROLLS, Dice
+from backgammon._board.notation import read_legs
 from backgammon._board.position import Plays
 from backgammon._rules.game import Game
 from backgammon._rules.notes import Note
@@ -118,7 +119,7 @@ class GameReplay:
         plays = game.legal_plays()
         play = board.find_play(plays, entry.after) if entry.after else None
         if play is None:
-            legs = board.read_legs(entry.text or "")
+            legs = read_legs(entry.text or "")
             if not legs:
                 return self._play_nothing(entry, plays)
             try:

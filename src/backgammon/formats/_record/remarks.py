@@ -8,6 +8,7 @@ from backgammon._analysis.match_equity import TABLE_SIZE
 from backgammon._analysis.stakes import Stakes
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError
+from backgammon._board.notation import read_legs
 from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
@@ -92,7 +93,7 @@ def _candidates(weighed: Sequence[Weighed], state: GameState) -> Iterator[Ranked
         # An illegal play that stood is among the candidates, and is no `Play`.
         if isinstance(after, str):
             try:
-                after = board.moved(state.position, board.read_legs(after))
+                after = board.moved(state.position, read_legs(after))
             except BackgammonError:
                 continue
         if play := board.find_play(plays, after):
