@@ -1,10 +1,13 @@
 """Bots for the tests of duels, in a module that other processes can import."""
 
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from backgammon import bots
 from backgammon._base.work import stop_if_abandoned
@@ -68,6 +71,41 @@ class KillsItsWorker(Gambler):
         if seed == self.fatal_seed and not killed.exists():
             killed.write_text(str(os.getpid()))
             os.kill(os.getpid(), 9)
+
+
+class Faulty(Racer):
+    """Goes wrong in the game that has this seed, after it has started a process of its own."""
+
+    def __init__(self, fault, fatal_seed, folder):
+        self.fault, self.fatal_seed, self.folder = fault, fatal_seed, folder
+
+    def reset(self, seed):
+        self.is_due = self.fatal_seed in (seed, None)
+
+    def choose(self, state):
+        if not self.is_due:
+            return super().choose(state)
+        child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+        Path(self.folder, "pids.new").write_text(f"{os.getpid()} {child.pid}")
+        Path(self.folder, "pids.new").replace(Path(self.folder, "pids"))
+        if self.fault == "hangs":
+            sum(range(10**15))  # It keeps the GIL.
+        elif self.fault == "crashes":
+            os._exit(3)
+        return give_up(6) if self.fault == "raises" else "24/1"
+
+
+def ends(pid):
+    """Whether the process is gone within a generous time."""
+    deadline = time.monotonic() + 30
+    try:
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.01)
+    except psutil.NoSuchProcess:
+        pass
+    return True
 
 
 def wait_for(path, meanwhile=lambda: None):

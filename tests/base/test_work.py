@@ -84,7 +84,37 @@ def test_a_bots_fault_is_the_same_on_any_executor(executor):
         errors.append(caught)
     alone, there = (caught.value for caught in errors)
     assert (str(there), there.state, there.seed) == (str(alone), alone.state, alone.seed)
+    assert there.partial == alone.partial
     assert "in choose" in "".join(getattr(there, "__notes__", [])) or there.__cause__
+
+
+def test_a_sequential_test_stops_at_the_same_pair_on_any_executor(executor):
+    options = {"until": bots.SPRT(0, 0.5), "variant": bg.TAVLA}
+    result = bots.duel(Racer(), Gambler(), executor=executor, **options)
+    assert result.verdict is not None
+    assert result == bots.duel(Racer(), Gambler(), **options)
+
+
+def test_a_league_is_the_same_on_any_executor(executor, tmp_path):
+    players = {"racer": Racer(), "gambler": Gambler(), "random": bots.RandomBot()}
+    table = bots.league(players, games=12, store=tmp_path, executor=executor)
+    assert table == bots.league(players, games=12)
+
+
+def test_timed_bots_play_on_any_executor(executor):
+    result = bots.duel(Racer(), Gambler(), games=2, move_seconds=60, executor=executor)
+    assert result == bots.duel(Racer(), Gambler(), games=2)
+
+
+def test_a_dead_worker_process_leaves_the_games_that_had_ended(tmp_path):
+    whole = bots.duel(KillsItsWorker(None, tmp_path), Racer(), games=20)
+    fatal = int(next(tmp_path.glob("*.log")).read_text().split()[10])
+    with (
+        futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+        pytest.raises(bots.BotError, match="worker process died") as caught,
+    ):
+        bots.duel(KillsItsWorker(fatal, tmp_path), Racer(), games=20, executor=pool)
+    assert caught.value.partial.points == whole.points[:10]
 
 
 def test_an_error_that_cannot_travel_still_arrives_by_name(executor):

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import statistics
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -187,3 +188,17 @@ def test_the_report_sets_the_coachs_levels_beside_a_bot():
     assert tuple(result.levels) == coach.LEVELS[: len(result.levels)]
     assert result.rating > result.levels["beginner"] > result.levels["expert"]
     assert "flatter" in str(result)
+
+
+def test_the_table_has_every_decision_and_gives_each_plans_figures():
+    result = bots.benchmark(bots.RandomBot(), name="chance")
+    assert (result.name, len(result.table)) == ("chance", result.decisions)
+    assert {row["kind"] for row in result.table} == {"play", "double", "take"}
+    for plan, figure in result.by_plan.items():
+        losses = [500 * row["loss"] for row in result.table if row["plan"] == plan]
+        assert (len(losses), statistics.mean(losses)) == (
+            result.counts[plan],
+            pytest.approx(figure),
+        )
+        plain = 1.96 * statistics.stdev(losses) / len(losses) ** 0.5
+        assert result.margins[plan] == pytest.approx(plain, rel=0.2)

@@ -5,15 +5,17 @@ import json
 import os
 import pickle
 import signal
+import socket
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 import backgammon as bg
 from backgammon import bots
-from backgammon.bots import _gnubg_process
-from sparring import FailsOnSixes
+from backgammon.bots import _gnubg, _program
+from sparring import FailsOnSixes, ends
 
 OPENING = bg.GameState(bg.Position.start(), dice=(3, 1))
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and shell scripts")
@@ -33,9 +35,10 @@ def started(monkeypatch):
     class Noted(subprocess.Popen):
         def __init__(self, *arguments, **options):
             super().__init__(*arguments, **options)
-            processes.append(self)
+            if self.args[0] != "/bin/sh":
+                processes.append(self)
 
-    monkeypatch.setattr(_gnubg_process.subprocess, "Popen", Noted)
+    monkeypatch.setattr(_program.subprocess, "Popen", Noted)
     return processes
 
 
@@ -183,14 +186,40 @@ def test_the_program_ends_with_the_bot_and_a_copy_has_its_own(gnubg, started):
 
 
 @posix
-def test_the_program_ends_with_python(gnubg):
+@pytest.mark.parametrize("ending", ["pass", "os.kill(os.getpid(), 9)"])
+def test_the_program_ends_with_python(gnubg, ending):
     code = (
-        "import backgammon as bg; from backgammon import bots; bot = bots.GnubgBot(plies=0);"
+        "import os, backgammon as bg; from backgammon import bots; bot = bots.GnubgBot(plies=0);"
         "bot.choose(bg.GameState(bg.Position.start(), dice=(3, 1)));"
-        "print(bot._process._process.pid)"
+        f"print(bot._running[True]._process.pid, flush=True); {ending}"
     )
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(subprocess.check_output([sys.executable, "-c", code])), 0)
+    assert ends(int(subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE).stdout))
+
+
+def test_the_program_listens_on_the_loopback_address_only(gnubg, started, monkeypatch):
+    def sockets():
+        return [
+            (each.status, each.laddr.ip)
+            for each in psutil.Process(started[0].pid).net_connections()
+        ]
+
+    seen, connect = [], socket.create_connection
+    monkeypatch.setattr(
+        socket, "create_connection", lambda *to: seen.extend(sockets()) or connect(*to)
+    )
+    with bots.GnubgBot(plies=0) as bot:
+        bot.choose(OPENING)
+        assert seen + sockets() == [("LISTEN", "127.0.0.1"), ("ESTABLISHED", "127.0.0.1")]
+
+
+@pytest.mark.parametrize("turn", bg.Player)
+def test_it_reads_the_score_the_right_way_round_for_a_take(bot, turn):
+    """With 13 chances in 36, a drop to 2 away each is better than playing for the match."""
+    for doubler, taker, takes in (1, 3, False), (3, 1, True):
+        score = (doubler, taker)[:: -1 if turn is bg.Player.BLACK else 1]
+        cube = bg.Cube(2, turn)
+        state = last_roll({4: 1, 2: 1}, turn=turn, cube=cube, score=score, match_length=5)
+        assert bot.takes(dataclasses.replace(state, double_pending=True)) is takes
 
 
 @posix
@@ -198,7 +227,7 @@ def test_the_program_ends_with_python(gnubg):
 def test_death_and_hanging_are_reported_and_the_bot_recovers(gnubg, started, signal_name, cause):
     with bots.GnubgBot(plies=0) as bot:
         play = bot.choose(OPENING)
-        bot._process._timeout = 1
+        bot._running[True]._socket.settimeout(1)
         started[0].send_signal(getattr(signal, signal_name))
         with pytest.raises(bots.BotError, match=cause) as caught:
             bot.choose(OPENING)
@@ -213,14 +242,11 @@ def test_death_and_hanging_are_reported_and_the_bot_recovers(gnubg, started, sig
     [
         ("echo no weights; exit 3", r"died \(exit status 3\).*no weights"),
         ("sleep 100; true", "hangs: no answer in 0.5 seconds"),
-        ("yes", "hangs"),
-        ("cat", "gave no hint for 4HPwATDgc/ABMA"),
-        (
-            "while read -r line; do echo '1. Cubeful 0-ply 24/1 Eq.: +1'; echo $line; done",
-            "advised '24/1', which cannot be played",
-        ),
+        ("yes $(seq 3000)", "floods"),
+        ("cat", "opens no external socket"),
+        ("echo Waiting for a connection; cat", "could not be reached"),
     ],
-    ids=["exits", "sleeps", "floods", "echoes", "cheats"],
+    ids=["exits", "sleeps", "floods", "echoes", "lies"],
 )
 def test_a_program_that_misbehaves_is_reported(tmp_path, started, body, cause):
     timeout = 0.5 if "hangs" in cause else 60
@@ -235,7 +261,7 @@ def test_a_program_that_misbehaves_is_reported(tmp_path, started, body, cause):
 def test_a_missing_program_is_reported_at_once(tmp_path, monkeypatch):
     with pytest.raises(bots.BotError, match=r"not found.*absent"):
         bots.GnubgBot(program=tmp_path / "absent")
-    monkeypatch.setattr(_gnubg_process.shutil, "which", lambda name: None)
+    monkeypatch.setattr(_gnubg.shutil, "which", lambda name: None)
     with pytest.raises(bots.BotError, match=r"not on PATH.*Install"):
         bots.GnubgBot()
 

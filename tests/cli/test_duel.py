@@ -5,6 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import backgammon as bg
@@ -12,7 +13,7 @@ from backgammon import bots, coach
 
 MODULE = """\
 import time
-from backgammon import bots
+from backgammon import bots, coach
 
 class First(bots.Bot):
     def choose(self, state):
@@ -33,6 +34,13 @@ class Needy(First):
 
 class NoBot:
     pass
+
+class Net(coach.Coach):
+    def __init__(self, path, plies):
+        super().__init__(plies, evaluator=coach.Network.load(path))
+
+def evaluate(rows):
+    return coach.Network.load("mine.npz")(rows)
 """
 
 
@@ -71,6 +79,11 @@ def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(ru
         ("mybots:NoBot", "not a subclass"),
         ("mybots:Crashes", "ZeroDivisionError"),
         ("broken:Bot", "broken.py, line 2"),
+        ("mybots:Net(mine.npz)", "text in quotes"),
+        ("mybots:First:1", "only an evaluator"),
+        ("absent.npz", "absent.npz"),
+        ("mybots.py", "not a weights file"),
+        ("ubgi:", "command"),
         ("coach:9", "plies"),
         ("coach:x", "plies"),
     ],
@@ -101,3 +114,53 @@ def test_workers_end_with_the_command(start, name, status):
 def test_the_coachs_levels_are_bots(run):
     expected = bots.duel(*map(coach.Coach.at_level, ("club", "beginner")), games=2)
     assert run("duel", "club", "coach:beginner", "--games", 2) == (0, f"{expected}\n", "")
+
+
+@pytest.fixture
+def network():
+    chance = np.random.default_rng(0)
+    network = coach.Network.from_layers([(chance.normal(0, 0.1, (196, 5)), np.zeros(5))])
+    network.save("mine.npz")
+    return network
+
+
+@pytest.mark.parametrize(
+    "spec", ["mine.npz:0", "mybots:evaluate:0", "mybots:Net('mine.npz', plies=0)"]
+)
+def test_a_network_file_an_evaluator_and_a_class_with_arguments_are_bots(run, network, spec):
+    players = coach.Coach(0, evaluator=network), bots.RandomBot()
+    expected = bots.duel(*players, games=2, names=(spec, "chance"))
+    assert run("duel", spec, "chance=random", "--games", 2) == (0, f"{expected}\n", "")
+
+
+@pytest.mark.parametrize("spec", ["mine.npz", "mybots:evaluate"])
+def test_hint_takes_an_evaluator(run, network, spec):
+    best = coach.Coach(0, evaluator=network).rank(bg.GameState(bg.Position.start(), dice=(3, 1)))[0]
+    out = run("hint", "start", "31", "--plies", 0, "--top", 1, "--evaluator", spec).out
+    assert str(best.play) in out != run("hint", "start", "31", "--plies", 0, "--top", 1).out
+
+
+def test_a_resumed_match_keeps_its_network_and_runs_code_only_when_told(run, network):
+    run("play", "--evaluator", "mine.npz", "--plies", 0, "--save", "a.json")
+    run("play", "--evaluator", "mybots:evaluate", "--plies", 0, "--save", "b.json")
+    assert run("play", "--resume", "a.json").status == 0
+    assert "add --evaluator mybots:evaluate" in run("play", "--resume", "b.json").err
+    assert run("play", "--resume", "b.json", "--evaluator", "mybots:evaluate").status == 0
+    Path("mine.npz").unlink()
+    assert "mine.npz" in run("play", "--resume", "a.json").err
+
+
+def test_a_sequential_duel_is_saved_for_review(run):
+    out = run("duel", "club", "random", "--until", 0, 2, "--no-cube", "--save", "duel.mat").out
+    assert "club is better" in out
+    assert "club against random" in run("review", "duel.mat", "--plies", 0, "--text").out
+    assert "--force" in run("duel", "club", "random", "--save", "duel.mat").err
+
+
+def test_a_league_prints_its_table_and_writes_its_page(run):
+    players = {"random": bots.RandomBot(), "random (2)": bots.RandomBot(), "me": coach.Coach(0)}
+    expected = bots.league(players, games=4)
+    words = "random", "random", "me=coach:0", "--games", 4, "--store", "kept", "--html", "page.html"
+    assert run("league", *words) == (0, f"{expected}\n", "")
+    assert Path("page.html").read_text().strip() == expected.to_html().strip()
+    assert "seed is 0, not 1" in run("league", *words, "--seed", 1).err

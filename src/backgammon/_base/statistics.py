@@ -43,11 +43,12 @@ def mean_and_margin(totals: ArrayLike, counts: ArrayLike = 1) -> tuple[float, fl
     return mean, student(groups - 1) * spread / math.sqrt(groups) / float(sizes.mean())
 
 
-def share_and_margin(wins: Sequence[float]) -> tuple[float, float]:
+def share_and_margin(wins: Sequence[float], counts: ArrayLike = 2) -> tuple[float, float]:
     """The share won and its 95% margin, from the wins in each pair of contests.
 
     The margin counts two more wins and two more losses (Agresti and Coull's rule), without which
     ten wins out of ten would have none.
     """
-    _, margin = mean_and_margin([*wins, 0, 2], 2)
-    return sum(wins) / (2 * len(wins)), min(margin, 1.0)
+    sizes = np.broadcast_to(counts, len(wins)).tolist()
+    _, margin = mean_and_margin([*wins, 0, 2], [*sizes, 2, 2])
+    return sum(wins) / sum(sizes), min(margin, 1.0)

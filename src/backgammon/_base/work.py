@@ -36,8 +36,9 @@ def run_chunks(
     unit: str,
     size: Callable[[Chunk], int] = lambda chunk: 1,
     progress: bool | None = None,
+    in_order: bool = True,
 ) -> Generator[Done, None, None]:
-    """Yields ``work(chunk)`` once for each chunk, in the chunks' order whoever ran them.
+    """Yields ``work(chunk)`` once for each chunk, ``in_order`` or else as they end.
 
     ``work`` must pickle and be safe to repeat. The bar counts ``size(chunk)`` units towards
     ``total``; ``progress=None`` shows it in a terminal or a notebook only. The first chunk to
@@ -47,7 +48,7 @@ def run_chunks(
     if executor is None:
         results = ((chunk, work(chunk)) for chunk in chunks)
     else:
-        results = _submitted(work, chunks, _checked(executor))
+        results = _submitted(work, chunks, _checked(executor), in_order)
     with contextlib.closing(results), progress_bar(total, unit, progress) as advance:
         for chunk, done in results:
             advance(size(chunk))
@@ -139,7 +140,10 @@ def _attempt(work: Callable[[Chunk], Done], chunk: Chunk, run: str, ticket: str)
 
 
 def _submitted(
-    work: Callable[[Chunk], Done], chunks: Iterable[Chunk], executor: futures.Executor
+    work: Callable[[Chunk], Done],
+    chunks: Iterable[Chunk],
+    executor: futures.Executor,
+    in_order: bool,
 ) -> Generator[tuple[Chunk, Done], None, None]:
     def submit(chunk: Chunk) -> tuple[Chunk, futures.Future[Done | _Raised]]:
         return chunk, executor.submit(_attempt, work, chunk, run, uuid.uuid4().hex)
@@ -152,6 +156,11 @@ def _submitted(
             waiting.extend(map(submit, itertools.islice(remaining, MAX_SUBMITTED - len(waiting))))
             if not waiting:
                 return
+            if not in_order:
+                pending = [future for _, future in waiting]
+                while not futures.wait(pending, _POLL_SECONDS, futures.FIRST_COMPLETED).done:
+                    pass
+                waiting.rotate(-[future.done() for future in pending].index(True))
             chunk, future = waiting[0]
             if _has_failed(future):
                 # Dask repeats the tasks of a worker that dies, but fails one whose result was on

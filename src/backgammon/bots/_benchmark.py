@@ -10,12 +10,14 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from backgammon._analysis import rating
+from backgammon._base.checks import check_type
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
 from backgammon._board.position import Play
+from backgammon._display.names import printable
 from backgammon._engine.network import network
 from backgammon._engine.search.analyst import Analyst
 from backgammon._engine.search.limits import Limits
@@ -24,7 +26,6 @@ from backgammon.bots import _decisions
 from backgammon.bots._bot import Bot, check_bot, closing, own_copy
 from backgammon.bots._decisions import Question
 from backgammon.bots._runner import Move, Script, Seat, games_at_once, run
-from backgammon.formats import xgid
 
 # Both are written by training/label_decisions.py.
 DECISIONS = Path(__file__).with_name("decisions.jsonl.xz")
@@ -71,7 +72,7 @@ class BenchmarkResult:
     """
 
     name: str
-    """The ``repr`` of the bot."""
+    """The name given, or else the ``repr`` of the bot."""
     decisions: int
     """How many decisions the bot made."""
     estimated: int
@@ -86,6 +87,14 @@ class BenchmarkResult:
     """The rating over the cube decisions alone, or None if there were none."""
     by_plan: dict[str, float]
     """The rating for each game plan, such as ``"priming"``."""
+    counts: dict[str, int]
+    """How many decisions each game plan has."""
+    margins: dict[str, float]
+    """The 95% margin of each game plan's rating."""
+    table: tuple[dict[str, Any], ...] = field(repr=False, compare=False)
+    """A row for each decision, for ``pandas.DataFrame``: its ``line``, ``xgid``, ``plan`` and
+    ``kind`` ("play", "double" or "take"), the answer ``made``, the ``best``, the ``loss``, and
+    whether that is ``estimated``."""
     mistakes: tuple[Mistake, ...] = field(repr=False)
     """The ten decisions that lost most, worst first."""
     seconds_per_decision: float = field(compare=False)
@@ -101,12 +110,15 @@ class BenchmarkResult:
     def __str__(self) -> str:
         parts = {"plays": self.play_rating, "cube": self.cube_rating}
         lines = [
-            f"{self.name}: {self.decisions:,} decisions, "
+            f"{printable(self.name)}: {self.decisions:,} decisions, "
             f"{1000 * self.seconds_per_decision:,.3f} ms each",
             f"rating (PR) {self.rating:8.2f} +/- {self.margin:.2f} (95% margin; lower is better)",
             *_rows({name: figure for name, figure in parts.items() if figure is not None}),
             "by game plan",
-            *_rows(self.by_plan),
+            *(
+                f"{row} +/- {self.margins[plan]:<6.2f}{self.counts[plan]:6,} decisions"
+                for row, plan in zip(_rows(self.by_plan), self.by_plan, strict=True)
+            ),
         ]
         if self.estimated:
             lines += [f"plays that the file does not list, valued by the coach: {self.estimated:,}"]
@@ -128,6 +140,7 @@ def benchmark(
     decisions: str | os.PathLike[str] | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
+    name: str | None = None,
 ) -> BenchmarkResult:
     """Rates a bot by the equity that it loses on plays and cube decisions with known answers.
 
@@ -135,6 +148,7 @@ def benchmark(
         set, which is model-labelled by the coach and so flatters it.
     :param executor: where copies of a slow bot answer. The ratings are the same as without it.
     :param progress: whether to show a progress bar; by default, in a terminal or a notebook.
+    :param name: what to call the bot in the result.
     :raises BotError: if the bot raises or plays illegally.
     :raises FormatError: if the file has a bad line; the message gives its number.
 
@@ -144,6 +158,8 @@ def benchmark(
     True
     """
     check_bot(bot)
+    if name is not None:
+        check_type("name", name, str)
     lines = bundled_decisions() if decisions is None else _decisions.read(decisions)
     step = max(_LINES_PER_CHUNK, min(games_at_once(bot), len(lines) // 8))
     with closing(bot):
@@ -158,7 +174,7 @@ def benchmark(
         )
         answers = [answer for chunk in chunks for answer in chunk]
     return _summarise(
-        repr(bot),
+        repr(bot) if name is None else name,
         list(zip((question for line in lines for question in line), answers, strict=True)),
         levels=json.loads(LEVELS.read_bytes()) if decisions is None else {},
     )
@@ -200,7 +216,7 @@ def _judge(question: Question, move: Move, seconds: float) -> _Answer:
         return _Answer(made, question.losses[made], False, seconds)
     listed = question.losses.get(move.after.id)
     loss = _estimate(question, move) if listed is None else listed
-    return _Answer(str(move) if loss else "", loss, listed is None, seconds)
+    return _Answer(str(move), loss, listed is None, seconds)
 
 
 def _estimate(question: Question, play: Play) -> float:
@@ -215,38 +231,44 @@ def _estimate(question: Question, play: Play) -> float:
 def _summarise(
     name: str, answered: Sequence[tuple[Question, _Answer]], *, levels: dict[str, float]
 ) -> BenchmarkResult:
-    by_line, by_plan = collections.defaultdict(list), collections.defaultdict(list)
-    plays: list[float] = []
-    cubes: list[float] = []
-    for question, answer in answered:
-        by_line[question.line].append(answer.loss)
-        by_plan[question.plan].append(answer.loss)
-        (cubes if question.state.dice is None else plays).append(answer.loss)
-    # A double and its answer share a position, so they are not independent.
-    mean, margin = mean_and_margin([*map(sum, by_line.values())], [*map(len, by_line.values())])
-    worst = heapq.nlargest(_KEPT_MISTAKES, answered, key=lambda pair: pair[1].loss)
+    table = tuple(
+        {**question.row, "made": answer.made, "loss": answer.loss, "estimated": answer.is_estimated}
+        for question, answer in answered
+    )
+    groups = collections.defaultdict(list)
+    for row in table:
+        groups[row["plan"]].append(row)
+    figures = {plan: _rating_and_margin(groups[plan]) for plan in sorted(groups)}
+    plays = [row for row in table if row["kind"] == "play"]
+    cubes = [row for row in table if row["kind"] != "play"]
+    overall, margin = _rating_and_margin(table)
+    worst = heapq.nlargest(_KEPT_MISTAKES, table, key=lambda row: row["loss"])
     return BenchmarkResult(
         name=name,
-        decisions=len(answered),
-        estimated=sum(answer.is_estimated for _, answer in answered),
-        rating=rating.SCALE * mean,
-        margin=rating.SCALE * margin,
-        play_rating=_rating(plays) if plays else None,
-        cube_rating=_rating(cubes) if cubes else None,
-        by_plan={plan: _rating(losses) for plan, losses in sorted(by_plan.items())},
-        mistakes=tuple(_mistake(question, answer) for question, answer in worst if answer.loss),
+        decisions=len(table),
+        estimated=sum(row["estimated"] for row in table),
+        rating=overall,
+        margin=margin,
+        play_rating=_rating_and_margin(plays)[0] if plays else None,
+        cube_rating=_rating_and_margin(cubes)[0] if cubes else None,
+        by_plan={plan: figure for plan, (figure, _) in figures.items()},
+        counts={plan: len(groups[plan]) for plan in figures},
+        margins={plan: margin for plan, (_, margin) in figures.items()},
+        table=table,
+        mistakes=tuple(
+            Mistake(xgid=row["xgid"], made=row["made"], best=row["best"], loss=row["loss"])
+            for row in worst
+            if row["loss"]
+        ),
         seconds_per_decision=sum(answer.seconds for _, answer in answered) / len(answered),
         levels=levels,
     )
 
 
-def _rating(losses: list[float]) -> float:
-    return rating.rating(sum(losses), len(losses))
-
-
-def _mistake(question: Question, answer: _Answer) -> Mistake:
-    state = question.state
-    best = min(question.losses, key=question.losses.__getitem__)
-    if state.dice is not None:
-        best = next(str(play) for play in state.legal_plays() if play.after.id == best)
-    return Mistake(xgid=xgid.dumps(state), made=answer.made, best=best, loss=answer.loss)
+def _rating_and_margin(rows: Sequence[dict[str, Any]]) -> tuple[float, float]:
+    # A double and its answer share a position, so they are not independent.
+    by_line = collections.defaultdict(list)
+    for row in rows:
+        by_line[row["line"]].append(row["loss"])
+    mean, margin = mean_and_margin([*map(sum, by_line.values())], [*map(len, by_line.values())])
+    return rating.SCALE * mean, rating.SCALE * margin

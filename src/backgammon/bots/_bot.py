@@ -16,6 +16,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.refusals import offer_to_answer
 from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
+from backgammon._rules.variant import Variant
 from backgammon.bots._runner import BotError, Keeps, Seat, make
 
 Original = TypeVar("Original")
@@ -145,6 +146,9 @@ class Bot(abc.ABC):
         move = Seat(self, "in act()").ask(game.state)
         make(game, move)  # A game that has ended refuses to roll, and says why.
         return move if isinstance(move, Action) else Action.PLAY
+
+    def check_rules(self, variant: Variant) -> None:  # noqa: B027
+        """Called before each game of a duel. Raise here if the bot cannot play by these rules."""
 
     def reset(self, seed: int) -> None:  # noqa: B027
         """Called before each game, with a seed below ``2**32`` for a bot that uses chance."""

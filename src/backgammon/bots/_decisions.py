@@ -2,6 +2,7 @@
 
 import bz2
 import dataclasses
+import functools
 import gzip
 import io
 import json
@@ -32,6 +33,17 @@ class Question:
     plan: str
     losses: dict[str, float]
     """The equity lost by each answer. A play goes by the Position ID of its result."""
+
+    @functools.cached_property
+    def row(self) -> dict[str, Any]:
+        """What a benchmark's table says of it, whatever the bot."""
+        state, best = self.state, min(self.losses, key=self.losses.__getitem__)
+        kind = "take" if state.double_pending else "double"
+        if state.dice is not None:
+            kind = "play"
+            best = next(str(play) for play in state.legal_plays() if play.after.id == best)
+        place = {"line": self.line, "xgid": xgid.dumps(state), "plan": self.plan}
+        return {**place, "kind": kind, "best": best}
 
 
 def read(path: str | os.PathLike[str]) -> list[list[Question]]:

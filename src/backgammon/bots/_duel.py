@@ -2,34 +2,59 @@
 
 import collections
 import contextlib
-import hashlib
-import itertools
-import math
-import secrets
+import os
 from array import array
-from collections.abc import Generator, Iterator
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from backgammon._base.checks import as_integer, check_type
-from backgammon._base.errors import BackgammonError, quote
-from backgammon._base.progress import progress_bar
+from backgammon import events
+from backgammon._base.checks import check_type
+from backgammon._base.errors import BackgammonError
+from backgammon._base.files import write_atomically
 from backgammon._base.statistics import mean_and_margin, share_and_margin
-from backgammon._base.work import run_chunks
 from backgammon._board.win import Win
-from backgammon._engine.evaluator import Evaluator, check_evaluator
-from backgammon._rules.dice_sources import RandomDice
+from backgammon._display.names import printable
+from backgammon._engine.evaluator import Evaluator
+from backgammon._rules.action import Action
+from backgammon._rules.dice_sources import ScriptedDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon._rules.player import Player
-from backgammon._rules.variant import BACKGAMMON, Variant, check_can_end
-from backgammon.bots._bot import Bot, check_bot, closing, own_copy
-from backgammon.bots._luck import luck_of_game
-from backgammon.bots._runner import Script, Seat, games_at_once, make, run
+from backgammon._rules.player import Player, as_names
+from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.bots._arena import Arena, Contest, Settings, as_games, check_names, play
+from backgammon.bots._bot import Bot, check_bot
+from backgammon.bots._runner import BotError, make
+from backgammon.bots._sprt import SPRT, Evidence
+from backgammon.formats import mat
 
-MAX_GAMES = 1_000_000_000
-_LARGEST_CHUNK = 200
-_NAMES = ("first bot", "second bot")
+_GAMES, _GAMES_OF_A_TEST = 1000, 1_000_000
+_ACTIONS: dict[type, Action] = {
+    events.Rolled: Action.ROLL,
+    events.Doubled: Action.DOUBLE,
+    events.Took: Action.TAKE,
+    events.Dropped: Action.DROP,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forfeit:
+    """A game or match that a bot lost because it hung, crashed, raised or played illegally.
+
+    >>> from backgammon import bots
+    >>> players = bots.UbgiBot(["no-such-engine"]), bots.RandomBot()
+    >>> result = bots.duel(*players, games=2, names=("new", "old"), move_seconds=5)
+    >>> [(forfeit.name, forfeit.number) for forfeit in result.forfeits]
+    [('new', 1), ('new', 2)]
+    """
+
+    name: str
+    """The bot's name."""
+    number: int
+    """Which game or match of the duel it was, from 1."""
+    reason: str
+    """What the bot did, with the state and the seed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +68,7 @@ class DuelResult:
     """
 
     names: tuple[str, str]
-    """The ``repr`` of each bot."""
+    """The names given, or else the ``repr`` of each bot."""
     seed: int
     """The seed that repeats the duel."""
     games: int
@@ -70,14 +95,41 @@ class DuelResult:
     """Half the width of the 95% confidence interval of :attr:`match_win_rate`, or None."""
     points: tuple[int, ...] = field(repr=False)
     """The points of each game in order, cube included, and negative for a loss."""
+    pairs: tuple[float, ...] = field(repr=False)
+    """Each pair's points per game, or its share of the matches won; less the luck, if measured."""
+    until: SPRT | None
+    """The test that could stop the duel."""
+    verdict: bool | None
+    """True if the test found its upper lead, False if its lower one; None if it did not decide."""
+    forfeits: tuple[Forfeit, ...] = field(repr=False)
+    """With ``move_seconds=``, each game or match that a bot lost by a fault."""
     luck: float | None
     """The points per game that the dice gave the first bot, or None without ``luck=``."""
     records: tuple[Game | Match, ...] = field(repr=False, compare=False)
     """With ``record=True``, each game in order, or each match if it was a duel of matches."""
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write :attr:`records` as one ``.mat`` file: a money session, or match after match.
+
+        >>> from backgammon import bots, formats
+        >>> players = bots.RandomBot(), bots.RandomBot()
+        >>> bots.duel(*players, games=4, names=("new", "old"), record=True).save("duel.mat")
+        >>> session = formats.load("duel.mat")
+        >>> session.players, len(session.games)
+        (('new', 'old'), 4)
+        """
+        if not self.records:
+            raise BackgammonError("the games were not kept: play the duel with record=True")
+        if Path(path).suffix.lower() != ".mat":
+            raise BackgammonError(f"a duel is saved as a .mat file, not as {os.fspath(path)}")
+        games = [record for record in self.records if isinstance(record, Game)]
+        matches = [_session(games)] if games else self.records
+        write_atomically(path, "\n".join(map(mat.dumps, matches)))
+
     def __str__(self) -> str:
+        first, second = map(printable, self.names)
         played = f"{self.games:,} games" + (f" in {self.matches:,} matches" if self.matches else "")
-        lines = [f"{self.names[0]} against {self.names[1]}: {played}, seed {self.seed}"]
+        lines = [f"{first} against {second}: {played}, seed {self.seed}"]
         note = "" if self.luck is None else ", luck taken out"
         if self.matches:
             share = f"{self.match_win_rate:6.1%} +/- {self.match_margin:.1%}"
@@ -90,7 +142,43 @@ class DuelResult:
             _rates("won", self.win_rate, self.gammon_rate, self.backgammon_rate),
             _rates("lost", 1 - self.win_rate, self.gammon_loss_rate, self.backgammon_loss_rate),
         ]
-        return "\n".join(lines)
+        if self.until is not None:
+            lower, upper = self.until.lower, self.until.upper
+            verdicts = {
+                True: f"{first} is better: a lead of {upper:g} fits, and {lower:g} does not",
+                False: f"{first} is not better: a lead of {lower:g} fits, and {upper:g} does not",
+                None: f"undecided between a lead of {lower:g} and {upper:g}",
+            }
+            lines += [f"verdict          {verdicts[self.verdict]}"]
+        return "\n".join([*lines, *forfeit_lines(self.forfeits)])
+
+
+def forfeit_lines(forfeits: Sequence[Forfeit]) -> list[str]:
+    lines = []
+    for name, count in collections.Counter(forfeit.name for forfeit in forfeits).items():
+        reason = next(each.reason for each in forfeits if each.name == name).partition("\n")[0]
+        lines += [printable(f"{name} forfeited {count:,}. The first: {reason}")]
+    return lines
+
+
+def _session(games: Sequence[Game]) -> Match:
+    """The same games, with the first bot as White in all."""
+    session = Match(variant=games[0].variant, players=games[0].players)
+    for number, game in enumerate(games):
+        sides = (*Player,)[:: -1 if number % 2 else 1]
+        rolls = [event for event in game.history if isinstance(event, events.Rolled)]
+        twin = session.new_game(
+            ScriptedDice(die for roll in rolls for die in roll.dice),
+            first=sides[rolls[0].player] if rolls else None,
+        )
+        for event in game.history:
+            if isinstance(event, events.Forfeited):
+                session.forfeit(sides[event.player])
+            elif isinstance(event, events.Played):
+                twin.play(event.play)
+            elif action := _ACTIONS.get(type(event)):
+                make(twin, action)
+    return session
 
 
 def _rates(verb: str, games: float, gammons: float, backgammons: float) -> str:
@@ -101,7 +189,7 @@ def duel(
     bot: Bot,
     opponent: Bot,
     *,
-    games: int = 1000,
+    games: int | None = None,
     match_length: int | None = None,
     variant: Variant = BACKGAMMON,
     seed: int | None = 0,
@@ -109,11 +197,14 @@ def duel(
     progress: bool | None = None,
     luck: Evaluator | None = None,
     record: bool = False,
+    names: Sequence[str] | None = None,
+    until: SPRT | None = None,
+    move_seconds: float | None = None,
 ) -> DuelResult:
     """Plays two bots against each other, each set of dice twice with the seats swapped.
 
     :param games: how many games to play, or how many matches if ``match_length`` is given. An even
-        number, as they come in pairs.
+        number, as they come in pairs. By default 1,000, or with ``until`` at most 1,000,000.
     :param match_length: the points that win a match; None for single games for money.
     :param seed: decides the dice and the seeds that the bots are given. None draws one that cannot
         be guessed, and reports it in the result.
@@ -123,7 +214,12 @@ def duel(
     :param luck: an evaluator, such as ``coach.evaluate``. It measures the luck of each roll, and
         that is taken out of the result. The margin is then far narrower, and there is no bias.
     :param record: whether to keep every game, in the result's ``records``.
-    :raises BotError: if a bot raises or plays illegally.
+    :param names: what to call the two bots, in the result and in the recorded games.
+    :param until: a test that stops the duel as soon as it has a verdict.
+    :param move_seconds: the time for each decision. Each bot then plays in a process of its own,
+        and forfeits the game or match if it hangs, crashes, raises or plays illegally.
+    :raises BotError: without ``move_seconds``, if a bot raises or plays illegally. Its ``partial``
+        is the result so far.
 
     >>> from backgammon import bots
     >>> result = bots.duel(bots.RandomBot(), bots.RandomBot(), games=100)
@@ -132,189 +228,106 @@ def duel(
     """
     for player in bot, opponent:
         check_bot(player)
-    games = as_integer(games, "games")
-    if games < 2 or games % 2:
-        raise BackgammonError(
-            f"games must be an even number, at least 2, as each set of dice is played twice; "
-            f"got {quote(games)}"
-        )
-    if games > MAX_GAMES:
-        raise BackgammonError(f"games must be at most {MAX_GAMES:,}, not {quote(games)}")
     check_type("record", record, bool)
-    if luck is not None:
-        check_evaluator(luck)
-    seed = secrets.randbits(128) if seed is None else as_integer(seed, "a seed")
-    # Refuses a bad length or variant here, not on a worker.
-    Match(match_length, variant=variant)
-    check_can_end(variant.start)
+    settings = Settings.checked(variant, match_length, seed, luck, move_seconds)
+    if until is not None:
+        check_type("until", until, SPRT)
+        if match_length and max(-until.lower, until.upper) >= 0.5:
+            raise BackgammonError(
+                "in matches a lead is the share won less 0.5, so it lies between -0.5 and 0.5:"
+                " SPRT(0, 0.02) sets 50% against 52%"
+            )
+    games = as_games((_GAMES_OF_A_TEST if until else _GAMES) if games is None else games)
+    if names is not None:
+        check_names(names := as_names(names))
 
-    arena = _Arena((bot, opponent), variant, match_length, seed, luck, record)
-    with (
-        closing(bot, opponent),
-        contextlib.closing(_contests(arena, games, executor, progress)) as contests,
-    ):
-        return _summarise(arena, contests)
-
-
-@dataclass
-class _Contest:
-    """One game, or one match, from the first bot's side."""
-
-    points: list[int] = field(default_factory=list)
-    wins: list[int] = field(default_factory=list)
-    """Each game's `Win`, negative for a loss."""
-    won_match: bool = False
-    luck: float = 0.0
-    """In points."""
-    match_luck: float = 0.0
-    """In chances of winning the match."""
-    record: Game | Match | None = None
+    arena = Arena((bot, opponent), settings, names, record)
+    tally = Tally(arena, until)
+    contests = play([(arena, range(games))], executor, progress, may_stop=until is not None)
+    try:
+        with contextlib.closing(contests):
+            for _, contest in contests:
+                tally.add(contest)
+                if tally.verdict is not None:
+                    break
+    except BotError as error:
+        error.partial = tally.result() if tally.points else None
+        raise
+    return tally.result()
 
 
-def _contests(
-    arena: "_Arena", count: int, executor: Executor | None, progress: bool | None
-) -> Generator[_Contest, None, None]:
-    numbers = range(count)
-    unit = " games" if arena.match_length is None else " matches"
-    if executor is None:
-        with progress_bar(count, unit, progress) as advance:
-            for contest in arena.play(numbers):
-                advance(1)
-                yield contest
-        return
-    # Small enough to spread a short duel of slow bots, large enough to pay for sending the bots.
-    size = min(math.isqrt(count) // 3 + 1, _LARGEST_CHUNK)
-    size = max(size, min(count // 8 + 1, games_at_once(*arena.bots)))
-    chunks = run_chunks(
-        arena.play_with_copies,
-        (numbers[start : start + size] for start in numbers[::size]),
-        executor=executor,
-        total=count,
-        unit=unit,
-        size=len,
-        progress=progress,
-    )
-    with contextlib.closing(chunks):
-        yield from itertools.chain.from_iterable(chunks)
+class Tally:
+    """Adds up an arena's contests, which come in order."""
 
+    def __init__(self, arena: Arena, until: SPRT | None = None) -> None:
+        self._settings, self._until = arena.settings, until
+        self._names = arena.names or (repr(arena.bots[0]), repr(arena.bots[1]))
+        self._of_matches = arena.settings.match_length is not None
+        has_cube = arena.settings.variant.cube
+        self._evidence = until and Evidence(until, of_matches=self._of_matches, has_cube=has_cube)
+        self.verdict: bool | None = None
+        self.points = array("i")
+        # For each pair, whose two contests share their dice. After a fault, one may be missing.
+        self._contests, self._games = array("b"), array("i")
+        self._totals, self._won = array("d"), array("d")
+        self._pair = -1
+        self._wins: collections.Counter[int] = collections.Counter()
+        self._records: list[Game | Match] = []
+        self._forfeits: list[Forfeit] = []
 
-@dataclass(frozen=True)
-class _Arena:
-    """A contest follows from these fields and its number, so any worker can play any of them.
+    def add(self, contest: Contest) -> None:
+        if contest.number // 2 != self._pair:
+            self._pair = contest.number // 2
+            for column in self._contests, self._games, self._totals, self._won:
+                column.append(0)
+        self._contests[-1] += 1
+        self._games[-1] += len(contest.points)
+        self._totals[-1] += sum(contest.points) - contest.luck
+        self._won[-1] += contest.won_match - contest.match_luck
+        self.points.extend(contest.points)
+        self._wins.update(contest.wins)
+        if contest.record is not None:
+            self._records.append(contest.record)
+        if contest.fault:
+            loser = self._names[contest.wins[-1] > 0]
+            self._forfeits += [Forfeit(name=loser, number=contest.number + 1, reason=contest.fault)]
+        if self._evidence and self._contests[-1] == 2:
+            lead = self._won[-1] / 2 - 0.5 if self._of_matches else self._totals[-1] / 2
+            self.verdict = self._evidence.verdict_after(lead)
 
-    Contests 0 and 1 share their dice, as do 2 and 3, and so on. The first bot is White in the even
-    ones.
-    """
+    def result(self) -> DuelResult:
+        points, with_luck = self.points, self._settings.luck is not None
 
-    bots: tuple[Bot, Bot]
-    variant: Variant
-    match_length: int | None
-    seed: int
-    luck: Evaluator | None
-    record: bool
+        def rate(sign: int, least: Win) -> float:
+            return sum(n for win, n in self._wins.items() if sign * win >= least) / len(points)
 
-    def play(self, numbers: range) -> Iterator[_Contest]:
-        return run(map(self._contest, numbers), games_at_once(*self.bots))
-
-    def play_with_copies(self, numbers: range) -> list[_Contest]:
-        arena = replace(self, bots=own_copy(self.bots), luck=own_copy(self.luck))
-        with closing(*arena.bots):
-            return list(arena.play(numbers))
-
-    def _contest(self, number: int) -> Script[_Contest]:
-        contest, side = _Contest(), Player(number % 2)
-        names = _NAMES if side is Player.WHITE else _NAMES[::-1]
-        match = Match(self.match_length, variant=self.variant, players=names)
-        for index in itertools.count():
-            # Each game of a match has its own dice, so the two matches of a pair still share
-            # them after one of their games has run longer.
-            game = match.new_game(dice=RandomDice(self._derive(16, "dice", number // 2, index)))
-            seats, state = self._seats(number, index, side), game.state
-            while (player := state.to_act) is not None:
-                seat = seats[player]
-                if seat.question(state):
-                    make(game, (yield seat, state))
-                else:
-                    game.roll()
-                state = game.state
-            self._score(contest, game, side)
-            if self.match_length is None or match.is_over:
-                break
-        contest.won_match = match.winner is side
-        if self.record:
-            contest.record = game if self.match_length is None else match
-        return contest
-
-    def _score(self, contest: _Contest, game: Game, side: Player) -> None:
-        result = game.result
-        assert result is not None
-        assert result.win is not None
-        sign = 1 if result.winner is side else -1
-        contest.points.append(sign * result.points)
-        contest.wins.append(sign * result.win)
-        if self.luck is not None:
-            doublers = [p for p in Player if self.bots[p is not side].ever_doubles]
-            points, chances = luck_of_game(self.luck, game, side, doublers)
-            contest.luck += points
-            contest.match_luck += chances
-
-    def _seats(self, number: int, index: int, side: Player) -> tuple[Seat, Seat]:
-        where = f"game {number + 1}"
-        if self.match_length is not None:
-            where = f"game {index + 1} of match {number + 1}"
-        first, second = (
-            Seat(bot, f"the {role} bot, in {where}", self._derive(4, role, number, index))
-            for bot, role in zip(self.bots, ("first", "second"), strict=True)
+        points_per_game, margin = mean_and_margin(self._totals, self._games)
+        match_win_rate = match_margin = None
+        if self._of_matches and with_luck:
+            match_win_rate, match_margin = mean_and_margin(self._won, self._contests)
+            match_margin = min(match_margin, 1.0)
+        elif self._of_matches:
+            match_win_rate, match_margin = share_and_margin(self._won, self._contests)
+        scores = zip(self._won if self._of_matches else self._totals, self._contests, strict=True)
+        return DuelResult(
+            names=self._names,
+            seed=self._settings.seed,
+            games=len(points),
+            points_per_game=points_per_game,
+            margin=margin,
+            win_rate=rate(+1, Win.SINGLE),
+            gammon_rate=rate(+1, Win.GAMMON),
+            backgammon_rate=rate(+1, Win.BACKGAMMON),
+            gammon_loss_rate=rate(-1, Win.GAMMON),
+            backgammon_loss_rate=rate(-1, Win.BACKGAMMON),
+            matches=sum(self._contests) if self._of_matches else 0,
+            match_win_rate=match_win_rate,
+            match_margin=match_margin,
+            points=tuple(points),
+            luck=sum(points) / len(points) - points_per_game if with_luck else None,
+            records=tuple(self._records),
+            pairs=tuple(score / 2 for score, count in scores if count == 2),
+            until=self._until,
+            verdict=self.verdict,
+            forfeits=tuple(self._forfeits),
         )
-        return (first, second) if side is Player.WHITE else (second, first)
-
-    def _derive(self, size: int, purpose: str, number: int, index: int) -> int:
-        """A seed of `size` bytes, one-way so that a bot's seed does not lead to the dice."""
-        text = f"{purpose}:{self.seed:x}:{number}:{index}"
-        return int.from_bytes(hashlib.sha256(text.encode()).digest()[:size])
-
-
-def _summarise(arena: _Arena, contests: Iterator[_Contest]) -> DuelResult:
-    """The contests come in pairs, which share their dice."""
-    of_matches, with_luck = arena.match_length is not None, arena.luck is not None
-    points, sizes, totals, matches_won = array("i"), array("i"), array("d"), array("d")
-    wins: collections.Counter[int] = collections.Counter()
-    records: list[Game | Match] = []
-    for pair in zip(contests, contests, strict=True):
-        for contest in pair:
-            points.extend(contest.points)
-            wins.update(contest.wins)
-            if contest.record is not None:
-                records.append(contest.record)
-        sizes.append(sum(len(contest.points) for contest in pair))
-        totals.append(sum(sum(contest.points) - contest.luck for contest in pair))
-        matches_won.append(sum(contest.won_match - contest.match_luck for contest in pair))
-
-    def rate(sign: int, least: Win) -> float:
-        return sum(count for win, count in wins.items() if sign * win >= least) / len(points)
-
-    points_per_game, margin = mean_and_margin(totals, sizes)
-    match_win_rate = match_margin = None
-    if of_matches and with_luck:
-        match_win_rate, match_margin = mean_and_margin(matches_won, 2)
-        match_margin = min(match_margin, 1.0)
-    elif of_matches:
-        match_win_rate, match_margin = share_and_margin(matches_won)
-    return DuelResult(
-        names=(repr(arena.bots[0]), repr(arena.bots[1])),
-        seed=arena.seed,
-        games=len(points),
-        points_per_game=points_per_game,
-        margin=margin,
-        win_rate=rate(+1, Win.SINGLE),
-        gammon_rate=rate(+1, Win.GAMMON),
-        backgammon_rate=rate(+1, Win.BACKGAMMON),
-        gammon_loss_rate=rate(-1, Win.GAMMON),
-        backgammon_loss_rate=rate(-1, Win.BACKGAMMON),
-        matches=2 * len(totals) if of_matches else 0,
-        match_win_rate=match_win_rate,
-        match_margin=match_margin,
-        points=tuple(points),
-        luck=sum(points) / len(points) - points_per_game if with_luck else None,
-        records=tuple(records),
-    )

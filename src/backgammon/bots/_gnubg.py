@@ -2,9 +2,9 @@
 
 import dataclasses
 import os
-import re
-import threading
-from typing import Any
+import shutil
+import socket
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,47 +15,31 @@ from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._board.position import Play
 from backgammon._rules.cube import Cube
 from backgammon._rules.state import GameState, Phase
+from backgammon._rules.variant import Variant
 from backgammon.bots._bot import Bot, plays_to_choose_from
-from backgammon.bots._gnubg_process import GnubgProcess, find_program, tail
-from backgammon.bots._runner import BotError
-from backgammon.formats import gnubg
+from backgammon.bots._program import LONGEST_LINE, Program, as_seconds
+from backgammon.bots._runner import BotError, RulesRefusedError
+from backgammon.formats import fibs
 
 _MAX_PLIES = 7
 _LONGEST_MATCH = 64
-_PLAYS_TO_COMPARE = 20
-
-_SETTINGS = (
-    # It is only ever asked for hints, and must not play on by itself.
-    "set player 0 human",
-    "set player 1 human",
-    "set automatic game off",
-    "set automatic roll off",
-    "set automatic move off",
-    "set automatic bearoff off",
-    "set confirm new off",
-    "set threads 1",
-    "set beavers 0",
-    "set output rawboard on",
-    "set output mwc off",
-    "set output digits 6",
-    "set output winpc off",
-)
-# A play's depth, its notation and, on the next line, its chances.
-_PLAY = re.compile(r"^ *\d+\. Cube(?:ful|less) (\d)-ply +(\S.*?) *Eq\.:.*\n(.*)", re.MULTILINE)
-_CHANCE = re.compile(r"\d\.\d+")
-_CUBE_ACTION = re.compile(r"^Proper cube action: (\w+)", re.MULTILINE)
-_AFTER_TAKE = re.compile(r"^\d\. Double, take +([-+]\d+\.\d+)", re.MULTILINE)
-_AFTER_DROP = re.compile(r"^\d\. Double, pass +([-+]\d+\.\d+)", re.MULTILINE)
+# The program's own filter: so many plays, this close to the best, get the deeper search.
+_RIVALS, _CLOSE = 8, 0.16
+# Its figures have six decimals.
+_EQUAL = 2.5e-6
+# It repeats a command that it does not know, and reaches this one only if it cannot listen.
+_NOT_LISTENING = "not-listening"
 
 
 class GnubgBot(Bot):
     """Plays and handles the cube as the real GNU Backgammon program advises.
 
-    Without a cube, as in tavla, its best plays are ranked again by its own chances, at the stakes
-    of those rules. Rules that it cannot be told are refused.
+    Without a cube, as in tavla, its plays are ranked by its own chances, at the stakes of those
+    rules. Rules that it cannot be told are refused.
 
     The program starts when first needed. It ends at :meth:`close`, at the end of a ``with`` block
     or a :func:`duel`, and when the bot or Python goes away. Each copy of the bot has its own.
+    It is asked through its external socket, on the loopback address.
 
     :param plies: how far it looks ahead, from 0 to 7. It calls 0 "expert" and 2 "world class".
     :param program: the name or path of the program; by default ``gnubg``, on the PATH or in
@@ -79,28 +63,27 @@ class GnubgBot(Bot):
         self._plies = as_integer(plies, "plies")
         if not 0 <= self._plies <= _MAX_PLIES:
             raise BackgammonError(f"plies must be from 0 to {_MAX_PLIES}, not {quote(plies)}")
-        if not 0 < timeout <= threading.TIMEOUT_MAX:
-            raise BackgammonError(
-                f"timeout must be a positive, finite number of seconds, not {quote(timeout)}"
-            )
-        self._timeout = float(timeout)
+        self._timeout = as_seconds(timeout, "timeout")
         # Kept as given: a copy on another machine looks the program up there.
         self._program = None if program is None else os.fspath(program)
-        find_program(self._program)
-        self._process: GnubgProcess | None = None
+        _find_program(self._program)
+        # By whether it plays with a cube, which cannot be changed once the socket is open.
+        self._running: dict[bool, _External] = {}
+
+    def check_rules(self, variant: Variant) -> None:
+        """Refuses games with fewer than 15 checkers, or with a cube but no backgammons."""
+        _check(variant.start.checkers, variant)
 
     def choose(self, state: GameState) -> Play:
         """The play that GNU Backgammon values most."""
         plays = plays_to_choose_from(state)
-        _check_rules(state)
+        _check(state.position.checkers, state.variant)
         if len(plays) == 1:
             return plays[0]
-        (listed,) = self._hint(state, _PLAY)
-        depth, notation, _ = listed[0]
-        if not state.variant.cube:
+        if not state.variant.cube and (state.match_length or not state.variant.backgammons):
             # It would count backgammons, and judge a match score as if there were a cube.
-            rivals = [play for play in listed if play[0] == depth]
-            notation = max(rivals, key=lambda play: _value(state, play[2]))[1]
+            return self._best_by_chances(state, plays)
+        notation = self._ask(state, _board(state))
         try:
             return state.position.parse_play(notation, plays[0].dice)
         except BackgammonError as error:
@@ -112,90 +95,181 @@ class GnubgBot(Bot):
     def doubles(self, state: GameState) -> bool:
         """Whether GNU Backgammon would double. False where a double is not allowed."""
         check_type("state", state, GameState)
-        _check_rules(state)
-        if not state.can_double or _within_its_limits(state).cube_is_dead:
+        _check(state.position.checkers, state.variant)
+        if not state.can_double or (state := _within_its_limits(state)).cube_is_dead:
             return False
-        (actions,) = self._hint(state, _CUBE_ACTION)
-        return actions[0] in ("Double", "Redouble", "Optional")
+        if self._word(state, _board(state), "roll", "double") == "double":
+            return True
+        if state.match_length is None:
+            return False
+        # It also says "roll" where a double is as good, as it expects to double next turn. After
+        # the Crawford game it would say so turn after turn, so its own player doubles here.
+        taken = dataclasses.replace(state, cube=Cube(2 * state.cube.value, state.turn.opponent))
+        rolling, doubled = (self._evaluate(s, self._plies, "cubeful")[5] for s in (state, taken))
+        return abs(rolling - doubled) < _EQUAL and self.takes(state)
 
     def takes(self, state: GameState) -> bool:
         """Whether GNU Backgammon would take a double by the player whose turn it is."""
         check_type("state", state, GameState)
         if state.phase is not Phase.DOUBLE and not state.can_double:
             raise IllegalActionError("there is no double to take: none is pending or allowed")
-        _check_rules(state)
+        _check(state.position.checkers, state.variant)
         if _within_its_limits(state).cube_is_dead:
             return True
-        after_take, after_drop = self._hint(state, _AFTER_TAKE, _AFTER_DROP)
-        return float(after_take[0]) <= float(after_drop[0])
+        return self._word(state, _board(state, doubled=True), "take", "beaver", "drop") != "drop"
 
     def close(self) -> None:
         """Ends the program. It starts again if the bot is used again."""
-        if self._process is not None:
-            self._process.stop()
-            self._process = None
+        while self._running:
+            self._running.popitem()[1].stop()
 
-    def _hint(self, state: GameState, *patterns: re.Pattern[str]) -> list[list[Any]]:
-        """All that each pattern finds in the program's hint for this state."""
-        position_id, match_id = gnubg.dumps(_within_its_limits(state)).split(":")
-        cubeful = "on" if state.variant.cube else "off"
-        commands = [
-            f"set evaluation chequerplay evaluation cubeful {cubeful}",
-            f"set matchid {match_id}",
-            f"set board {position_id}",
-            f"hint {1 if state.variant.cube else _PLAYS_TO_COMPARE}",
-        ]
+    def _best_by_chances(self, state: GameState, plays: Sequence[Play]) -> Play:
+        stakes = Stakes.of(state)
+
+        def loss(play: Play, plies: int) -> float:
+            if play.after.is_over:
+                return -4.0
+            chances = self._evaluate(GameState(play.after), plies, "cubeless", state)[:5]
+            return float(exclusive(np.array(chances)) @ stakes.turned.payoffs) / stakes.unit
+
+        losses = {play: loss(play, 0) for play in plays}
+        best, *others = sorted(plays, key=losses.__getitem__)[:_RIVALS]
+        rivals = [play for play in others if losses[play] < losses[best] + _CLOSE]
+        if not (self._plies and rivals):
+            return best
+        return min([best, *rivals], key=lambda play: loss(play, self._plies))
+
+    def _evaluate(
+        self, board: GameState, plies: int, kind: str, state: GameState | None = None
+    ) -> list[float]:
+        """Five chances and the value, for the player on roll."""
+        question = f"evaluation fibsboard {_board(board)} plies {plies} prune {kind}"
+        answer = self._ask(state or board, question)
         try:
-            answer = self._running().ask(commands)
-            found = [pattern.findall(answer) for pattern in patterns]
-            if not all(found):
-                self.close()
-                raise BotError(
-                    f"GNU Backgammon gave no hint for {position_id}:{match_id}{tail(answer)}"
+            figures = [float(word) for word in answer.split()]
+        except ValueError:
+            figures = []
+        if len(figures) != 6:
+            raise BotError(f"GNU Backgammon gave {quote(answer)} for chances", state=state or board)
+        return figures
+
+    def _word(self, state: GameState, question: str, *expected: str) -> str:
+        if (answer := self._ask(state, question)) not in expected:
+            raise BotError(f"GNU Backgammon gave {quote(answer)} for a cube action", state=state)
+        return answer
+
+    def _ask(self, state: GameState, question: str) -> str:
+        cube, switch = state.variant.cube, ("off", "on")
+        try:
+            if cube not in self._running or not self._running[cube].is_usable:
+                self._running[cube] = _External(
+                    _find_program(self._program),
+                    self._timeout,
+                    f"set evaluation chequerplay evaluation cubeful {switch[cube]}",
+                    f"set evaluation chequerplay evaluation plies {self._plies}",
+                    f"set evaluation cubedecision evaluation plies {self._plies}",
                 )
+            return self._running[cube].ask(f"{question} jacobyrule {switch[state.variant.jacoby]}")
         except BotError as error:
             error.state = state
             raise
-        return found
-
-    def _running(self) -> GnubgProcess:
-        if self._process is None or not self._process.is_usable:
-            self._process = GnubgProcess(find_program(self._program), self._timeout)
-            depths = [
-                f"set evaluation {decision} evaluation plies {self._plies}"
-                for decision in ("chequerplay", "cubedecision")
-            ]
-            self._process.ask([*_SETTINGS, *depths])
-        return self._process
 
     def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_process": None}
+        return {**self.__dict__, "_running": {}}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(plies={self._plies})"
 
 
-def _check_rules(state: GameState) -> None:
-    if state.position.checkers != (15, 15):
+class _External(Program):
+    """The program, answering on a socket."""
+
+    def __init__(self, path: str, timeout: float, *settings: str) -> None:
+        # The answers are read in English, with a decimal point.
+        english = dict.fromkeys(("LC_ALL", "LANG", "LANGUAGE"), "C")
+        command = [path, "--tty", "--quiet", "--no-rc"]
+        super().__init__("GNU Backgammon", command, timeout, **english)
+        with self.exchange():
+            self.send("set threads 1", "set beavers 0", *settings)
+            try:
+                self._socket = socket.create_connection(self._listen(), timeout)
+            except OSError as error:
+                raise self.error(f"could not be reached: {error}") from error
+
+    def _listen(self) -> tuple[str, int]:
+        # Another program may take the port before this one does.
+        for _ in range(3):
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", 0))
+                host, port = probe.getsockname()
+            self.send(f"external {host}:{port}", _NOT_LISTENING)
+            for line in self.lines():
+                if line.startswith("Waiting for a connection"):
+                    return host, port
+                if _NOT_LISTENING in line:
+                    break
+        raise self.error("opens no external socket")
+
+    def ask(self, question: str) -> str:
+        answer = b""
+        with self.exchange():
+            try:
+                self._socket.sendall(f"{question}\n".encode())
+                while not answer.endswith(b"\n") and len(answer) < LONGEST_LINE:
+                    if not (more := self._socket.recv(LONGEST_LINE)):
+                        raise self.death()
+                    answer += more
+            except TimeoutError:
+                raise self.silence() from None
+            except OSError:
+                raise self.death() from None
+        return answer.decode(errors="replace").strip()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_socket"):
+            self._socket.close()
+
+
+def _find_program(program: str | None) -> str:
+    """The path of the program named, or of GNU Backgammon where it is usually installed."""
+    # Windows has a console build with its own name. Debian's games are not on root's PATH.
+    usual = ("gnubg-cli", "gnubg", "/usr/games/gnubg")
+    for name in usual if program is None else (program,):
+        if path := shutil.which(name):
+            return os.path.abspath(path)
+    missing = "gnubg is not on PATH" if program is None else f"{quote(program, 200)} is no program"
+    raise BotError(
+        f"GNU Backgammon was not found: {missing}. Install it (on Debian, apt install gnubg) "
+        "or give its path as program="
+    )
+
+
+def _check(checkers: tuple[int, int], variant: Variant) -> None:
+    if checkers != (15, 15):
         rules = "games with fewer than 15 checkers a side, such as Hypergammon"
-    elif state.variant.cube and not state.variant.backgammons:
+    elif variant.cube and not variant.backgammons:
         rules = "games with a cube but no backgammons"
     else:
         return
-    raise BotError(f"GnubgBot cannot play {rules}: it would value another game", state=state)
+    raise RulesRefusedError(f"GnubgBot cannot play {rules}: it would value another game")
 
 
-def _value(state: GameState, line: str) -> float:
-    """What the chances on this line are worth. The program also gives the chance of a loss."""
-    chances = [float(figure) for figure in _CHANCE.findall(line)]
-    if len(chances) != 6:
-        raise BotError(f"GNU Backgammon gave no chances for a play{tail(line)}", state=state)
-    return float(exclusive(np.delete(chances, 3)) @ Stakes.of(state).payoffs)
+def _board(state: GameState, *, doubled: bool = False) -> str:
+    """The program reads the two scores of a roll or a play in the other order than FIBS."""
+    state = _within_its_limits(state)
+    if doubled:
+        return fibs.dumps(dataclasses.replace(state, double_pending=True))
+    fields = fibs.dumps(state).split(":")
+    fields[4], fields[5] = fields[5], fields[4]
+    return ":".join(fields)
 
 
 def _within_its_limits(state: GameState) -> GameState:
     """The same decision, before any pending double, in numbers that the program accepts."""
     length, score = state.match_length, (0, 0)
+    is_plain = not (state.double_pending or state.resignation)
+    if is_plain and max(length or 0, state.cube.value, *state.score) <= _LONGEST_MATCH:
+        return state
     if length is not None:
         white_needs, black_needs = (min(length - points, _LONGEST_MATCH) for points in state.score)
         length = min(length, _LONGEST_MATCH)

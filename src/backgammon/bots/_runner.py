@@ -9,7 +9,7 @@ import collections
 import copy
 import itertools
 import warnings
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from backgammon._base.errors import BackgammonError, FormatError, quote
@@ -20,6 +20,7 @@ from backgammon._rules.cube import MAX_CUBE
 from backgammon._rules.game import Game
 from backgammon._rules.state import GameState
 from backgammon._rules.state_core import advance
+from backgammon._rules.variant import Variant
 from backgammon.formats import gnubg
 
 Outcome = TypeVar("Outcome")
@@ -56,6 +57,8 @@ class BotError(BackgammonError):
     """The state that the bot was given, or None if it was given none."""
     seed: int | None
     """The seed that the bot's ``reset`` was given for that game, or None."""
+    partial: Any = None
+    """From a duel or a league: its result for the games before this one, or None if none ended."""
 
     def __init__(
         self,
@@ -75,6 +78,10 @@ class BotError(BackgammonError):
 BotError.__module__ = "backgammon.bots"
 
 
+class RulesRefusedError(BotError):
+    """The fault of whoever chose the rules, so it is never a forfeit."""
+
+
 class Asked(Protocol):
     """What is used here of a `Bot`, whose own module imports this one."""
 
@@ -84,6 +91,7 @@ class Asked(Protocol):
     def games_at_once(self) -> int: ...
     @property
     def ever_doubles(self) -> bool: ...
+    def check_rules(self, variant: Variant) -> None: ...
     def reset(self, seed: int) -> None: ...
     def accepts(self, state: GameState) -> bool: ...
 
@@ -91,14 +99,25 @@ class Asked(Protocol):
 class Seat:
     """A bot in one game. The `role` says which bot and which game, for a message."""
 
-    def __init__(self, bot: Asked, role: str, seed: int | None = None) -> None:
-        """With a `seed` the game is new, and the bot is reset."""
+    def __init__(
+        self, bot: Asked, role: str, seed: int | None = None, rules: Variant | None = None
+    ) -> None:
+        """With a `seed` the game is new: the bot may refuse the `rules`, and is reset."""
         self.bot, self.role, self.seed = bot, role, seed
         self.ever_doubles = bot.ever_doubles
         # Whether its decisions wait for those of other games.
         self.waits = bot.keeps == "nothing" and bot.games_at_once > 1
         if seed is None:
             return
+        try:
+            if rules is not None:
+                bot.check_rules(rules)
+        except BotError as error:
+            if isinstance(error, RulesRefusedError):
+                raise
+            raise self.error(f"could not start: {error}", None) from error
+        except Exception as error:
+            raise RulesRefusedError(f"{bot!r} refuses the rules: {error}", bot=repr(bot)) from error
         try:
             self.bot = copy.copy(bot) if bot.keeps == "seed" else bot
             self.bot.reset(seed)
@@ -171,7 +190,10 @@ def make(game: Game, move: Move) -> None:
 
 
 def run(scripts: Iterable[Script[Outcome]], at_once: int) -> Iterator[Outcome]:
-    """The scripts' outcomes, in order. A new script starts whenever the oldest has ended."""
+    """The scripts' outcomes, in order. A new script starts whenever the oldest has ended.
+
+    A bot's fault is raised in its script's place, so the outcomes before it are never lost.
+    """
     if at_once == 1:
         return map(_run_alone, scripts)
     return _run_together(map(_Running, scripts), at_once)
@@ -192,7 +214,7 @@ def _run_together(coming: Iterator["_Running[Outcome]"], at_once: int) -> Iterat
     started: collections.deque[_Running[Outcome]] = collections.deque()
     waiting: dict[tuple[int, str], list[_Running[Outcome]]] = {}
 
-    def go_on(running: _Running[Outcome], move: Move | None) -> None:
+    def go_on(running: _Running[Outcome], move: Move | BotError | None) -> None:
         if method := running.go_on(move):
             waiting.setdefault((id(running.seat.bot), method), []).append(running)
 
@@ -202,6 +224,8 @@ def _run_together(coming: Iterator["_Running[Outcome]"], at_once: int) -> Iterat
             go_on(running, None)
         if not started:
             return
+        if started[0].fault:
+            raise started[0].fault
         if started[0].has_ended:
             yield started.popleft().outcome
             continue
@@ -218,13 +242,16 @@ class _Running(Generic[Outcome]):
     seat: Seat
     state: GameState
     outcome: Outcome
+    fault: BotError | None = None
 
     def __init__(self, script: Script[Outcome]) -> None:
         self._script, self.has_ended = script, False
 
-    def go_on(self, move: Move | None) -> str | None:
+    def go_on(self, move: Move | BotError | None) -> str | None:
         """Runs until the script must wait, and returns the question; None once it has ended."""
         try:
+            if isinstance(move, BotError):
+                raise move
             seat, state = next(self._script) if move is None else self._script.send(move)
             while not (seat.waits and (method := seat.question(state))):
                 stop_if_abandoned()
@@ -232,15 +259,18 @@ class _Running(Generic[Outcome]):
         except StopIteration as end:
             self.outcome, self.has_ended = end.value, True
             return None
+        except BotError as fault:
+            self.fault = fault
+            return None
         self.seat, self.state = seat, state
         return method
 
 
-def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move]:
+def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move | BotError]:
     stop_if_abandoned()
     seat = queue[0].seat
     if len(queue) == 1:
-        return [seat.ask(queue[0].state)]
+        return [_or_fault(seat.ask, queue[0].state)]
     try:
         answers = list(getattr(seat.bot, _MANY[method])([each.state for each in queue]))
     except (Exception, SystemExit) as error:
@@ -250,13 +280,21 @@ def _ask_together(queue: Sequence[_Running[Any]], method: str) -> list[Move]:
             fault = f"gave {len(answers)} answers for {len(queue)} states in {method}_many()"
             raise seat.error(fault, None)
         pairs = zip(queue, answers, strict=True)
-        return [each.seat.checked(each.state, method, answer) for each, answer in pairs]
+        return [_or_fault(each.seat.checked, each.state, method, answer) for each, answer in pairs]
     # Asked about one game at a time, it either fails again and the error names that game's state,
     # or it has an evaluator that cannot take so many rows.
-    moves = [each.seat.ask(each.state) for each in queue]
-    message = f"{seat.bot!r} raised {cause}, so it was asked about one game at a time"
-    warnings.warn(message, RuntimeWarning, stacklevel=1)
+    moves = [_or_fault(each.seat.ask, each.state) for each in queue]
+    if not any(isinstance(move, BotError) for move in moves):
+        message = f"{seat.bot!r} raised {cause}, so it was asked about one game at a time"
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
     return moves
+
+
+def _or_fault(ask: Callable[..., Move], *arguments: object) -> Move | BotError:
+    try:
+        return ask(*arguments)
+    except BotError as fault:
+        return fault
 
 
 def _name(state: GameState) -> str:

@@ -18,7 +18,6 @@ _ID = (
     'a Position ID, PositionID:MatchID, an XGID, an OGID, a FIBS board line, or "start";'
     ' or a file that holds one position ("-" is standard input)'
 )
-BOT = "random, a level such as club, coach[:PLIES], gnubg[:PLIES], module:Class or file.py:Class"
 
 # GNU Backgammon exports these two without a word about their rules.
 _FILE_VARIANTS = PRESETS | {

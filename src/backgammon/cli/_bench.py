@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from backgammon import bots
-from backgammon.cli._arguments import BOT, Parser, explain
-from backgammon.cli._bots import load_bot
+from backgammon.cli._arguments import Parser, explain
+from backgammon.cli._bots import BOT, load_named, needs_its_word
 from backgammon.cli._console import OK
 from backgammon.cli._pool import add_jobs, pool
 
@@ -15,6 +15,7 @@ def define(parser: Parser) -> None:
         "Give a bot its performance rating (PR): 500 times the equity that it loses per decision. "
         "Modules are also looked for in the current directory.",
         "bench mybot:Mine",
+        "bench mine.npz:0",
         "bench gnubg:2 --decisions mine.jsonl.xz --jobs 4",
     )
     parser.add_argument("bot", metavar="BOT", help=BOT)
@@ -25,8 +26,13 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    bot = load_bot(arguments.bot)
+    ((name, bot),) = load_named([arguments.bot]).items()
     with pool(arguments.jobs) as executor:
-        result = bots.benchmark(bot, decisions=arguments.decisions, executor=executor)
+        result = bots.benchmark(
+            bot,
+            decisions=arguments.decisions,
+            executor=executor,
+            name=name if needs_its_word(arguments.bot, bot) else None,
+        )
     print(result)
     return OK

@@ -1,46 +1,121 @@
-"""Finds a bot by the name given on the command line."""
+"""Finds a bot or an evaluator by what is given on the command line."""
 
+import ast
+import functools
 import importlib
+import inspect
 import os
+import re
+import shlex
 import sys
 import traceback
+from collections.abc import Sequence
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
+from backgammon.cli._files import naming
+
+BOT = (
+    "random, a level such as club, coach[:PLIES], gnubg[:PLIES], ubgi:COMMAND, module:Class or"
+    " file.py:Class, which may have (arguments); or a network's .npz file or module:evaluator, each"
+    " with [:PLIES]. NAME= before it gives it a name"
+)
+_NAMED = re.compile(r"([^:=(/\\]+)=(.+)", re.DOTALL)
+_USERS = re.compile(r"(.+?):([^\W\d]\w*)(\(.*\))?", re.DOTALL)
 
 
-def load_bot(name: str) -> bots.Bot:
-    """A built-in bot such as ``club`` or ``coach:1``, or the user's ``module:Class``."""
-    kind, _, setting = name.partition(":")
-    if name == "random":
+def load_named(words: Sequence[str]) -> dict[str, bots.Bot]:
+    """The bots of words such as ``club`` or ``new=mine.npz``. No two get one name."""
+    found: dict[str, bots.Bot] = {}
+    for place, word in enumerate(words, 1):
+        named = None if os.path.exists(word) else _NAMED.fullmatch(word)
+        name, spec = named.groups() if named else (word, word)
+        if name in found and named:
+            raise BackgammonError(f"two bots have the name {quote(name)}")
+        found[f"{name} ({place})" if name in found else name] = load_bot(spec)
+    return found
+
+
+def needs_its_word(word: str, bot: bots.Bot) -> bool:
+    """Whether the word says more than the bot's repr: it has a name, arguments or a network."""
+    return bool({*word} & {*"=("}) or "evaluator=" in repr(bot)
+
+
+def load_bot(spec: str) -> bots.Bot:
+    """One of the kinds that `BOT` lists."""
+    kind, _, setting = spec.partition(":")
+    if spec == "random":
         return bots.RandomBot()
-    if kind in ("coach", "gnubg"):
-        make = bots.GnubgBot if kind == "gnubg" else coach.Coach
-        if not setting:
-            return make()
-        if setting.isdecimal() and len(setting) < 3:
-            return make(int(setting))
-    level = name.removeprefix("coach:")
-    if ":" not in level and level in coach.LEVELS:
-        return coach.Coach.at_level(level)
-    place, _, attribute = name.rpartition(":")
-    if not place or not attribute.isidentifier():
-        raise BackgammonError(
-            f"{quote(name)} is not a bot: give random, coach, gnubg, a level of the coach "
-            f"({', '.join(coach.LEVELS)}), or module:Class for your own"
-        )
-    return _users_bot(place, attribute)
+    if kind == "ubgi":
+        try:
+            return bots.UbgiBot(shlex.split(setting, posix=os.name == "posix"))
+        except (ValueError, TypeError):
+            raise BackgammonError(f"{quote(spec)} needs a whole command after ubgi:") from None
+    if kind == "gnubg" and (not setting or _is_plies(setting)):
+        return bots.GnubgBot(int(setting or 2))
+    source, _, strength = spec.rpartition(":")
+    if spec in coach.LEVELS:
+        source = "coach"
+    elif not (_is_plies(strength) or (strength in coach.LEVELS and not _is_module(source))):
+        source, strength = spec, "2"
+    if source == "coach":
+        evaluator = None
+    elif isinstance(found := _load(source), bots.Bot):
+        if source != spec:
+            raise BackgammonError(f"{source} is a bot, and only an evaluator takes :{strength}")
+        return found
+    else:
+        evaluator = found
+    if _is_plies(strength):
+        return coach.Coach(int(strength), evaluator=evaluator)
+    return coach.Coach.at_level(strength, evaluator=evaluator)
 
 
-def _users_bot(module: str, attribute: str) -> bots.Bot:
-    name, folder = f"{module}:{attribute}", ""
+def load_evaluator(spec: str) -> bots.Evaluator:
+    """A network's file, or the user's ``module:function``."""
+    if isinstance(found := _load(spec), bots.Bot):
+        raise BackgammonError(f"{spec} is a bot, not an evaluator")
+    return found
+
+
+def is_network_file(spec: str) -> bool:
+    """Whether loading this runs nobody's code."""
+    return spec.endswith(".npz") or os.path.isfile(spec)
+
+
+def _is_plies(word: str) -> bool:
+    return word.isdecimal() and len(word) < 3
+
+
+def _is_module(source: str) -> bool:
+    """As in ``mybots:club``, where the second word is no level."""
+    is_file = is_network_file(source) and not source.endswith(".py")
+    return not (source == "coach" or is_file or _USERS.fullmatch(source))
+
+
+def _load(spec: str) -> bots.Bot | bots.Evaluator:
+    if is_network_file(spec):
+        with naming(spec):
+            return coach.Network.load(spec)
+    if parts := _USERS.fullmatch(spec):
+        return _users(spec, *parts.groups())
+    raise BackgammonError(
+        f"{quote(spec)} is not a bot, an evaluator or a file: give random, coach, gnubg, a level of"
+        f" the coach ({', '.join(coach.LEVELS)}), a network's file, or module:name for your own"
+    )
+
+
+def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot | bots.Evaluator:
+    folder = ""
     if module.endswith(".py"):
         folder, module = os.path.split(module.removesuffix(".py"))
+    values, keywords = _literals(arguments or "()")
     # An installed command, unlike "python -m", does not look in the current directory.
     sys.path.insert(0, os.path.abspath(folder))
     try:
-        found = getattr(importlib.import_module(module), attribute)
-        bot = found() if callable(found) else found
+        found = getattr(importlib.import_module(module), name)
+        if arguments or _is_factory(found):
+            found = found(*values, **keywords)
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         is_users = frame.filename != __file__ and "importlib" not in frame.filename
@@ -48,8 +123,32 @@ def _users_bot(module: str, attribute: str) -> bots.Bot:
         if module in ("coach", "gnubg"):
             where += f"; the built-in {module} takes a number of plies, as in {module}:1"
         raise BackgammonError(
-            f"cannot load {name}: {type(error).__name__}: {error}{where}"
+            f"cannot load {spec}: {type(error).__name__}: {error}{where}"
         ) from error
-    if not isinstance(bot, bots.Bot):
-        raise BackgammonError(f"{name} is not a subclass of backgammon.bots.Bot")
-    return bot
+    if not (isinstance(found, bots.Bot) or callable(found)):
+        raise BackgammonError(f"{spec} is not a subclass of backgammon.bots.Bot, nor an evaluator")
+    loaded: bots.Bot | bots.Evaluator = found
+    return loaded
+
+
+def _is_factory(found: object) -> bool:
+    """A class, or a function that needs no rows."""
+    if not (inspect.isfunction(found) or isinstance(found, functools.partial)):
+        return isinstance(found, type)
+    return all(
+        each.default is not each.empty for each in inspect.signature(found).parameters.values()
+    )
+
+
+def _literals(arguments: str) -> tuple[list[object], dict[str, object]]:
+    try:
+        match ast.parse(f"call{arguments}", mode="eval").body:
+            case ast.Call(ast.Name(), values, keywords) if all(each.arg for each in keywords):
+                named = {str(each.arg): ast.literal_eval(each.value) for each in keywords}
+                return [*map(ast.literal_eval, values)], named
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        pass
+    raise BackgammonError(
+        f"the arguments {quote(arguments)} must be plain Python values, with text in quotes, as in"
+        """ 'mybot:Mine("5.pt", plies=1)'"""
+    )

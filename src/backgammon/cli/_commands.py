@@ -25,6 +25,8 @@ COMMANDS = {
     "verify": "check a game's dice against its commitment",
     "bench": "give a bot its performance rating",
     "duel": "measure one bot against another",
+    "league": "play every pair of several bots, and rate them",
+    "engine": "serve a bot to another program, over UBGI or to GNU Backgammon",
 }
 
 # Without its prefix an XGID nearly always starts with "-", and would be taken for an option.

@@ -44,6 +44,8 @@ def pool(jobs: int) -> Iterator[Executor | None]:
         with _exit_on_sigterm():
             yield executor
         executor.shutdown(cancel_futures=True)
+    except BackgammonError:
+        raise  # A duel's own word on a dead worker says more.
     except BrokenExecutor as error:
         raise BackgammonError("a worker process died; try without --jobs") from error
     finally:

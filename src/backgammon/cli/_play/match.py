@@ -30,7 +30,7 @@ from backgammon.cli._arguments import (
     at_least,
     explain,
 )
-from backgammon.cli._bots import load_bot
+from backgammon.cli._bots import is_network_file, load_bot, load_evaluator
 from backgammon.cli._console import OK, ask
 from backgammon.cli._levels import add_level
 from backgammon.cli._play.commands import words_of
@@ -136,6 +136,12 @@ def _resume(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMat
             raise BackgammonError(f"--{option} is for a new match; a saved one keeps its own")
     saved = SavedMatch.resume(arguments.resume)
     saved.settings = _settings(arguments, saved.settings)
+    spec = saved.settings.evaluator
+    # The files may come from somebody else, so they alone never make code run.
+    if spec and not (arguments.evaluator or is_network_file(spec)):
+        raise BackgammonError(
+            f"this match is against your own code: to run it, add --evaluator {_as_argument(spec)}"
+        )
     bot = _opponent(saved.settings, saved.match.variant, stack)
     saved.write_secret()
     return saved, bot
@@ -143,14 +149,18 @@ def _resume(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMat
 
 def _settings(arguments: Namespace, before: Settings) -> Settings:
     """The settings, changed by the options that are given."""
-    against = arguments.against or ("coach" if arguments.level else before.against)
-    if arguments.level and against != "coach":
-        raise BackgammonError(f"--level is for the coach, not for --against {against}")
+    option = "--level" if arguments.level else "--evaluator" if arguments.evaluator else None
+    against = arguments.against or ("coach" if option else before.against)
+    if option and against != "coach":
+        raise BackgammonError(f"{option} is for the coach, not for --against {against}")
+    if (evaluator := arguments.evaluator) and os.path.isfile(evaluator):
+        evaluator = os.path.abspath(evaluator)  # The match may go on from another folder.
     return Settings(
         against,
         before.plies if arguments.plies is None else arguments.plies,
         (arguments.level or before.level) if arguments.plies is None else None,
         arguments.language or before.language,
+        evaluator or (None if arguments.against else before.evaluator),
     )
 
 
@@ -158,8 +168,11 @@ def _opponent(settings: Settings, variant: Variant, stack: contextlib.ExitStack)
     name = settings.against
     if name == "human":
         return None
+    evaluator = load_evaluator(settings.evaluator) if settings.evaluator else None
     if name == "coach" and settings.level:
-        bot: Bot = Coach.at_level(settings.level)
+        bot: Bot = Coach.at_level(settings.level, evaluator=evaluator)
+    elif name == "coach":
+        bot = Coach(settings.plies, evaluator=evaluator)
     else:
         bot = load_bot(name if name == "random" else f"{name}:{settings.plies}")
     if isinstance(bot, GnubgBot):
@@ -233,10 +246,13 @@ def _say_where(saved: SavedMatch) -> None:
         message = Message("The match is saved. To check its dice: backgammon verify {file}")
     else:
         message = Message("The match is saved. To go on: backgammon play --resume {file}")
-    saved.say(message.filled(file=_as_argument(saved.path)))
+    words, spec = _as_argument(saved.path), saved.settings.evaluator
+    if spec and not (saved.match.is_over or is_network_file(spec)):
+        words += f" --evaluator {_as_argument(spec)}"
+    saved.say(message.filled(file=words))
 
 
-def _as_argument(path: Path) -> str:
+def _as_argument(path: Path | str) -> str:
     name = printable(str(path))
     name = f".{os.sep}{name}" if name.startswith("-") else name
     return subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)

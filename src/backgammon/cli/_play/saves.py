@@ -32,6 +32,7 @@ class Settings:
     plies: int = DEFAULT_PLIES
     level: str | None = None
     language: str = "en"
+    evaluator: str | None = None
 
 
 @dataclass
@@ -132,8 +133,10 @@ class SavedMatch:
                 case {"format": kind, "seed": str(seed), "against": against, "plies": int(plies)}:
                     level, language = fields.get("level"), fields.get("language", "en")
                     is_known = level in (None, *LEVELS) and language in LANGUAGES
+                    is_known &= isinstance(evaluator := fields.get("evaluator"), str | None)
                     if kind == _FORMAT and against in OPPONENTS and 0 <= plies <= 3 and is_known:
-                        self.seed, self.settings = seed, Settings(against, plies, level, language)
+                        self.seed = seed
+                        self.settings = Settings(against, plies, level, language, evaluator)
                         return
         raise FormatError(f"{path} is damaged, or was not written by backgammon play")
 

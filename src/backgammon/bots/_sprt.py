@@ -1,0 +1,86 @@
+"""A sequential test: play on until the pairs decide which of two leads is nearer the truth."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+
+from backgammon._base.errors import BackgammonError, quote
+
+# Each side of the test also bets a little on a far larger lead, which ends a one-sided duel early.
+_STEPS_AND_SHARES = (1, 0.9), (6, 0.05), (36, 0.05)
+# A bot that doubles recklessly wins many small games before its first large loss.
+_FEWEST_PAIRS_WITH_CUBE = 60
+
+
+@dataclass(frozen=True)
+class SPRT:
+    """When a :func:`duel` may stop: a sequential probability ratio test between two leads.
+
+    A lead is the first bot's points per game. In a duel of matches, it is its share of the matches
+    less one half, so ``SPRT(0, 0.02)`` sets 50% against 52%.
+
+    >>> from backgammon import bots, coach
+    >>> result = bots.duel(coach.Coach(0), bots.RandomBot(), until=bots.SPRT(0, 1))
+    >>> result.verdict, result.games < 200
+    (True, True)
+    """
+
+    lower: float
+    """A lead that is too small. With it, the verdict is True at most `alpha` of the time."""
+    upper: float
+    """A lead that is enough. With it, the verdict is False at most `beta` of the time."""
+    _: KW_ONLY
+    alpha: float = 0.05
+    """The chance of a wrong True."""
+    beta: float = 0.05
+    """The chance of a wrong False."""
+
+    def __post_init__(self) -> None:
+        if not -math.inf < self.lower < self.upper < math.inf:
+            raise BackgammonError(
+                f"an SPRT needs two finite leads, the lower first; got {quote(self.lower)} and"
+                f" {quote(self.upper)}"
+            )
+        if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
+            raise BackgammonError(
+                f"alpha and beta lie between 0 and 0.5, not {quote(self.alpha)} and"
+                f" {quote(self.beta)}"
+            )
+
+
+class Evidence:
+    """A test under way."""
+
+    def __init__(self, test: SPRT, *, of_matches: bool, has_cube: bool) -> None:
+        self._test, self._pairs, self._sum = test, 0, 0.0
+        self._worst = self._best = 0.0
+        self._fewest = _FEWEST_PAIRS_WITH_CUBE if has_cube and not of_matches else 1
+        # Two bots that differ only in rare decisions draw most pairs exactly, so the spread seen
+        # so far is too small. It starts as if three pairs had been turned by such a decision.
+        self._squares = 3 * (0.5 if of_matches else 2 if has_cube else 1) ** 2
+
+    def verdict_after(self, lead: float) -> bool | None:
+        """Takes in the next pair."""
+        test = self._test
+        self._pairs += 1
+        self._sum += lead
+        self._squares += lead**2
+        self._worst, self._best = min(self._worst, lead), max(self._best, lead)
+        if self._pairs < self._fewest:
+            return None
+        # Wald's bounds, in the form that holds for each error rate by itself.
+        if self._sum / self._pairs > (test.lower + test.upper) / 2:
+            return self._odds(test.lower, test.upper) * test.alpha >= 1 or None
+        return False if self._odds(test.upper, test.lower) * test.beta >= 1 else None
+
+    def _odds(self, doubted: float, other: float) -> float:
+        """A ratio of normal likelihoods, each at its own best variance."""
+        # A long tail on the side that speaks against the verdict is longer than it looks so far.
+        tail = 5 * max((self._worst**2 - self._best**2) * (1 if other > doubted else -1), 0)
+        odds, spread = 0.0, self._spread(doubted) + tail
+        for steps, share in _STEPS_AND_SHARES:
+            ratio = spread / (self._spread(doubted + steps * (other - doubted)) + tail)
+            odds += share * math.exp(min(self._pairs / 2 * math.log(ratio), 700))
+        return odds
+
+    def _spread(self, lead: float) -> float:
+        return self._squares + lead * (self._pairs * lead - 2 * self._sum)

@@ -1,0 +1,190 @@
+"""Any program that speaks UBGI 0.2, as a bot."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from backgammon._base.checks import check_type
+from backgammon._base.errors import BackgammonError, quote
+from backgammon._board.position import Play
+from backgammon._rules.state import GameState
+from backgammon._rules.variant import NACKGAMMON, Variant, is_tavla
+from backgammon.bots._bot import Bot, plays_to_choose_from
+from backgammon.bots._program import Program, as_seconds
+from backgammon.bots._runner import BotError, RulesRefusedError
+from backgammon.formats import xgid
+
+_CUBE_KEY = "engine.takes"
+
+
+class UbgiBot(Bot):
+    """Plays as an outside program does, which speaks the Universal Backgammon Interface 0.2.
+
+    The program starts when first needed. It ends at :meth:`close`, at the end of a ``with`` block
+    or a :func:`duel`, and when the bot or Python goes away. Each copy of the bot has its own.
+
+    UBGI has no answer to a double. An engine without :ref:`the extension <ubgi-cube>` for it never
+    doubles and always takes, and a duel with the cube refuses it.
+
+    :param command: the program and its arguments. No shell reads them.
+    :param options: values for the engine's keys, such as ``{"engine.ply": 2}``.
+    :param timeout: the seconds to wait for one answer.
+    :raises BotError: when asked, if the program is missing, dies, hangs or breaks the protocol.
+
+    >>> import sys
+    >>> from backgammon import bots
+    >>> with bots.UbgiBot([sys.executable, "-m", "backgammon", "engine", "coach:0"]) as engine:
+    ...     print(engine.choose(bg.GameState(bg.Position.start(), dice=(3, 1))))
+    8/5 6/5
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str | os.PathLike[str]],
+        *,
+        options: Mapping[str, object] | None = None,
+        timeout: float = 60.0,
+    ) -> None:
+        if isinstance(command, str | bytes | os.PathLike) or not command:
+            raise TypeError(f"command is a list of a program and its arguments: {quote(command)}")
+        self._command = [os.fspath(word) for word in command]
+        self._options = {
+            key: str(value).lower() if isinstance(value, bool) else str(value)
+            for key, value in (options or {}).items()
+        }
+        for key, value in self._options.items():
+            if key.split() != [key] or not (value and value.isprintable()):
+                raise BackgammonError(
+                    f"an option is one word and one line, not {quote(key)} and {quote(value)}"
+                )
+        self._timeout = as_seconds(timeout, "timeout")
+        self._engine: _Engine | None = None
+
+    def check_rules(self, variant: Variant) -> None:
+        """Refuses the cube, and Hypergammon, unless the engine declares them."""
+        check_type("variant", variant, Variant)
+        engine = self._running()
+        engine.set_variant(variant)
+        if variant.cube and not engine.has_cube:
+            raise RulesRefusedError(
+                f"{engine.name} cannot answer a double, as it has no key {_CUBE_KEY}. Play without"
+                " the cube: variant=dataclasses.replace(bg.BACKGAMMON, cube=False), or --no-cube"
+            )
+
+    def reset(self, seed: int) -> None:
+        """Starts a new game, with this seed if the engine has the key ``engine.seed``."""
+        engine = self._running()
+        if (kind := engine.keys.get("engine.seed")) and "engine.seed" not in self._options:
+            low, _, high = "".join(kind[1:2]).partition("..")
+            if low.isdecimal() and high.isdecimal() and int(low) <= int(high):
+                seed = int(low) + seed % (int(high) - int(low) + 1)
+            engine.send(f"set engine.seed {seed}")
+        engine.send("newgame")
+
+    def choose(self, state: GameState) -> Play:
+        """The engine's ``bestmove``. It is not asked about a forced play."""
+        plays = plays_to_choose_from(state)
+        if len(plays) == 1:
+            return plays[0]
+        engine, dice = self._running(), plays[0].dice
+        with engine.exchange():
+            notation = engine.ask(state, "bestmove", f"dice {dice.high} {dice.low}", "go chequer")
+            try:
+                return state.position.parse_play(notation, dice)
+            except BackgammonError as error:
+                raise engine.error(f"played illegally ({error})") from error
+
+    def doubles(self, state: GameState) -> bool:
+        """The engine's ``bestcube``. False where a double is not allowed."""
+        check_type("state", state, GameState)
+        engine = self._running()
+        return engine.has_cube and state.can_double and engine.says(state, "cube", "double")
+
+    def takes(self, state: GameState) -> bool:
+        """The engine's ``besttake``."""
+        check_type("state", state, GameState)
+        engine = self._running()
+        return not engine.has_cube or engine.says(state, "take", "take")
+
+    def close(self) -> None:
+        """Ends the program. It starts again if the bot is used again."""
+        engine, self._engine = self._engine, None
+        if engine is not None:
+            engine.quit("quit")
+
+    def _running(self) -> "_Engine":
+        if self._engine is None or not self._engine.is_usable:
+            self._engine = _Engine(self._command, self._options, self._timeout)
+        return self._engine
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_engine": None}
+
+    def __repr__(self) -> str:
+        options = f", options={self._options}" if self._options else ""
+        return f"{type(self).__name__}({self._command}{options})"
+
+
+class _Engine(Program):
+    """The program, after the handshake."""
+
+    def __init__(self, command: list[str], options: dict[str, str], timeout: float) -> None:
+        super().__init__(f"the engine {quote(' '.join(command), 200)}", command, timeout)
+        self.keys: dict[str, list[str]] = {}
+        """The words that follow each key's name: its type, its range and its default."""
+        self._variant, self._is_variant_fixed = "backgammon", "game.variant" in options
+        with self.exchange():
+            self.send("ubgi")
+            for line in self.lines():
+                match line.split():
+                    case ["ubgiok"]:
+                        break
+                    case ["id", "name", *name]:
+                        self.name = f"the engine {quote(' '.join(name))}"
+                    case ["key", key, *kind]:
+                        self.keys[key] = kind
+                    case [word, *_] if word not in ("id", "proto", "info", "option"):
+                        raise self.error("does not speak UBGI")
+            self.send(*(f"set {key} {value}" for key, value in options.items()), "isready")
+            self._expect("readyok")
+        self.has_cube = _CUBE_KEY in self.keys
+
+    def set_variant(self, variant: Variant) -> None:
+        name = "tavla" if is_tavla(variant) else "backgammon"
+        if variant.start == NACKGAMMON.start:
+            name = "nackgammon"
+        elif variant.start.checkers == (3, 3):
+            name = "hypergammon"
+        known = "".join(self.keys.get("game.variant", [])[1:2]).split("|")
+        if name == "hypergammon" and name not in known and not self._is_variant_fixed:
+            raise RulesRefusedError(f"{self.name} does not list {name} in its key game.variant")
+        name = name if name in known else "backgammon"
+        if name != self._variant and not self._is_variant_fixed:
+            self.send(f"set game.variant {name}")
+            self._variant = name
+
+    def ask(self, state: GameState, answer: str, *commands: str) -> str:
+        """What follows the word `answer`."""
+        self.set_variant(state.variant)
+        if self.has_cube and (state.variant.cube or state.match_length):
+            self.send(f"position xgid {xgid.dumps(state)}", *commands)
+        else:
+            self.send(f"position gnubgid {state.position.id}", *commands)
+        try:
+            return self._expect(answer)
+        except BotError as error:
+            error.state = state
+            raise
+
+    def says(self, state: GameState, question: str, yes: str) -> bool:
+        no = "nodouble" if question == "cube" else "drop"
+        with self.exchange():
+            if (answer := self.ask(state, f"best{question}", f"go {question}")) not in (yes, no):
+                raise self.error(f"answered neither {yes} nor {no}")
+        return answer == yes
+
+    def _expect(self, expected: str) -> str:
+        lines = (line.split() for line in self.lines())
+        word, *rest = next(words for words in lines if words[0] != "info")
+        if word != expected:
+            raise self.error(f"did not answer with {expected}")
+        return " ".join(rest)
