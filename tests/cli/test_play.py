@@ -270,10 +270,10 @@ def test_help_offers_only_what_the_rules_have(run):
 
 
 def test_a_match_in_turkish_takes_turkish_words_and_resumes_in_turkish(run, known_dice):
-    typed = ["yardım", "13/8", "İPUCU", "24/20 13/8", "vido", "kabul", "geri", "cik"]
+    typed = ["yardım", "13/8", "İPUCU", "24/20 13/8", "geri", "13/4", "vido", "kabul", "cik"]
     out = run("play", "--against", "human", "--language", "tr", typed=typed).out
     out += run("play", "--resume", "match.json", typed=["pes mars", "kabul"]).out
-    for line in ("Beyaz vidoyu kabul etti.", "1 hamle yetmez", "Siyah 2 sayı kazandı"):
+    for line in ("Beyaz vidoyu kabul etti.", "1 hamle yetmez", "Beyaz 4 sayı kazandı"):
         assert line in out
     assert not re.search(r"\b(the|is|to|White|Black|Play|Equity)\b", out)
 

@@ -266,7 +266,7 @@ def test_both_friends_come_to_one_rematch_and_the_old_review_stays(site, visit):
     link = site.client.post(f"{south}/rematch").json()
     page.wait_for_selector("#status:has-text('A rematch is ready.')")
     page.dblclick("#rematch")
-    page.wait_for_selector("#roll:not(.closed)")
+    page.wait_for_selector("#status:has-text('Waiting for south')")
     assert site.view(f"/seat/{link}")["has_come"]
     assert site.count() == matches + 1
     assert "south" in site.client.get(review).text
@@ -325,6 +325,7 @@ def test_both_pages_add_a_seed_before_the_first_roll_and_a_raccoon_can_be_played
         click(pages[turn % 2], button)
     pages[0].wait_for_selector("#badge[data-verdict=fair]")
     assert site.view(seats[0])["score"][1 - first] == 4 * view["cube"]["value"]
+    visit(f"{seats[0]}/review/1").wait_for_selector(".badge[data-verdict=fair]")
 
 
 def test_a_timed_game_begins_only_when_both_players_are_there(site):
@@ -390,7 +391,7 @@ def test_a_request_that_cannot_be_echoed_is_still_refused_in_words(site, body):
 def test_time_that_ran_out_while_nobody_looked_ends_the_match(site):
     white, _ = site.open()
     match = bg.Match(5, clock=bg.Clock(60), timer=lambda: time.time() - 100)
-    match.new_game(dice=bg.FairDice("late"), first=bg.Player.WHITE)
+    match.new_game(dice=bg.FairDice("late"), first=bg.Player.WHITE).roll()
     site.replace(white, match, b"late")
     view = site.client.get(f"{white}/view").json()
     assert (view["winner"], view["ending"]) == ("black", "time")

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import backgammon as bg
+from backgammon import coach
 from backgammon.formats import json
 from game_setups import BLACK, WHITE, refused, take_turns
 
@@ -37,6 +38,8 @@ def test_seeds_that_read_alike_give_other_dice():
     pairs = [(None, None), ("a", None), (None, "a"), ("a:", "b"), ("a", ":b"), ("a:b", None)]
     games = [take_turns(seeded(*pair), 8) for pair in pairs]
     assert len({game.dice_thrown for game in games}) == len(pairs)
+    games[1].adjudicate(WHITE, 1)
+    assert "Fair dice" in coach.Coach(0).review(games[1]).to_text()
     assert not bg.verify_dice(games[1].commitment, "host", games[1].dice_thrown)
 
 

@@ -199,6 +199,7 @@ def _game(game: GameSummary) -> dict[str, Any]:
         and {"winner": result.winner.value, "points": result.points, "ending": result.ending.value},
         "commitment": game.commitment,
         "seed": game.seed and game.seed.hex(),
+        "player_seeds": list(game.player_seeds),
         "dice": list(game.dice),
         "start": game.start,
     }

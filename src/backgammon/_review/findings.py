@@ -51,6 +51,8 @@ class GameSummary:
     """The commitment, if the dice were fair dice."""
     seed: bytes | None
     """Their seed, once the game has revealed it."""
+    player_seeds: tuple[str | None, str | None]
+    """What White and Black added to that seed."""
     dice: tuple[int, ...] = field(repr=False)
     """Every die in the order thrown, the roll-off included."""
     start: str = field(repr=False)

@@ -112,6 +112,7 @@ def _summary(number: int, game: Game, rules: Variant) -> GameSummary:
         is_crawford=game.state.is_crawford and rules.cube,
         result=game.result,
         commitment=game.commitment,
+        player_seeds=game.player_seeds,
         seed=game.revealed_seed,
         dice=game.dice_thrown,
         start=view.start(game),

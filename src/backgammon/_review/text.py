@@ -84,6 +84,6 @@ def _listed(heading: str, lines: Iterable[str]) -> str:
 def _dice(game: GameSummary) -> str:
     if game.commitment is None or game.seed is None:
         return ""
-    if verify_dice(game.commitment, game.seed, game.dice):
+    if verify_dice(game.commitment, game.seed, game.dice, player_seeds=game.player_seeds):
         return Message("Fair dice: the seed gives the commitment and every die.")
     return Message("The dice FAILED: the seed does not give the commitment and every die.")

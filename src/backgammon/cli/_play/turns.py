@@ -125,13 +125,13 @@ class Turns:
 
     def _undo(self) -> None:
         """Against a bot, this takes back all since the play. A person's roll is never undone."""
-        for index, event in reversed(list(enumerate(self._game.history))):
-            if self._bot is None and isinstance(event, events.Rolled):
-                raise IllegalActionError(
-                    Message("a play can be taken back only until the next roll")
-                )
+        history = self._game.history
+        for index, event in reversed(list(enumerate(history))):
             is_typed = self._bot is None or event.player is Player.WHITE
             if is_typed and isinstance(event, events.Played) and not event.play.is_pass:
+                if self._bot is None and any(isinstance(e, events.Rolled) for e in history[index:]):
+                    why = Message("a play can be taken back only until the next roll")
+                    raise IllegalActionError(why)
                 rewind(self._game, index)
                 name = self._names[event.player]
                 self._say(Message("{name} takes back {play}.", name=name, play=str(event.play)))
