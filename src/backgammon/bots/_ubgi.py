@@ -75,9 +75,9 @@ class UbgiBot(Bot):
         engine = self._running()
         if (kind := engine.keys.get("engine.seed")) and "engine.seed" not in self._options:
             low, _, high = "".join(kind[1:2]).partition("..")
-            if low.isdecimal() and high.isdecimal() and int(low) <= int(high):
-                seed = int(low) + seed % (int(high) - int(low) + 1)
-            engine.send(f"set engine.seed {seed}")
+            if not (low.isdecimal() and high.isdecimal() and int(low) <= int(high)):
+                low, high = "0", str(2**31 - 1)  # What any integer type can hold.
+            engine.send(f"set engine.seed {int(low) + seed % (int(high) - int(low) + 1)}")
         engine.send("newgame")
 
     def choose(self, state: GameState) -> Play:

@@ -57,6 +57,7 @@ def run(arguments: Namespace) -> int:
     with contextlib.redirect_stdout(sys.stderr):
         ((name, bot),) = load_named([arguments.bot]).items()
         with bot:
+            _reset(bot, 0)  # GNU Backgammon never says that a game begins.
             if arguments.protocol == "gnubg":
                 rules = replace(PRESETS[arguments.variant], jacoby=arguments.jacoby)
                 _listen(bot, rules, port, output)
@@ -78,6 +79,13 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
                 line = stream.readline(_LONGEST_LINE)
             line = b"(a-line-that-is-too-long)"
         yield line.decode("utf-8-sig", "replace")
+
+
+def _reset(bot: bots.Bot, seed: int) -> None:
+    try:
+        bot.reset(seed)
+    except Exception as error:
+        raise bots.BotError(f"{bot!r} raised {error!r} in reset()") from error
 
 
 def _decide(bot: bots.Bot, state: GameState) -> str:
@@ -134,7 +142,8 @@ class Ubgi:
             case ["set", key, value]:
                 self._set(key, value)
             case ["newgame"]:
-                self._reset()
+                _reset(self._bot, int(self._values["engine.seed"]))
+                self._state = None
             case ["position", "gnubgid" | "xgid" as kind, text]:
                 rules = PRESETS[self._values["game.variant"]]
                 if kind == "gnubgid" and ":" not in text:
@@ -181,13 +190,6 @@ class Ubgi:
             assert isinstance(self._bot, coach.Coach)
             self._bot = coach.Coach(int(value) - 1, evaluator=self._bot.evaluator)
         self._values[key] = str(int(value)) if key in _RANGES else value
-
-    def _reset(self) -> None:
-        try:
-            self._bot.reset(int(self._values["engine.seed"]))
-        except Exception as error:
-            raise _Refusal("bad_state", f"reset() raised {error!r}") from error
-        self._state = None
 
     def _position(self) -> GameState:
         if self._state is None:
