@@ -122,3 +122,12 @@ def test_a_duel_saves_as_one_file_with_the_bots_names(tmp_path, variant, length)
     assert {match.variant.cube for match in matches} == {variant.cube}
     with pytest.raises(bg.BackgammonError, match="record=True"):
         bots.duel(Racer(), Racer(), games=2).save(tmp_path / "duel.mat")
+
+
+def test_a_saved_duel_keeps_its_automatic_doubles(tmp_path):
+    variant = bg.Variant(automatic_doubles=2)
+    result = bots.duel(Racer(), bots.RandomBot(), games=30, variant=variant, record=True)
+    result.save(tmp_path / "duel.mat")
+    cubes = [game.cube.value for game in formats.load(tmp_path / "duel.mat").games]
+    assert cubes == [game.cube.value for game in result.records]
+    assert max(cubes) > 1

@@ -95,6 +95,12 @@ def test_it_handles_the_cube_by_the_odds_of_a_last_roll(bot, turn, checkers, dou
         state = last_roll(checkers, turn=turn, cube=cube)
         assert bot.doubles(state) is doubles
         assert bot.takes(dataclasses.replace(state, double_pending=True)) is takes
+    rules = bg.Variant(beavers=True, raccoons=True)
+    game = bg.Game.from_state(last_roll(checkers, turn=turn, variant=rules))
+    game.double()
+    game.beaver()
+    game.raccoon()
+    assert bot.takes(game.state) is takes
 
 
 @pytest.mark.parametrize("length", [5, 200])

@@ -6,7 +6,7 @@ import os
 from array import array
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from backgammon import events
@@ -163,14 +163,15 @@ def forfeit_lines(forfeits: Sequence[Forfeit]) -> list[str]:
 
 def _session(games: Sequence[Game]) -> Match:
     """The same games, with the first bot as White in all."""
-    session = Match(variant=games[0].variant, players=games[0].players)
+    rules = replace(games[0].variant, winner_starts=False)  # Each game had its own roll-off.
+    session = Match(variant=rules, players=games[0].players)
     for number, game in enumerate(games):
-        sides = (*Player,)[:: -1 if number % 2 else 1]
-        rolls = [event for event in game.history if isinstance(event, events.Rolled)]
-        twin = session.new_game(
-            ScriptedDice(die for roll in rolls for die in roll.dice),
-            first=sides[rolls[0].player] if rolls else None,
-        )
+        sides, dice = [*Player], list(game.dice_thrown)
+        if number % 2:
+            sides.reverse()
+            for start in range(0, len(dice), 2):
+                dice[start], dice[start + 1] = dice[start + 1], dice[start]
+        twin = session.new_game(ScriptedDice(dice))
         for event in game.history:
             if isinstance(event, events.Forfeited):
                 session.forfeit(sides[event.player])

@@ -276,9 +276,12 @@ def _within_its_limits(state: GameState) -> GameState:
         score = length - white_needs, length - black_needs
     # For money only the cube's owner matters, and no match outlasts a cube of its length.
     value = min(state.cube.value, 2 if length is None else _LONGEST_MATCH)
+    owner = state.cube.owner
+    if state.double_pending and owner is not None:
+        owner = state.turn  # To answer a raccoon is to answer a redouble: the taker has the cube.
     return dataclasses.replace(
         state,
-        cube=Cube(value, state.cube.owner),
+        cube=Cube(value, owner),
         score=score,
         match_length=length,
         double_pending=False,
