@@ -80,6 +80,18 @@ def test_too_good_to_double_unless_jacoby_cancels_the_gammon():
     )
 
 
+@pytest.mark.parametrize(
+    ("points", "answer", "action"),
+    [({2: 2}, "raccoon", "raccoon"), ({4: 1, 3: 1}, "take", "roll"), ({6: 2}, "drop", "drop")],
+)
+def test_the_coach_answers_a_beaver(points, answer, action):
+    state = last_roll(points, variant=dataclasses.replace(BEAVERS, raccoons=True))
+    state = state.after(bg.Action.DOUBLE).after(bg.Action.BEAVER)
+    assert coach.Coach().cube(state).answer.value == answer
+    assert coach.Coach().act(bg.Game.from_state(state)).value == action
+    assert coach.Coach().takes(state.after(bg.Action.RACCOON)) is True
+
+
 def test_a_double_from_behind_is_a_beaver_where_those_are_allowed():
     assert coach.Coach().cube(last_roll({6: 2}, variant=BEAVERS)).should_beaver
     assert not coach.Coach().cube(last_roll({6: 2})).should_beaver

@@ -9,10 +9,12 @@ from backgammon._base.messages import translate
 from backgammon._board.position import Play
 from backgammon._display.table import Row, Table
 from backgammon._review import tables
+from backgammon._review.judging import cube_choices
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.refusals import why_no_double
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, offers_made
+from backgammon._rules.variant import for_match
 from backgammon.cli._arguments import Parser, add_position, at_least, explain
 from backgammon.cli._console import OK
 from backgammon.cli._levels import add_level, coach_for
@@ -61,7 +63,8 @@ def define(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     state, coach = _with_stakes(read_state(arguments), arguments), coach_for(arguments)
-    if state.dice is None and not state.is_over and (why := why_no_double(state)):
+    is_due = state.dice is not None or state.is_over or offers_made(state)
+    if not is_due and (why := why_no_double(state)):
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")
     if arguments.rollout is None and (arguments.truncate or arguments.rollout_plies):
         raise BackgammonError("--truncate and --rollout-plies go with --rollout")
@@ -80,6 +83,10 @@ def advise(
     if state.dice is not None:
         return str(tables.plays(coach.rank(state)[:top], language=language))
     advice, doubler = coach.cube(state), translate(COLOURS[state.turn], language)
+    if offers_made(state) > 1:
+        assert state.to_act is not None
+        name = translate(COLOURS[state.to_act], language)
+        return str(tables.choices(cube_choices(advice, state), name, advice.answer, None, language))
     table = tables.cube(advice, doubler, language=language)
     if not verdict:
         return str(table)
@@ -97,7 +104,7 @@ def _with_stakes(state: GameState, arguments: Namespace) -> GameState:
         mover, opponent = arguments.score
         score = (mover, opponent) if state.turn is Player.WHITE else (opponent, mover)
     if length is not None:
-        variant = dataclasses.replace(variant, jacoby=False, beavers=False)
+        variant = for_match(variant)
     is_same_game = (length, score) == (state.match_length, state.score)
 
     cube = state.cube

@@ -17,10 +17,11 @@ from backgammon._engine.search.limits import MOST_PLIES, MOST_TURNS, Limits, Tri
 from backgammon._review import judging
 from backgammon._review.decision import Thresholds
 from backgammon._review.review import Review, review
+from backgammon._rules.action import Action, Phase
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, offers_made
 from backgammon.bots import Bot
 from backgammon.bots._runner import Keeps
 from backgammon.coach import _levels as levels
@@ -99,14 +100,15 @@ class Coach(Bot):
     def cube(self, state: GameState) -> CubeAdvice:
         """Whether the player on roll should double, and the other take.
 
-        Where that player may not double, this raises `IllegalActionError`.
+        A pending beaver or raccoon is judged as a double by the player who made it. Otherwise,
+        where the player on roll may not double, this raises `IllegalActionError`.
 
         >>> from backgammon import coach
         >>> coach.Coach().cube(bg.GameState(bg.Position.start())).should_double
         False
         """
         self._check_cube(state)
-        return self._analyst.advise(state)
+        return judging.advise(self._analyst, state)
 
     def value(self, state: GameState) -> Value:
         """The equity and probabilities of the player whose turn it is, before the roll.
@@ -244,6 +246,16 @@ class Coach(Bot):
         """:meth:`takes` for each state."""
         return [advice.should_take for advice in self._opinions(states)]
 
+    def act(self, game: Game) -> Action:
+        """As for any bot, but the coach may also drop a beaver, or raccoon it."""
+        check_type("game", game, Game)
+        if game.phase is Phase.ROLL and game.state.beaver_pending:
+            answer = self._opinions([game.state])[0].answer
+            if answer is not CubeAction.TAKE:
+                getattr(game, answer.value)()
+                return Action(answer.value)
+        return super().act(game)
+
     def reset(self, seed: int) -> None:
         """Sets the seed that decides a weak level's errors."""
         self._seed = as_integer(seed, "a seed") % 2**128
@@ -287,7 +299,11 @@ class Coach(Bot):
     def _opinions(self, states: Sequence[GameState]) -> list[CubeAdvice]:
         for state in states:
             self._check_cube(state)
-        found = zip(self._analyst.advice(states, only_to_choose=True), states, strict=True)
+        analyst = self._analyst
+        usual = analyst.advice([s for s in states if not s.beaver_pending], only_to_choose=True)
+        found = (
+            (judging.advise(analyst, s) if s.beaver_pending else next(usual), s) for s in states
+        )
         return [
             levels.misjudged_cube(advice, self._error, state, self._seed) if self._error else advice
             for advice, state in found
@@ -296,7 +312,7 @@ class Coach(Bot):
     def _first_action(
         self, state: GameState, play: Play | CubeAction | str | None
     ) -> Play | CubeAction | None:
-        if isinstance(play, CubeAction):
+        if isinstance(play, CubeAction) and offers_made(state) < 2:
             if play not in (CubeAction.NO_DOUBLE, CubeAction.TAKE):
                 raise BackgammonError(
                     f"a rollout starts with CubeAction.NO_DOUBLE or CubeAction.TAKE, not {play!r}"
@@ -305,6 +321,8 @@ class Coach(Bot):
             return play
         if state.double_pending:
             raise IllegalActionError("cannot roll out: the double must be answered first")
+        if isinstance(play, CubeAction):
+            raise IllegalActionError("cannot roll out: the beaver must be answered first")
         if play is not None:
             return Game.from_state(replace(state, resignation=None)).play(play)
         if state.dice is not None:
@@ -319,7 +337,7 @@ class Coach(Bot):
 
     def _check_cube(self, state: GameState) -> None:
         self._check(state)
-        if why := why_no_double(state):
+        if not offers_made(state) and (why := why_no_double(state)):
             raise IllegalActionError(f"there is no cube decision: {why}")
 
 
