@@ -52,8 +52,8 @@ def _load_position(name: str, encoding: str | None, variant: Variant) -> GameSta
         case [GameState() as state] if variant in (BACKGAMMON, state.variant):
             return state
         case [GameState() as state]:
-            # Here the option overrules the file. An XGID carries the state over to its rules.
-            return xgid.loads(xgid.dumps(state), variant=variant)
+            # Here the option overrules the file. An XGID without its limit carries the state over.
+            return xgid.loads(xgid.dumps(state).rpartition(":")[0], variant=variant)
     raise FormatError(
         f"{label_of(name)} does not hold one position, but games: give an ID, or use review"
     )
