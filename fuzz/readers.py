@@ -159,8 +159,17 @@ def matches():
     race = dataclasses.replace(bg.TOURNAMENT, start=POSITIONS[3])
     yield from (read(SAMPLE)[0], random_match(0, 2, race), bg.Match(5, score=(4, 1)))
     yield random_match(1, None, money, games=2, resigns=0.3, players=("a:b", "Şükrü"))
+    rules = dataclasses.replace(money, raccoons=True, automatic_doubles=1, cube_limit=64)
+    session = bg.Match(None, variant=rules)
+    game = session.new_game(first=bg.Player.WHITE, cube=2)
+    game.roll()
+    game.play(game.legal_plays()[0])
+    for action in (game.double, game.beaver, game.raccoon, game.take):
+        action()
+    yield session
     match = bg.Match(9, variant=bg.TAVLA)
     game = match.new_game(dice=bg.FairDice("seed"))
+    game.add_seed("mine", by=bg.Player.BLACK)
     game.set_position(bg.NACKGAMMON.start)
     game.roll()
     game.set_position(bg.NACKGAMMON.start)
