@@ -164,3 +164,24 @@ def test_a_league_prints_its_table_and_writes_its_page(run):
     assert run("league", *words) == (0, f"{expected}\n", "")
     assert Path("page.html").read_text().strip() == expected.to_html().strip()
     assert "seed is 0, not 1" in run("league", *words, "--seed", 1).err
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ("old/mybots.py:First", "Rename one"),
+        ("old/wrapper.py:First", "Rename one"),
+        ("mistyped/mybots.py:First", "No such file"),
+    ],
+)
+def test_a_module_never_stands_in_for_another_of_its_name(run, other, cause):
+    Path("old").mkdir()
+    Path("old/mybots.py").write_text(MODULE.replace("[0]", "[-1]"))
+    Path("old/wrapper.py").write_text("from mybots import First")
+    status, _, err = run("duel", "mybots.py:First", other, "--games", 2)
+    assert (status, cause in err) == (2, True)
+
+
+def test_an_equals_sign_in_a_files_name_names_no_bot(run, network):
+    network.save("epoch=5.npz")
+    assert run("duel", "epoch=5.npz:0", "random", "--games", 2).out.startswith("epoch=5.npz:0 ")

@@ -5,11 +5,13 @@ import functools
 import importlib
 import inspect
 import os
+import pkgutil
 import re
 import shlex
 import sys
 import traceback
 from collections.abc import Sequence
+from types import ModuleType
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
@@ -22,13 +24,16 @@ BOT = (
 )
 _NAMED = re.compile(r"([^:=(/\\]+)=(.+)", re.DOTALL)
 _USERS = re.compile(r"(.+?):([^\W\d]\w*)(\(.*\))?", re.DOTALL)
+# Those that were put on `sys.path` for users' modules.
+_FOLDERS: set[str] = set()
 
 
 def load_named(words: Sequence[str]) -> dict[str, bots.Bot]:
     """The bots of words such as ``club`` or ``new=mine.npz``. No two get one name."""
     found: dict[str, bots.Bot] = {}
     for place, word in enumerate(words, 1):
-        named = None if os.path.exists(word) else _NAMED.fullmatch(word)
+        is_file = os.path.isfile(word) or os.path.isfile(word.rpartition(":")[0])
+        named = None if is_file else _NAMED.fullmatch(word)
         name, spec = named.groups() if named else (word, word)
         if name in found and named:
             raise BackgammonError(f"two bots have the name {quote(name)}")
@@ -106,14 +111,9 @@ def _load(spec: str) -> bots.Bot | bots.Evaluator:
 
 
 def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot | bots.Evaluator:
-    folder = ""
-    if module.endswith(".py"):
-        folder, module = os.path.split(module.removesuffix(".py"))
     values, keywords = _literals(arguments or "()")
-    # An installed command, unlike "python -m", does not look in the current directory.
-    sys.path.insert(0, os.path.abspath(folder))
     try:
-        found = getattr(importlib.import_module(module), name)
+        found = getattr(_import(module), name)
         if arguments or _is_factory(found):
             found = found(*values, **keywords)
     except Exception as error:
@@ -129,6 +129,28 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
         raise BackgammonError(f"{spec} is not a subclass of backgammon.bots.Bot, nor an evaluator")
     loaded: bots.Bot | bots.Evaluator = found
     return loaded
+
+
+def _import(source: str) -> ModuleType:
+    """Python, and so each worker, has one module of a name. Another file must not stand in."""
+    is_file = source.endswith(".py")
+    folder, name = os.path.split(source.removesuffix(".py")) if is_file else ("", source)
+    folder = os.path.realpath(folder)
+    others = _FOLDERS.intersection(sys.path) - {folder}
+    for each in pkgutil.iter_modules([folder]):
+        file = getattr(sys.modules.get(each.name), "__file__", None) or ""
+        if os.path.dirname(file.removesuffix(f"{os.sep}__init__.py")) in others:
+            raise ImportError(
+                f"{folder} has a module {each.name}, and another bot uses {file}. Rename one, or"
+                " run this bot apart, as 'ubgi:backgammon engine BOT'"
+            )
+    # An installed command, unlike "python -m", does not look in the current directory.
+    sys.path.insert(0, folder)
+    _FOLDERS.add(folder)
+    module = importlib.import_module(name)
+    if is_file and not os.path.samefile(source, module.__file__ or folder):
+        raise ImportError(f"the name {name} is taken by {module!r}: rename the file")
+    return module
 
 
 def _is_factory(found: object) -> bool:
