@@ -185,3 +185,21 @@ def test_a_module_never_stands_in_for_another_of_its_name(run, other, cause):
 def test_an_equals_sign_in_a_files_name_names_no_bot(run, network):
     network.save("epoch=5.npz")
     assert run("duel", "epoch=5.npz:0", "random", "--games", 2).out.startswith("epoch=5.npz:0 ")
+
+
+@pytest.mark.parametrize(
+    ("words", "source"),
+    [
+        (("league", "random", "new=mine.npz:0", "--html"), "mine.npz"),
+        (("league", "random", "mybots:evaluate:0", "--html"), "mybots.py"),
+        (("league", "random", "mybots.py:Net('mine.npz', 0)", "--html"), "mine.npz"),
+        (("league", "random", "ubgi:python mybots.py", "--html"), "mybots.py"),
+        (("league", "random", "random", "--store", ".", "--html"), "league.sqlite"),
+        (("review", "match.mat", "--evaluator", "mine.npz", "-o"), "mine.npz"),
+    ],
+)
+def test_a_bots_files_and_a_store_are_never_written_over(run, network, transcript, words, source):
+    run("league", "random", "random", "--games", 2, "--store", ".")
+    before = Path(source).read_bytes()
+    assert "is the file being read" in run(*words, source, "--force").err
+    assert Path(source).read_bytes() == before

@@ -10,7 +10,7 @@ from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError
 from backgammon._rules.variant import Variant
 from backgammon.cli._arguments import Parser, add_variant, at_least, explain
-from backgammon.cli._bots import BOT, load_named, needs_its_word
+from backgammon.cli._bots import BOT, files_of, load_named, needs_its_word
 from backgammon.cli._console import OK, complain
 from backgammon.cli._files import add_force, check_output
 from backgammon.cli._pool import add_jobs, pool
@@ -94,8 +94,9 @@ def settings(arguments: Namespace) -> Iterator[dict[str, Any]]:
 def run(arguments: Namespace) -> int:
     if (save := arguments.save) is not None and not save.lower().endswith(".mat"):
         raise BackgammonError(f"a duel is saved as a .mat file, not as {save}")
-    check_output(save, force=arguments.force)
-    named = load_named(words := [arguments.bot, arguments.opponent])
+    words = arguments.bot, arguments.opponent
+    check_output(save, *files_of(*words), force=arguments.force)
+    named = load_named(words)
     uses_words = save or arguments.move_seconds or any(map(needs_its_word, words, named.values()))
     with settings(arguments) as options:
         try:

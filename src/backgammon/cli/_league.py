@@ -1,10 +1,11 @@
 """``league``: a duel for every pair of several bots."""
 
+import os
 from argparse import Namespace
 
 from backgammon import bots
 from backgammon.cli._arguments import Parser, explain
-from backgammon.cli._bots import BOT, load_named
+from backgammon.cli._bots import BOT, files_of, load_named
 from backgammon.cli._console import OK
 from backgammon.cli._duel import add_settings, settings
 from backgammon.cli._files import add_force, check_output, write_output
@@ -26,7 +27,8 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_output(arguments.html, *arguments.bots, force=arguments.force)
+    store = [os.path.join(arguments.store, "league.sqlite")] if arguments.store else []
+    check_output(arguments.html, *files_of(*arguments.bots), *store, force=arguments.force)
     named = load_named(arguments.bots)
     with settings(arguments) as options:
         result = bots.league(named, store=arguments.store, **options)

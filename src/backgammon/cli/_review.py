@@ -16,6 +16,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon.cli._arguments import Parser, add_file_variant, explain
+from backgammon.cli._bots import files_of
 from backgammon.cli._console import OK, complain, print_file
 from backgammon.cli._files import add_force, check_output, naming, write_new, write_output
 from backgammon.cli._levels import add_level, coach_for
@@ -75,7 +76,7 @@ def define(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
     form, language, output = _format(arguments), arguments.language, arguments.output
-    check_output(output, *arguments.files, force=arguments.force)
+    check_output(output, *arguments.files, *files_of(arguments.evaluator), force=arguments.force)
     judge, record = coach_for(arguments), None
     verdict: coach.Review | coach.Study
     with pool(arguments.jobs) as executor:
