@@ -203,3 +203,11 @@ def test_a_bots_files_and_a_store_are_never_written_over(run, network, transcrip
     before = Path(source).read_bytes()
     assert "is the file being read" in run(*words, source, "--force").err
     assert Path(source).read_bytes() == before
+
+
+def test_a_store_refuses_other_arguments_under_an_old_name(run):
+    def league(weights):
+        return run("league", f"new=mybots:Needy({weights})", "random", "--games", 2, "--store", ".")
+
+    assert (league(5).status, league(5).status) == (0, 0)
+    assert "the bot 'new'" in league(6).err

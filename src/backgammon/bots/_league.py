@@ -187,6 +187,8 @@ def league(
 def _identity(bot: Bot) -> str:
     """Its repr, and a digest of a user's network, whose file may have been trained on since."""
     identity = _ADDRESS.sub("", repr(bot))
+    if spec := vars(bot).get("_made_from"):  # Set by the command line.
+        identity += f" from {spec}"
     for part in getattr(bot, "evaluator", None), *vars(bot).values():
         if isinstance(part, Network) and not isinstance(pickled := part.__reduce__(), str):
             return f"{identity} with the network {hashlib.sha256(*pickled[1]).hexdigest()[:16]}"

@@ -63,17 +63,18 @@ def load_bot(spec: str) -> bots.Bot:
         source = "coach"
     elif not (_is_plies(strength) or (strength in coach.LEVELS and not _is_module(source))):
         source, strength = spec, "2"
-    if source == "coach":
-        evaluator = None
-    elif isinstance(found := _load(source), bots.Bot):
+    found = None if source == "coach" else _load(source)
+    if isinstance(found, bots.Bot):
         if source != spec:
             raise BackgammonError(f"{source} is a bot, and only an evaluator takes :{strength}")
-        return found
+        bot = found
+    elif _is_plies(strength):
+        bot = coach.Coach(int(strength), evaluator=found)
     else:
-        evaluator = found
-    if _is_plies(strength):
-        return coach.Coach(int(strength), evaluator=evaluator)
-    return coach.Coach.at_level(strength, evaluator=evaluator)
+        bot = coach.Coach.at_level(strength, evaluator=found)
+    if not (found is None or is_network_file(source)):
+        vars(bot)["_made_from"] = source  # For a league's store, as a repr may show no arguments.
+    return bot
 
 
 def load_evaluator(spec: str) -> bots.Evaluator:
