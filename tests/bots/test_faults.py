@@ -131,3 +131,13 @@ def test_a_saved_duel_keeps_its_automatic_doubles(tmp_path):
     cubes = [game.cube.value for game in formats.load(tmp_path / "duel.mat").games]
     assert cubes == [game.cube.value for game in result.records]
     assert max(cubes) > 1
+
+
+def test_an_error_in_close_loses_no_game():
+    class Clings(Racer):
+        def close(self):
+            raise OSError("disk full")
+
+    with pytest.raises(bots.BotError, match=r"OSError in close\(\): disk full") as caught:
+        bots.duel(Clings(), Racer(), games=4)
+    assert caught.value.partial.points == bots.duel(Racer(), Racer(), games=4).points

@@ -272,11 +272,11 @@ def _play_with_copies(chunk: tuple[int, Arena, Sequence[int]]) -> list[tuple[int
     settings = replace(arena.settings, luck=own_copy(arena.settings.luck))
     arena = replace(arena, bots=own_copy(arena.bots), settings=settings)
     ended: list[tuple[int, Contest]] = []
-    with closing(*arena.bots):
-        try:
+    try:
+        with closing(*arena.bots):
             for contest in arena.play(numbers):
                 ended.append((place, contest))
-        except BotError as error:
-            error.partial = ended
-            raise
+    except BotError as error:
+        error.partial = ended
+        raise
     return ended

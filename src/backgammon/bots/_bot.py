@@ -183,8 +183,16 @@ def closing(*bots: Bot) -> contextlib.ExitStack:
     """Closes each of these bots once, even if another's `close` raises."""
     stack = contextlib.ExitStack()
     for bot in {id(bot): bot for bot in bots}.values():
-        stack.callback(bot.close)
+        stack.callback(_close, bot)
     return stack
+
+
+def _close(bot: Bot) -> None:
+    try:
+        bot.close()
+    except Exception as error:
+        fault = f"{bot!r} raised {type(error).__name__} in close(): {error}"
+        raise BotError(fault, bot=repr(bot)) from error
 
 
 def own_copy(original: Original) -> Original:

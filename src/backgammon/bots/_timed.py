@@ -14,7 +14,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.work import stop_if_abandoned
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
-from backgammon.bots._bot import Bot
+from backgammon.bots._bot import Bot, closing
 from backgammon.bots._program import tether
 from backgammon.bots._runner import BotError, Move, Seat
 
@@ -125,6 +125,6 @@ def _ask(state: GameState) -> Move:
 
 
 def _close() -> None:
-    _bot.close()
+    closing(_bot).close()
     # The process is killed next.
     sys.stdout.flush()
