@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from backgammon._base.errors import quote
 from backgammon._rules.variant import PRESETS, TOURNAMENT, Variant
-from backgammon.cli._files import add_force
-from backgammon.cli._records import add_encoding
+from backgammon.cli._files import add_encoding, add_force
 
 OPPONENTS = ("coach", "human", "gnubg", "random")
 DEFAULT_LENGTH = 5

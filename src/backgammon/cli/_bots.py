@@ -1,4 +1,4 @@
-"""Finds a bot or an evaluator by what is given on the command line."""
+"""Finds a bot, an evaluator or the coach by what is given on the command line."""
 
 import ast
 import functools
@@ -15,6 +15,7 @@ from types import ModuleType
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
+from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
 
 BOT = (
@@ -77,13 +78,6 @@ def load_bot(spec: str) -> bots.Bot:
     return bot
 
 
-def load_evaluator(spec: str) -> bots.Evaluator:
-    """A network's file, or the user's ``module:function``."""
-    if isinstance(found := _load(spec), bots.Bot):
-        raise BackgammonError(f"{spec} is a bot, not an evaluator")
-    return found
-
-
 def files_of(*words: str | None) -> list[str]:
     """The files that these bots or evaluators name: networks, modules, programs and arguments."""
     names = set()
@@ -131,7 +125,7 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
             found = found(*values, **keywords)
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        is_users = frame.filename != __file__ and "importlib" not in frame.filename
+        is_users = frame.filename != __file__ and not re.search("importlib|<frozen", frame.filename)
         where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
         if module in ("coach", "gnubg"):
             where += f"; the built-in {module} takes a number of plies, as in {module}:1"
@@ -187,3 +181,35 @@ def _literals(arguments: str) -> tuple[list[object], dict[str, object]]:
         f"the arguments {quote(arguments)} must be plain Python values, with text in quotes, as in"
         """ 'mybot:Mine("5.pt", plies=1)'"""
     )
+
+
+def add_level(parser: Parser) -> None:
+    """Adds `level`, `plies` and `evaluator`, which are None where they are left out."""
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--level",
+        choices=coach.LEVELS,
+        metavar="LEVEL",
+        help=f"the coach's strength: {', '.join(coach.LEVELS)} (default: master)",
+    )
+    either.add_argument(
+        "--plies",
+        type=int,
+        choices=range(4),
+        help=f"or how many rolls it looks ahead (default: {DEFAULT_PLIES})",
+    )
+    parser.add_argument(
+        "--evaluator",
+        metavar="SPEC",
+        help="a network's file, or your module:function, for the coach to use in place of its own",
+    )
+
+
+def coach_for(level: str | None, plies: int | None, spec: str | None) -> coach.Coach:
+    """The coach of the options that `add_level` adds."""
+    evaluator = None if spec is None else _load(spec)
+    if isinstance(evaluator, bots.Bot):
+        raise BackgammonError(f"{spec} is a bot, not an evaluator")
+    if level is not None:
+        return coach.Coach.at_level(level, evaluator=evaluator)
+    return coach.Coach(DEFAULT_PLIES if plies is None else plies, evaluator=evaluator)

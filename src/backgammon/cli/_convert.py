@@ -18,8 +18,14 @@ from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import OK, complain, print_file
-from backgammon.cli._files import add_force, check_output, naming
-from backgammon.cli._records import add_encoding, label_of, load_records
+from backgammon.cli._files import (
+    add_encoding,
+    add_force,
+    check_output,
+    label_of,
+    load_records,
+    naming,
+)
 
 _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fibs": formats.fibs}
 _FORMATS = ("mat", "sgf", "json", *_IDS)

@@ -16,8 +16,8 @@ from backgammon._rules.refusals import why_no_double
 from backgammon._rules.state import GameState, offers_made
 from backgammon._rules.variant import for_match
 from backgammon.cli._arguments import Parser, add_position, at_least, explain
+from backgammon.cli._bots import add_level, coach_for
 from backgammon.cli._console import OK
-from backgammon.cli._levels import add_level, coach_for
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.cli._positions import read_state
 from backgammon.coach import Coach, CubeAction, Rollout
@@ -62,7 +62,8 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    state, coach = _with_stakes(read_state(arguments), arguments), coach_for(arguments)
+    state = _with_stakes(read_state(arguments), arguments)
+    coach = coach_for(arguments.level, arguments.plies, arguments.evaluator)
     is_due = state.dice is not None or state.is_over or offers_made(state)
     if not is_due and (why := why_no_double(state)):
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")

@@ -5,12 +5,7 @@ from argparse import Namespace
 from backgammon import draw
 from backgammon._base.errors import BackgammonError
 from backgammon._display.svg import sheet
-from backgammon.cli._arguments import (
-    Parser,
-    add_position,
-    add_svg,
-    explain,
-)
+from backgammon.cli._arguments import Parser, add_position, add_svg, explain
 from backgammon.cli._console import OK
 from backgammon.cli._files import check_output, write_output
 from backgammon.cli._positions import in_reading_order, read_state, sources_of

@@ -10,7 +10,7 @@ from backgammon._board.dice import Dice
 from backgammon._board.position import Play
 from backgammon._rules.state import GameState, Phase
 from backgammon._rules.variant import BACKGAMMON, Variant
-from backgammon.cli._records import label_of, load_records
+from backgammon.cli._files import label_of, load_records
 from backgammon.formats import parse_id, xgid
 
 POINT = re.compile(r"(?<![(\d])\d+")

@@ -16,12 +16,19 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon.cli._arguments import Parser, add_file_variant, explain
-from backgammon.cli._bots import files_of
+from backgammon.cli._bots import add_level, coach_for, files_of
 from backgammon.cli._console import OK, complain, print_file
-from backgammon.cli._files import add_force, check_output, naming, write_new, write_output
-from backgammon.cli._levels import add_level, coach_for
+from backgammon.cli._files import (
+    add_encoding,
+    add_force,
+    check_output,
+    label_of,
+    load_records,
+    naming,
+    write_new,
+    write_output,
+)
 from backgammon.cli._pool import add_jobs, pool
-from backgammon.cli._records import add_encoding, label_of, load_records
 
 _FORMATS = ("html", "text", "json", "csv", "sgf")
 
@@ -77,7 +84,7 @@ def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
     form, language, output = _format(arguments), arguments.language, arguments.output
     check_output(output, *arguments.files, *files_of(arguments.evaluator), force=arguments.force)
-    judge, record = coach_for(arguments), None
+    judge, record = coach_for(arguments.level, arguments.plies, arguments.evaluator), None
     verdict: coach.Review | coach.Study
     with pool(arguments.jobs) as executor:
         if arguments.player is None:

@@ -5,12 +5,7 @@ from argparse import Namespace
 from backgammon import draw
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._rules.player import Player
-from backgammon.cli._arguments import (
-    Parser,
-    add_position,
-    add_svg,
-    explain,
-)
+from backgammon.cli._arguments import Parser, add_position, add_svg, explain
 from backgammon.cli._console import OK
 from backgammon.cli._files import check_output, write_output
 from backgammon.cli._positions import read_state, sources_of

@@ -21,7 +21,7 @@ from backgammon._rules.narration import status
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant, describe, is_for_money
-from backgammon.bots import Bot, GnubgBot
+from backgammon.bots import Bot
 from backgammon.cli._arguments import (
     DEFAULT_LENGTH,
     OPPONENTS,
@@ -30,9 +30,8 @@ from backgammon.cli._arguments import (
     at_least,
     explain,
 )
-from backgammon.cli._bots import is_network_file, load_bot, load_evaluator
+from backgammon.cli._bots import add_level, coach_for, is_network_file, load_bot
 from backgammon.cli._console import OK, ask
-from backgammon.cli._levels import add_level
 from backgammon.cli._play.commands import words_of
 from backgammon.cli._play.saves import SavedMatch, Settings
 from backgammon.cli._play.turns import Turns
@@ -168,15 +167,11 @@ def _opponent(settings: Settings, variant: Variant, stack: contextlib.ExitStack)
     name = settings.against
     if name == "human":
         return None
-    evaluator = load_evaluator(settings.evaluator) if settings.evaluator else None
-    if name == "coach" and settings.level:
-        bot: Bot = Coach.at_level(settings.level, evaluator=evaluator)
-    elif name == "coach":
-        bot = Coach(settings.plies, evaluator=evaluator)
+    if name == "coach":
+        bot: Bot = coach_for(settings.level, settings.plies, settings.evaluator or None)
     else:
         bot = load_bot(name if name == "random" else f"{name}:{settings.plies}")
-    if isinstance(bot, GnubgBot):
-        stack.enter_context(bot)
+    stack.enter_context(bot)
     # One that is not installed, or does not know the variant, says so before any file is made.
     try:
         bot.choose(GameState(variant.start, dice=Dice(3, 1), variant=variant))
