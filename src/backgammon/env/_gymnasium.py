@@ -181,8 +181,8 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
-        disable_env_checker: bool
-        | None = None,  # As `gymnasium.make` takes it. There is no checker.
+        # As `gymnasium.make` takes it. There is no checker.
+        disable_env_checker: bool | None = None,
     ) -> None:
         check_render_mode(render_mode)
         self.render_mode = render_mode
