@@ -4,10 +4,11 @@ import numbers
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay
 from backgammon._base.enums import Named
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.position import Play
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 

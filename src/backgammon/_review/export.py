@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from backgammon._analysis.advice import CubeAdvice, RankedPlay
 from backgammon._base.errors import BackgammonError
 from backgammon._board.position import Play
 from backgammon._display.names import printable
@@ -25,6 +24,7 @@ from backgammon._review.findings import (
 )
 from backgammon._review.judging import questions
 from backgammon._review.words import PLAYS_ONLY, id_of
+from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Note

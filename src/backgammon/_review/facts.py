@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Self
 
 from backgammon import features
-from backgammon._analysis.advice import CubeAction, CubeAdvice
 from backgammon._analysis.plans import game_plan
 from backgammon._base.messages import Message, Plural
 from backgammon._board.position import Play, Position
 from backgammon._board.row import OFF
 from backgammon._review.decision import Choice, Decision, ResignAction
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import CubeAdvice
 
 ERRORS = {
     str(kind): kind

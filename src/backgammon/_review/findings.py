@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from backgammon._analysis.advice import CubeAction
 from backgammon._analysis.rating import rating, weight
 from backgammon._base.messages import Message
 from backgammon._board.position import Play
 from backgammon._review.decision import Decision, Mark, ResignAction, Thresholds
+from backgammon._rules.action import CubeAction
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Result
 from backgammon._rules.variant import Variant

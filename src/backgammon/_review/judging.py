@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from backgammon import events
 from backgammon._analysis import rating
-from backgammon._analysis.advice import TIE, CubeAction, CubeAdvice, RankedPlay
 from backgammon._analysis.match_equity import TABLE_SIZE
 from backgammon._analysis.stakes import Stakes
 from backgammon._base.work import stop_if_abandoned
@@ -13,7 +12,8 @@ from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
 from backgammon._review.decision import Choice, Decision, ResignAction, Thresholds
 from backgammon._review.facts import kind_of_error
-from backgammon._rules.advice import Probabilities
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import TIE, CubeAdvice, Probabilities, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player

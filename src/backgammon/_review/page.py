@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from backgammon import draw
-from backgammon._analysis.advice import CubeAction
 from backgammon._base.messages import Message
 from backgammon._board import row
 from backgammon._board.position import Play
@@ -41,6 +40,7 @@ from backgammon._review.words import (
     troubles,
     worst,
 )
+from backgammon._rules.action import CubeAction
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState, why_no_cube
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay
 from backgammon._base.messages import Message, translate
 from backgammon._board.position import Play
 from backgammon._display.names import shorten
@@ -10,6 +9,8 @@ from backgammon._display.table import Row, Table
 from backgammon._review.decision import Choice, ResignAction
 from backgammon._review.facts import ERRORS
 from backgammon._review.findings import GRADES, PlayerSummary, Tally
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import CubeAdvice, RankedPlay
 
 _ACTIONS = {
     CubeAction.NO_DOUBLE: Message("no double"),

@@ -35,13 +35,13 @@ PLAYS_ONLY = Message(
 RECENT = 10
 """A study's trend is the rating over this many matches."""
 _WORST = 5
-# The luck from which GNU Backgammon calls a roll lucky.
 _CUBE_QUESTIONS = (
     Message("Should {name} double?"),
     Message("How should {name} answer the double?"),
     Message("How should {name} answer the beaver?"),
     Message("How should {name} answer the raccoon?"),
 )
+# The luck from which GNU Backgammon calls a roll lucky.
 _JOKER = 0.3
 
 
