@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import backgammon as bg
-from backgammon import events
+from backgammon import coach, events
 from backgammon.cli._play import turns
 from backgammon.formats import json as saves
 
@@ -303,3 +303,10 @@ def test_a_first_save_that_fails_leaves_no_empty_files(run, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fail)
     assert (run(*TWO).status, os.listdir()) == (2, [])
+
+
+def test_hypergammon_against_your_own_network_offers_no_review(run):
+    coach.Network.from_layers([([[0.0] * 5] * 196, [0.0] * 5)]).save("mine.npz")
+    options = "--variant", "hypergammon", "--evaluator", "mine.npz", "--plies", 0, "--length", 1
+    status, out, _ = run("play", *options, typed=["resign", "y"])
+    assert (status, "Review" in out, saves.load("match.json").is_over) == (0, False, True)

@@ -201,9 +201,9 @@ def _play_match(saved: SavedMatch, bot: Bot | None) -> None:
             turns.step()
             saved.save()
         _announce(game, saved)
-        if saved.settings.against == "coach" and _agrees(
-            Message("Review this game? [Y/n] "), saved
-        ):
+        # The bundled network reviews, whatever evaluator has played.
+        can_review = saved.settings.against == "coach" and game.position.checkers == (15, 15)
+        if can_review and _agrees(Message("Review this game? [Y/n] "), saved):
             _review(game, saved)
         if match.length is None and not _agrees(Message("Another game? [Y/n] "), saved):
             return
