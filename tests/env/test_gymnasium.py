@@ -205,13 +205,27 @@ class Reseeds(bots.Bot):
         return self.rng.choice([self.inner.choose(state), state.legal_plays()[0]])
 
 
+class Consults(bots.Bot):
+    """Keeps its notes deep inside, where something refers back to it."""
+
+    def __init__(self):
+        self.parts = {"experts": [Remembers()], "owner": self}
+
+    def reset(self, seed):
+        self.parts["experts"][0].reset(seed)
+
+    def choose(self, state):
+        return self.parts["experts"][0].choose(state)
+
+
 class Closes(Remembers):
     def close(self):
         self.notes.clear()
 
 
 @pytest.mark.parametrize(
-    "make", [bots.RandomBot, Remembers, Reseeds, Closes, lambda: bots.GreedyBot(arbitrary)]
+    "make",
+    [bots.RandomBot, Remembers, Reseeds, Consults, Closes, lambda: bots.GreedyBot(arbitrary)],
 )
 def test_an_episode_goes_the_same_whatever_the_others_do(make):
     tables, table = (

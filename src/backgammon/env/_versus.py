@@ -25,7 +25,7 @@ Actor: TypeAlias = Callable[[Bot, Pool, list[int], Sequence[Seat]], None]
 _NUMBERS = {Action.ROLL: NO_DOUBLE, Action.DOUBLE: DOUBLE, Action.TAKE: TAKE, Action.DROP: DROP}
 _NO_GAME = -1
 _DECIDING = ["choose", "doubles", "takes", "choose_many", "doubles_many", "takes_many", "reset"]
-_CONTAINERS = list, dict, set, collections.deque
+_CONTAINERS = list, dict, set, collections.deque, bytearray
 _GENERATORS = random.Random, np.random.Generator, np.random.RandomState
 
 
@@ -139,7 +139,7 @@ class Opponent:
         if self._is_shared:
             bot = self.bot
         elif type(self.bot).close is Bot.close:
-            bot = _for_one_game(self.bot)
+            bot = _for_one_game(self.bot, {})
         elif index in self.copies:
             bot = self.copies[index]
         else:
@@ -163,14 +163,17 @@ def _actor(bot: Bot) -> Actor | None:
     return None
 
 
-def _for_one_game(bot: Bot) -> Bot:
-    """A copy with its own notes and random numbers. It shares networks, which may be learning."""
-    twin = copy.copy(bot)
-    for name, value in vars(twin).items():
-        if isinstance(value, _CONTAINERS):
-            vars(twin)[name] = copy.copy(value)
-        elif isinstance(value, _GENERATORS):
-            vars(twin)[name] = copy.deepcopy(value)
-        elif isinstance(value, Bot) and value.keeps != "nothing":
-            vars(twin)[name] = _for_one_game(value)
+def _for_one_game(part: Any, copies: dict[int, Any]) -> Any:
+    """A bot with its own notes and random numbers. It shares networks, which may be learning."""
+    if id(part) in copies:
+        return copies[id(part)]
+    if isinstance(part, _GENERATORS):
+        return copy.deepcopy(part, copies)
+    if not (isinstance(part, _CONTAINERS) or (isinstance(part, Bot) and part.keeps != "nothing")):
+        return part
+    twin: Any = copies.setdefault(id(part), copy.copy(part))
+    if not isinstance(twin, set):
+        inside: Any = vars(twin) if isinstance(twin, Bot) else twin
+        for key, value in list(inside.items() if isinstance(inside, dict) else enumerate(inside)):
+            inside[key] = _for_one_game(value, copies)
     return twin
