@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import backgammon as bg
-from backgammon import bots, formats
+from backgammon import bots, coach, formats
 from sparring import Faulty, Gambler, Racer, ends, wait_for
 
 
@@ -141,3 +141,18 @@ def test_an_error_in_close_loses_no_game():
     with pytest.raises(bots.BotError, match=r"OSError in close\(\): disk full") as caught:
         bots.duel(Clings(), Racer(), games=4)
     assert caught.value.partial.points == bots.duel(Racer(), Racer(), games=4).points
+
+
+def test_an_error_in_the_evaluator_of_luck_keeps_the_games_before_it():
+    def luck(rows):
+        if len(calls) == limit:
+            raise MemoryError("the GPU is full")
+        calls.append(rows)
+        return coach.evaluate(rows)
+
+    calls, limit = [], None
+    before = bots.duel(Racer(), Racer(), games=2, luck=luck)
+    calls, limit = [], len(calls)
+    with pytest.raises(bots.BotError, match=r"luck=.*GPU is full") as caught:
+        bots.duel(Racer(), Racer(), games=4, luck=luck)
+    assert caught.value.partial == before

@@ -15,9 +15,9 @@ from typing import Self
 from backgammon._base.checks import as_integer, check_type
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.progress import progress_bar
-from backgammon._base.work import run_chunks
+from backgammon._base.work import run_chunks, stop_if_abandoned
 from backgammon._board.win import Win
-from backgammon._engine.evaluator import Evaluator, check_evaluator
+from backgammon._engine.evaluator import Evaluator, check_checkers, check_evaluator
 from backgammon._rules.dice_sources import RandomDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
@@ -193,7 +193,14 @@ class Arena:
         contest.wins.append(sign * (result.win or Win.SINGLE))
         if self.settings.luck is not None:
             doublers = [p for p in Player if self.bots[p is not side].ever_doubles]
-            points, chances = luck_of_game(self.settings.luck, game, side, doublers)
+            stop_if_abandoned()
+            check_checkers(self.settings.luck, game.position)
+            try:
+                points, chances = luck_of_game(self.settings.luck, game, side, doublers)
+            except Exception as error:
+                # As a bot's error, it keeps the games before it.
+                fault = f"the evaluator of luck= failed with {type(error).__name__}: {error}"
+                raise BotError(fault) from error
             contest.luck += points
             contest.match_luck += chances
 

@@ -219,8 +219,8 @@ def duel(
     :param until: a test that stops the duel as soon as it has a verdict.
     :param move_seconds: the time for each decision. Each bot then plays in a process of its own,
         and forfeits the game or match if it hangs, crashes, raises or plays illegally.
-    :raises BotError: without ``move_seconds``, if a bot raises or plays illegally. Its ``partial``
-        is the result so far.
+    :raises BotError: without ``move_seconds``, if a bot raises or plays illegally; also if
+        ``luck`` fails. Its ``partial`` is the result so far.
 
     >>> from backgammon import bots
     >>> result = bots.duel(bots.RandomBot(), bots.RandomBot(), games=100)

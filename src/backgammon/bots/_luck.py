@@ -9,8 +9,7 @@ import numpy as np
 
 from backgammon import events
 from backgammon._analysis.stakes import Stakes
-from backgammon._base.work import stop_if_abandoned
-from backgammon._engine.evaluator import Evaluator, check_checkers, engine_for
+from backgammon._engine.evaluator import Evaluator, engine_for
 from backgammon._engine.search.search import Search
 from backgammon._rules.game import Game
 from backgammon._rules.player import Player
@@ -27,8 +26,6 @@ def luck_of_game(
 
     `doublers` are the players whose bots ever double.
     """
-    stop_if_abandoned()
-    check_checkers(evaluator, game.position)
     alike: defaultdict[object, list[tuple[GameState, events.Rolled]]] = defaultdict(list)
     for state, event in game.replay():
         if isinstance(event, events.Rolled):
