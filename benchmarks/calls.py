@@ -1,4 +1,4 @@
-"""The calls that programs make on one position or play, on positions from real games.
+"""The calls that programs make on one position, play or state, on positions from real games.
 
     python benchmarks/calls.py [--rounds 9] [--quick]
 
@@ -19,6 +19,7 @@ import numpy as np
 
 import backgammon as bg
 from backgammon import batch, features
+from backgammon.formats import xgid
 from rounds import check, ratio, timed
 
 GAMES = Path(__file__).parents[1] / "tests" / "data" / "games.npz"
@@ -34,7 +35,7 @@ class Loop:
     rows_per_item: int = 1
 
     def compiled(self) -> Callable[[], None]:
-        known = {"bg": bg, "batch": batch, "features": features, "np": np, **vars(gnubg_nn)}
+        known = {"bg": bg, "batch": batch, "features": features, "xgid": xgid, **vars(gnubg_nn)}
         exec(f"def run(items):\n for {self.names} in items:\n  {self.code}", known)
         return lambda: known["run"](self.items)
 
@@ -121,6 +122,21 @@ def positions(games: Games) -> Iterator[tuple[Loop, Loop]]:
     yield Loop("features.total_shots(position)", "position", some), games.moves
 
 
+def states(games: Games) -> Iterator[tuple[Loop, Loop]]:
+    turns = games.turns[::10]
+    made = [bg.GameState(p, dice=dice, score=(2, 0), match_length=5) for p, dice in turns]
+    counts = [len(state.legal_plays()) for state in made]
+    check(counts == games.counts[::10].tolist(), "a state has other plays")
+    texts = [xgid.dumps(state) for state in made]
+    check([xgid.loads(text) for text in texts] == made, "an XGID does not read back")
+    code = "bg.GameState(position, dice=dice, score=(2, 0), match_length=5)"
+    yield Loop(code, "position, dice", turns), games.moves
+    yield Loop("xgid.loads(text)", "text", texts), games.moves
+    playing = [bg.Game.from_state(state) for state in made[::10]]
+    check(all(g.view(g.turn)["actions"] == ["play", "resign"] for g in playing), "a view differs")
+    yield Loop("game.view(game.turn)", "game", playing), games.moves
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=9, help="how often each call runs")
@@ -128,7 +144,7 @@ def main() -> None:
     options = parser.parse_args()
     games = Games(4 if options.quick else 1)
     print("| Call | ns | Beside gnubg-nn's | Times as fast |\n|---|--:|---|--:|")
-    for ours, peer in (*ids(games), *plays(games), *positions(games)):
+    for ours, peer in (*ids(games), *plays(games), *positions(games), *states(games)):
         times: tuple[list[float], list[float]] = [], []
         runs = [(loop.compiled(), len(loop.items) * loop.rows_per_item) for loop in (ours, peer)]
         for _ in range(options.rounds):

@@ -18,7 +18,7 @@ import atheris
 
 with atheris.instrument_imports(include=["backgammon"]):
     import backgammon as bg
-    from backgammon._board.turn import read_word
+    from backgammon._board.turn import read_words
 
 PLACES = {"bar": 25, "b": 25, "off": 0, "o": 0}
 PLACE = r"(?:bar|off|b|o|[0-9]{1,2})"
@@ -26,13 +26,15 @@ WORD = re.compile(rf"({PLACE}(?:\*?/{PLACE})+)\*?(?:(?:\(x?|x)([1-4])x?\)?\*?)?"
 PIECES = [*PLACES, *map(str, range(27)), *"//////**(()xx  -\0é\ud800", "(2)", "*/", "ba", "of"]
 
 
-def check_word(word: str) -> None:
-    legs = None
-    if found := WORD.fullmatch(word):
+def legs_of(words: str) -> list[tuple[int, int]] | None:
+    legs = []
+    for word in words.split(" "):
+        if (found := WORD.fullmatch(word)) is None:
+            return None
         names = found[1].replace("*", "").split("/")
         stops = [PLACES[name] if name in PLACES else int(name) for name in names]
-        legs = list(itertools.pairwise(stops)) * int(found[2] or 1)
-    assert read_word(word) == legs
+        legs += list(itertools.pairwise(stops)) * int(found[2] or 1)
+    return legs
 
 
 def any_word(rng: random.Random) -> str:
@@ -56,8 +58,8 @@ def fuzz(data: bytes) -> None:
     # libFuzzer cannot see inside compiled code, so most input is made from a seed, nearly right.
     rng, raw = random.Random(data), data.decode("utf-8", "surrogateescape")
     words, code = [any_word(rng) for _ in range(rng.randint(1, 4))], any_id(rng)
-    for word in (*words, raw):
-        check_word(word)
+    for text in (*words, " ".join(words), raw):
+        assert read_words(text) == legs_of(text)
     position, dice = bg.Position.start(), rng.choice(bg.Dice.all())
     with contextlib.suppress(bg.InvalidPositionError):
         bg.Position.from_id(raw)

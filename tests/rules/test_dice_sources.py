@@ -140,6 +140,17 @@ def test_dice_revealed_in_mid_game_throw_no_more():
     assert game.revealed_seed is None
 
 
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_of_fair_dice_goes_on_from_the_same_die_and_stays_revealed(duplicate):
+    source = bg.FairDice("correct horse")
+    source.die()
+    twin = duplicate(source)
+    assert [twin.die() for _ in range(9)] == [source.die() for _ in range(9)]
+    source.reveal()
+    with pytest.raises(bg.InvalidDiceError, match="revealed"):
+        duplicate(source).die()
+
+
 def test_a_stray_throw_of_the_source_cannot_put_the_game_out_of_step():
     source = bg.FairDice()
     game = take_turns(bg.Game(dice=source))

@@ -34,6 +34,16 @@ def test_the_dice_follow_the_recipe_through_a_save(white, black):
     assert json.loads(json.dumps(game)).verify()
 
 
+@pytest.mark.parametrize("length", [1, 32, 63, 64, 65, 200])
+def test_a_die_is_the_standard_hmac_for_a_seed_of_any_length(length):
+    seed = bytes(range(256 - length, 256))
+    digests = (hmac.digest(seed, b"die:%d" % index, "sha256") for index in range(1200))
+    expected = [next(byte for byte in each if byte < 252) % 6 + 1 for each in digests]
+    source = bg.FairDice(seed)
+    assert [source.die() for _ in expected] == expected
+    assert bg.verify_dice(source.commitment, seed, expected)
+
+
 def test_seeds_that_read_alike_give_other_dice():
     pairs = [(None, None), ("a", None), (None, "a"), ("a:", "b"), ("a", ":b"), ("a:b", None)]
     games = [take_turns(seeded(*pair), 8) for pair in pairs]

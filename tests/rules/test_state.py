@@ -1,3 +1,5 @@
+import dataclasses
+import inspect
 import pickle
 from dataclasses import replace
 
@@ -57,6 +59,13 @@ def test_a_game_from_a_finished_position_has_its_result():
     state = bg.GameState(bg.Position.from_points({6: 15}, {}), cube=bg.Cube(2, WHITE))
     assert (state.phase, state.can_double) == (bg.Phase.OVER, False)
     assert bg.Game.from_state(state).result == bg.Result(BLACK, 4, 2, bg.Ending.BEAR_OFF)
+
+
+def test_a_state_is_made_with_the_order_and_the_defaults_of_its_fields():
+    given = inspect.signature(bg.GameState).parameters.values()
+    declared = [field for field in dataclasses.fields(bg.GameState) if field.init]
+    assert [each.name for each in given] == [field.name for field in declared]
+    assert [each.default for each in given][1:] == [field.default for field in declared][1:]
 
 
 def test_plain_values_become_the_librarys_own():

@@ -8,9 +8,7 @@ from backgammon._base.text import clean
 from backgammon._board.dice import Dice
 from backgammon._board.moves import Leg, dice_to_play
 from backgammon._board.row import BAR
-from backgammon._board.turn import find_play, read_plain, read_word
-
-MAX_LENGTH = 200
+from backgammon._board.turn import MAX_LENGTH, find_play, read_plain, read_words
 
 _PASS = re.compile(
     r"|0|0?[-/]+0?|pass?|none|blocked|gele|fan(?:s|ned)?|dance[sd]?"
@@ -26,15 +24,12 @@ _ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*/.*)")
 
 def read_legs(text: str) -> list[Leg]:
     """Each source and target in `text`, with repeats written out. Legality is not checked."""
-    return _plain_legs(text) or _legs(clean(text).lower())
+    return read_plain(text) or _legs(_tidy(text))
 
 
-def read(text: str, row: bytes, dice: Dice, results: bytes) -> int:
-    """Which of the generator's `results` is the legal play that `text` describes."""
-    to_play = dice_to_play(dice)
-    if legs := _plain_legs(text):
-        return find_play(row, to_play, legs, results)
-    text = clean(text).lower()
+def read_untidy(text: str, row: bytes, dice: Dice, results: bytes) -> int:
+    """Which of the generator's `results` is the legal play in text that is not plain."""
+    text, to_play = _tidy(text), dice_to_play(dice)
     if roll := _ROLL.match(text):
         written = Dice(int(roll[1]), int(roll[2] or roll[3]))
         if written != dice:
@@ -56,7 +51,7 @@ def read(text: str, row: bytes, dice: Dice, results: bytes) -> int:
     return find_play(row, to_play, _legs(roll[3]), results)
 
 
-def _plain_legs(text: str) -> list[Leg] | None:
+def _tidy(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"notation is text, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:
@@ -67,7 +62,7 @@ def _plain_legs(text: str) -> list[Leg] | None:
                 length=f"{len(text):,}",
             )
         )
-    return read_plain(text)
+    return clean(text).lower()
 
 
 def _legs(text: str) -> list[Leg]:
@@ -75,7 +70,7 @@ def _legs(text: str) -> list[Leg]:
         return []
     legs = []
     for word in _SPACE_AROUND_MARK.sub("", _SLASH.sub("/", _BETWEEN_MOVES.sub(" ", text))).split():
-        more = read_word(word)
+        more = read_words(word)
         if more is None:
             raise NotationError(
                 Message("{word} is not a move such as 13/8, bar/22* or 6/off(2)", word=quote(word))

@@ -26,3 +26,5 @@ cdef class Play:
 
 # The shared `Dice` of these two numbers, which are from 1 to 6.
 cdef object roll_of(int high, int low)
+# The same for a `Dice`, or for any pair of integers, which is checked.
+cdef object as_roll(dice)

@@ -46,11 +46,16 @@ cdef object DICE = Dice, HIGH = Dice.high, LOW = Dice.low
 cdef object TRUSTED = object()
 cdef tuple TRUSTED_ALONE = (TRUSTED,)
 cdef list ROLL_TABLE = [ROLLS[high, low] for high in range(1, 7) for low in range(1, 7)]
+cdef list TO_PLAY = [dice_to_play(roll) for roll in ROLL_TABLE]
 cdef object NDARRAY = np.ndarray, INT8 = np.dtype(np.int8), FROM_BUFFER = np.frombuffer
 
 
 cdef object roll_of(int high, int low):
     return ROLL_TABLE[6 * (high - 1) + low - 1]
+
+
+cdef inline object to_play(int high, int low):
+    return TO_PLAY[6 * (high - 1) + low - 1]
 
 
 cdef inline bytes as_bytes(const int8_t* rows, Py_ssize_t count):
@@ -72,6 +77,20 @@ cdef inline long small_int(object value) noexcept:
     cdef int overflow = type(value) is not int
     cdef long number = 0 if overflow else PyLong_AsLongAndOverflow(value, &overflow)
     return 99 if overflow or not -99 < number < 99 else number
+
+
+cdef inline bint read_dice(dice, int* die1, int* die2) noexcept:
+    # Whether `dice` is a valid roll in one of the usual forms.
+    if type(dice) is DICE:
+        die1[0], die2[0] = small_int(bg_slot(HIGH, dice)), small_int(bg_slot(LOW, dice))
+    elif type(dice) is tuple and len(<tuple>dice) == 2:
+        die1[0], die2[0] = small_int((<tuple>dice)[0]), small_int((<tuple>dice)[1])
+    return 1 <= die1[0] <= 6 and 1 <= die2[0] <= 6
+
+
+cdef object as_roll(dice):
+    cdef int die1 = 0, die2 = 0
+    return roll_of(die1, die2) if read_dice(dice, &die1, &die2) else as_dice(dice)
 
 
 cdef bint fill(int8_t* row, object given) except -1:
@@ -310,11 +329,7 @@ cdef class Position:
         16
         """
         cdef int die1 = 0, die2 = 0
-        if type(dice) is DICE:
-            die1, die2 = small_int(bg_slot(HIGH, dice)), small_int(bg_slot(LOW, dice))
-        elif type(dice) is tuple and len(<tuple>dice) == 2:
-            die1, die2 = small_int((<tuple>dice)[0]), small_int((<tuple>dice)[1])
-        if not (1 <= die1 <= 6 and 1 <= die2 <= 6):
+        if not read_dice(dice, &die1, &die2):
             die1, die2 = Dice(*as_dice(dice))
         cdef Plays plays = spare_plays() if BG_HAS_GIL else new_plays(scratch[0])
         plays.before, plays.high, plays.low = self, max(die1, die2), min(die1, die2)
@@ -340,8 +355,11 @@ cdef class Position:
         cdef Plays plays = self.legal_plays(dice)
         if not plays.size:
             raise game_over()
-        results = as_bytes(plays.rows, plays.size)
-        return plays.play_at(notation.read(text, as_bytes(self.row, 1), plays.roll(), results))
+        row, results = as_bytes(self.row, 1), as_bytes(plays.rows, plays.size)
+        legs = turn.read_plain(text)
+        if legs:
+            return plays.play_at(turn.find_play(row, to_play(plays.high, plays.low), legs, results))
+        return plays.play_at(notation.read_untidy(text, row, plays.roll(), results))
 
     def __bytes__(self):
         return as_bytes(self.row, 1)
@@ -383,8 +401,7 @@ cdef Position START = Position.from_points(*[{24: 2, 13: 5, 8: 3, 6: 5}] * 2)
 cdef object ask(question, Play play):
     cdef int8_t[ROW] goal
     generator.flip(play.end.row, goal)
-    dice = dice_to_play(roll_of(play.high, play.low))
-    return question(as_bytes(play.start.row, 1), dice, as_bytes(goal, 1))
+    return question(as_bytes(play.start.row, 1), to_play(play.high, play.low), as_bytes(goal, 1))
 
 
 @cython.final

@@ -7,7 +7,7 @@ whether a single move is allowed, and `moves.py` puts each refusal into words.
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int8_t, uint32_t
-from libc.string cimport memcmp, memcpy, strlen, strncmp
+from libc.string cimport memcmp, memcpy, strlen
 
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.row cimport BAR, OPPONENT_BAR, ROW
@@ -28,6 +28,8 @@ ctypedef struct Turn:
     int high, low, left  # `left` dice are still to play; only a whole mixed roll has two numbers
     int made, planned    # how many of `steps`; only `follow` plans ahead
     Step[MOST_MOVES] steps
+
+MAX_LENGTH = 200
 
 cdef Generator generator = load_generator()
 cdef list PLACES = [place(point) for point in range(BAR + 1)]
@@ -160,7 +162,9 @@ cdef inline bint is_behind(int source, int die, Step step) noexcept:
 cdef Routes routes(const Turn* turn, list legs) except *:
     cdef Routes found
     found.one = follow(turn[0], legs, turn.low, turn.left)
-    found.other = follow(turn[0], legs, turn.high, turn.left)
+    found.other = found.one
+    if turn.high != turn.low:
+        found.other = follow(turn[0], legs, turn.high, turn.left)
     if found.other.planned < found.one.planned:
         found.one, found.other = found.other, found.one
     return found
@@ -326,9 +330,12 @@ def write(bytes row not None, tuple dice not None, bytes goal not None):
 
 
 cdef inline bint skip(const char** text, const char* part) noexcept:
-    cdef bint is_there = strncmp(text[0], part, strlen(part)) == 0
-    text[0] += strlen(part) if is_there else 0
-    return is_there
+    cdef size_t index, length = strlen(part)
+    for index in range(length):
+        if text[0][index] != part[index]:
+            return False
+    text[0] += length
+    return True
 
 
 cdef inline int digit(const char** text) noexcept:
@@ -349,39 +356,48 @@ cdef int read_place(const char** text) noexcept:
     return OFF if skip(text, b"off") or skip(text, b"o") else -1
 
 
-cpdef list read_word(str word):
-    """The legs of a word such as ``bar/22*/19(2)``, with repeats written out, or else None."""
-    cdef bytes letters = word.encode("ascii", "replace")
-    # The zero byte after the last letter matches nothing, so nothing is read past it.
-    cdef const char* text = letters
-    cdef int source = read_place(&text), target, times = 1
-    legs = []
-    while skip(&text, b"/") or skip(&text, b"*/"):
-        target = read_place(&text)
+cdef bint add_word(const char** text, list legs) except -1:
+    # Whether a word begins here. The zero byte after the text matches nothing, so it stops a read.
+    cdef int source = read_place(text), target, times = 1
+    cdef Py_ssize_t first = len(legs)
+    while skip(text, b"/") or skip(text, b"*/"):
+        target = read_place(text)
         if source < 0 or target < 0:
-            return None
+            return False
         legs.append((source, target))
         source = target
-    skip(&text, b"*")
-    if skip(&text, b"(x") or skip(&text, b"(") or skip(&text, b"x"):
-        times = digit(&text)
-        skip(&text, b"x")
-        skip(&text, b")")
-        skip(&text, b"*")
-    is_whole = text == <const char*>letters + len(letters)
-    return legs * times if legs and is_whole and 1 <= times <= MOST_MOVES else None
+    skip(text, b"*")
+    if skip(text, b"(x") or skip(text, b"(") or skip(text, b"x"):
+        times = digit(text)
+        skip(text, b"x")
+        skip(text, b")")
+        skip(text, b"*")
+    if 1 < times <= MOST_MOVES:
+        legs += legs[first:] * (times - 1)
+    return len(legs) > first and 1 <= times <= MOST_MOVES
+
+
+def read_words(str words not None):
+    """The legs of words such as ``bar/22*/19(2)``, with repeats written out, or else None."""
+    cdef bytes letters = words.encode("ascii", "replace")
+    cdef const char* text = letters
+    cdef list legs = []
+    while add_word(&text, legs):
+        if text == <const char*>letters + len(letters):
+            return legs
+        if not skip(&text, b" "):
+            break
+    return None
 
 
 def read_plain(text):
     """The legs of text that needs no tidying, being only moves that go forwards; or else None."""
     cdef int source, target
-    cdef list legs = [], more
-    for word in text.lower().split():
-        more = read_word(word)
-        if more is None:
-            return None
-        legs += more
-    for source, target in legs:
-        if not target < source <= BAR:
-            return None
+    if not isinstance(text, str) or len(text) > MAX_LENGTH:
+        return None
+    cdef list legs = read_words(text.lower())
+    if legs is not None:
+        for source, target in legs:
+            if not target < source <= BAR:
+                return None
     return legs

@@ -1,7 +1,6 @@
 """Dice that are fixed before a game by a published commitment, and the check of them."""
 
 import hashlib
-import hmac
 import re
 import secrets
 from collections.abc import Iterable, Sized
@@ -12,9 +11,8 @@ from typing import TypeAlias, final
 from backgammon._base.errors import InvalidDiceError
 from backgammon._base.messages import Message, Plural
 from backgammon._board.dice import check_die
-
-# The largest multiple of 6 that fits a byte: bytes from here up would favour the low faces.
-_UNBIASED_BYTES = 252
+from backgammon._rules.thrower import FairThrower
+from backgammon._rules.thrower import fair_die as fair_die
 
 # A game has a few hundred dice. An iterator with this many is taken to be endless.
 _MOST_DICE = 1_000_000
@@ -45,17 +43,6 @@ def check_player_seed(seed: str) -> None:
         raise InvalidDiceError(why, code="bad_seed")
 
 
-def fair_die(seed: bytes, index: int, player_seeds: PlayerSeeds) -> int:
-    """Die number `index` of a seed, counted from 0."""
-    text = f"die:{index}"
-    if any(player_seeds):
-        # Hexadecimal has no colon, so two different pairs of seeds never give the same text.
-        text += "".join(f":{(each or '').encode().hex()}" for each in player_seeds)
-    digest = hmac.digest(seed, text.encode(), "sha256")
-    # All 32 bytes are too large once in 2**192 dice.
-    return next(byte for byte in digest if byte < _UNBIASED_BYTES) % 6 + 1
-
-
 def _seed_bytes(seed: bytes | str) -> bytes:
     # No message here quotes the seed, as errors end up in logs.
     if isinstance(seed, str):
@@ -75,7 +62,7 @@ def _read_hex(text: str) -> bytes | None:
 
 
 @final
-class FairDice:
+class FairDice(FairThrower):
     """Dice for one game, which both players can check afterwards.
 
     Every die follows from a secret seed: bytes, or text as UTF-8. Leave the seed out to get 32
@@ -94,8 +81,6 @@ class FairDice:
         self._seed = secrets.token_bytes(32) if seed is None else _seed_bytes(seed)
         if not self._seed:
             raise InvalidDiceError("a fair dice seed cannot be empty")
-        self._thrown = 0
-        self._revealed = False
         self._in_game = False
 
     @classmethod
@@ -129,13 +114,7 @@ class FairDice:
 
     def die(self) -> int:
         """Throw the next die."""
-        return self._die_at(self._thrown, NO_SEEDS)
-
-    def _die_at(self, index: int, player_seeds: PlayerSeeds) -> int:
-        if self._revealed:
-            raise InvalidDiceError("these fair dice are revealed, so they throw no more")
-        self._thrown = index + 1
-        return fair_die(self._seed, index, player_seeds)
+        return super().die()
 
     def _claim(self, thrown: int) -> None:
         if self._revealed:
@@ -245,8 +224,3 @@ def verify_dice(
 def claim(source: FairDice, thrown: int) -> None:
     """Reserve a source for one game, in which so many dice have been thrown."""
     source._claim(thrown)  # noqa: SLF001
-
-
-def throw(source: FairDice, index: int, player_seeds: PlayerSeeds) -> int:
-    """Throw the die with this number."""
-    return source._die_at(index, player_seeds)  # noqa: SLF001

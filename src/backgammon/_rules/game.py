@@ -4,7 +4,8 @@ import contextlib
 import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Self
+from itertools import chain
+from typing import Self, cast
 
 from backgammon._base.checks import as_integer, check_type
 from backgammon._base.errors import IllegalActionError
@@ -16,7 +17,7 @@ from backgammon._rules import events, refusals
 from backgammon._rules.action import Action, Phase
 from backgammon._rules.cube import Cube
 from backgammon._rules.dice_sources import DiceSource
-from backgammon._rules.dice_stream import DiceStream, as_stream
+from backgammon._rules.dice_stream import as_stream
 from backgammon._rules.fair_dice import DiceReport, PlayerSeeds, check_player_seed, verify_dice
 from backgammon._rules.history import History
 from backgammon._rules.notes import Notes
@@ -24,9 +25,12 @@ from backgammon._rules.plain import read_request
 from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.scoring import Result, as_win, rule_game
 from backgammon._rules.state import GameState, opening_state
-from backgammon._rules.state_core import after_roll_off, with_position
+from backgammon._rules.state_core import after_roll_off, allows, with_position
 from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon._rules.view import ClocksView, GameView, game_view
+
+_OUT_OF_TURN = (Action.UNDO, Action.RESIGN)
+_THROWS = (events.Rolled, events.RolledOff)
 
 
 class Game:
@@ -83,7 +87,7 @@ class Game:
         if state.is_over:
             state = state if state.result else with_position(state, state.position)
             self._stream.reveal()
-        self._history = History(state)
+        self._history = History(state, self._stream)
 
     @property
     def state(self) -> GameState:
@@ -148,7 +152,7 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether the game has a result."""
-        return self._history.state.result is not None
+        return self._history.is_over
 
     @property
     def result(self) -> Result | None:
@@ -168,8 +172,8 @@ class Game:
         >>> print(game.roll(), game.dice_thrown)
         3-1 (4, 4, 5, 2, 1, 3)
         """
-        throws = (e for e in self.history if isinstance(e, events.Rolled | events.RolledOff))
-        return tuple(die for event in throws for die in event.thrown)
+        throws = [event.thrown for event in self._history.events if isinstance(event, _THROWS)]
+        return tuple(chain.from_iterable(throws))
 
     @property
     def commitment(self) -> str | None:
@@ -188,10 +192,7 @@ class Game:
 
     def legal_plays(self) -> Plays:
         """The plays of the dice on the table; without dice, an `IllegalActionError`."""
-        state = self._history.state
-        if (dice := state.dice) is None:
-            raise refusals.no_plays(state)
-        return state.position.legal_plays(dice)
+        return self._history.legal_plays()
 
     def verify(self) -> DiceReport:
         """Check every die of a finished game against its commitment.
@@ -271,7 +272,7 @@ class Game:
         self._check_roll_off("roll off", by)
         thrown = self._stream.take(self._stream.roll_off_length())
         state = after_roll_off(self.state, thrown)
-        self._record(events.RolledOff(state.turn, thrown), state)
+        self._history.add(events.RolledOff(state.turn, thrown), state)
         return state.turn
 
     def roll(self, *, by: Player | None = None) -> Dice:
@@ -284,13 +285,13 @@ class Game:
         >>> print(bg.Game(dice=bg.ScriptedDice([5, 2]), variant=bg.TOURNAMENT).roll())
         5-2
         """
-        history, stream = self._history, self._stream
-        if by is not None or stream.is_closed or not history.awaits_usual_roll:
-            self._prepare_roll(by)
-            if dice := roll_off_dice(self):
-                self._record(events.Rolled(self.turn, dice, ()), self.state.after(dice))
-                return dice
-        return history.add_roll(stream)
+        if (dice := self._history.add_roll(by)) is not None:
+            return dice
+        self._prepare_roll(by)
+        if dice := roll_off_dice(self):
+            self._history.add(events.Rolled(self.turn, dice, ()), self.state.after(dice))
+            return dice
+        return cast("Dice", self._history.add_roll(None, may_open=True))
 
     def play(self, play: Play | str, *, by: Player | None = None) -> Play:
         """Make a play, given as a `Play` or in notation, and end the turn. A pass is played too.
@@ -299,15 +300,14 @@ class Game:
         >>> print(game.roll(), game.play("6/5, 8/5"), game.turn)
         3-1 8/5 6/5 Black
         """
-        history = self._history
+        if self._history.add_play(by, play):
+            return play  # type: ignore[return-value]
         if by is not None or self._stream.is_closed:
-            refusals.check_action(history.state, self.phase, Action.PLAY, by)
+            refusals.check_action(self.state, self.phase, Action.PLAY, by)
         if isinstance(play, str):
             play = read_play(self, play)
-        if not history.add_play(play):
-            refusals.refuse_play(history.state, play)
-        if history.state.result is not None:
-            self._stream.reveal()
+        if not self._history.add_play(None, play):
+            refusals.refuse_play(self.state, play)
         return play
 
     def undo(self, *, by: Player | None = None) -> None:
@@ -382,7 +382,7 @@ class Game:
         refusals.check_resignation(self.state, self.phase, win)
         assert player is not None
         offer = events.Resigned(player, win)
-        self._record(offer, replace(self.state, resignation=offer))
+        self._history.add(offer, replace(self.state, resignation=offer))
 
     def accept(self, *, by: Player | None = None) -> None:
         """Accept a resignation, and win what it offers times the cube."""
@@ -404,7 +404,7 @@ class Game:
         winner, points = as_player(winner), as_integer(points, "points")
         refusals.check_points(points)
         ruled = ended(self.state, rule_game(winner, points))
-        self._record(events.Adjudicated(winner, points), ruled)
+        self._history.add(events.Adjudicated(winner, points), ruled)
 
     def set_position(self, position: Position) -> None:
         """Rule on where the checkers stand, seen by the side that moves next.
@@ -420,7 +420,8 @@ class Game:
         """
         check_type("position", position, Position)
         refusals.check_new_position(self.state, self.phase, position)
-        self._record(events.PositionSet(self.turn, position), with_position(self.state, position))
+        after = with_position(self.state, position)
+        self._history.add(events.PositionSet(self.turn, position), after)
 
     def replay(self) -> Iterator[tuple[GameState, events.Event]]:
         """Walk through the history: each event, after the state in which it happened.
@@ -447,27 +448,23 @@ class Game:
         # A copy that shared the history or the dice would change along with the original.
         return copy.deepcopy(self)
 
-    def _record(self, event: events.Event, after: GameState) -> None:
-        """Move the game on. For speed, `roll` and `play` add their events themselves."""
-        self._history.add(event, after)
-        if after.result is not None:
-            self._stream.reveal()
-
     def _act(self, action: Action, event: type[events.Event], by: Player | None) -> None:
         """Take an action that needs no detail but its player."""
         state = self.state
         refusals.check_action(state, self.phase, action, by)
         assert state.to_act is not None
-        self._record(event(state.to_act), state.after(action))
+        self._history.add(event(state.to_act), state.after(action))
 
     def _allows(self, action: Action, player: Player) -> bool:
+        if action not in _OUT_OF_TURN:
+            if self.phase is Phase.ROLL_OFF:
+                return action is Action.ROLL
+            return player is self.to_act and allows(self.state, action)
         with contextlib.suppress(IllegalActionError):
             if action is Action.UNDO:
                 self._check_undo(player)
-            elif action is Action.RESIGN:
+            else:
                 refusals.check_resignation(self.state, self.phase, Win.SINGLE)
-            elif not (action is Action.ROLL and self.phase is Phase.ROLL_OFF):
-                refusals.check_action(self.state, self.phase, action, player)
             return True
         return False
 
@@ -528,9 +525,9 @@ def ended(state: GameState, result: Result) -> GameState:
     )
 
 
-def parts_of(game: Game) -> tuple[History, DiceStream]:
-    """What `replay` needs to add or take back an event that no action makes."""
-    return game._history, game._stream  # noqa: SLF001
+def history_of(game: Game) -> History:
+    """What a replay needs to add or take back an event that no action makes."""
+    return game._history  # noqa: SLF001
 
 
 def read_play(game: Game, notation: str) -> Play:

@@ -26,18 +26,12 @@ from backgammon._rules.game import Game
 from backgammon._rules.narration import match_status
 from backgammon._rules.notes import NO_NOTES, Notes
 from backgammon._rules.plain import write_player
-from backgammon._rules.player import (
-    DEFAULT_NAMES,
-    Player,
-    as_names,
-    as_player,
-    as_score,
-    spoken_names,
-)
+from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player, spoken_names
 from backgammon._rules.refusals import cannot
 from backgammon._rules.replay import perform
 from backgammon._rules.scoring import Ending, Result
-from backgammon._rules.state import as_length, check_match, opening_state
+from backgammon._rules.state import opening_state
+from backgammon._rules.state_core import as_length, as_score, check_match
 from backgammon._rules.timed_game import TimedGame, follow
 from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon._rules.view import MatchView, clocks_view

@@ -59,16 +59,6 @@ def as_player(value: SupportsIndex) -> Player:
     return Player(number)
 
 
-def as_score(score: Iterable[SupportsIndex]) -> tuple[int, int]:
-    """White's and Black's points."""
-    points = [as_integer(each, "a score") for each in score]
-    if len(points) != 2:
-        raise BackgammonError(f"a score is two numbers, White's and Black's, not {len(points)}")
-    if min(points) < 0:
-        raise BackgammonError(f"a score cannot be negative: {quote(min(points))}")
-    return points[0], points[1]
-
-
 def as_names(players: Iterable[str]) -> tuple[str, str]:
     """White's and Black's names."""
     names = list(players)

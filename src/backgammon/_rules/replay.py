@@ -4,7 +4,7 @@ from backgammon._base.errors import IllegalActionError
 from backgammon._board.row import OFF, sides
 from backgammon._board.win import Win
 from backgammon._rules import events, refusals
-from backgammon._rules.game import Game, ended, parts_of, roll_off_dice
+from backgammon._rules.game import Game, ended, history_of, roll_off_dice
 from backgammon._rules.scoring import Ending, counted_win, rule_game
 from backgammon._rules.state import GameState
 
@@ -21,14 +21,14 @@ def perform(game: Game, event: events.Event) -> None:
                 raise IllegalActionError(
                     "a roll-off is pairs of dice, of which all but the last tie"
                 )
-            _load_dice(game, thrown)
+            history_of(game).stream.ahead = list(thrown)
             game.roll_off()
         case events.Rolled(player, _, thrown):
             if thrown and roll_off_dice(game):
                 raise IllegalActionError(
                     "the first roll is the roll-off's dice, so none are thrown"
                 )
-            _load_dice(game, thrown)
+            history_of(game).stream.ahead = list(thrown)
             game.roll(by=player)
         case events.Played(player, play):
             game.play(play, by=player)
@@ -45,7 +45,7 @@ def perform(game: Game, event: events.Event) -> None:
         case events.Resigned(player, win):
             game.resign(win, by=player)
             # The event itself goes on record, since it says whether a file showed it.
-            history, offered = parts_of(game)[0], game.state
+            history, offered = history_of(game), game.state
             history.undo()
             history.add(event, offered)
         case events.Accepted(player):
@@ -72,24 +72,17 @@ def _lose(game: Game, event: events.Forfeited | events.TimedOut) -> None:
         most = Win.SINGLE if has_one_off else Win.BACKGAMMON
         points = state.cube.value * counted_win(most, state.cube, state.variant)
     ending = Ending.TIME if isinstance(event, events.TimedOut) else Ending.FORFEIT
-    history, stream = parts_of(game)
-    history.add(event, ended(state, rule_game(winner, points, ending)))
-    stream.reveal()
+    history_of(game).add(event, ended(state, rule_game(winner, points, ending)))
 
 
 def rewind(game: Game, events_kept: int) -> None:
     """Take back all later events of an unfinished game. Fair dice will come again as they came."""
-    history, stream = parts_of(game)
+    history = history_of(game)
     while len(history.earlier) > events_kept:
         history.undo()
-    stream.next_fair_die = len(game.dice_thrown)
+    history.stream.next_fair_die = len(game.dice_thrown)
 
 
 def start_of(game: Game) -> GameState:
     """The state in which the game's history begins."""
     return next((state for state, _ in game.replay()), game.state)
-
-
-def _load_dice(game: Game, thrown: tuple[int, ...]) -> None:
-    _, stream = parts_of(game)
-    stream.ahead = list(thrown)

@@ -1,12 +1,11 @@
 """A moment of a game, as a value."""
 
-import functools
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
-from backgammon._base.checks import as_integer, check_type
-from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.checks import check_type
+from backgammon._base.errors import BackgammonError
 from backgammon._board.dice import Dice, DiceLike, as_dice
 from backgammon._board.position import Play, Plays, Position
 from backgammon._rules import refusals
@@ -15,16 +14,23 @@ from backgammon._rules.action import Phase as Phase
 from backgammon._rules.cube import CENTRED, Cube, is_dead
 from backgammon._rules.events import Resigned
 from backgammon._rules.notes import NO_NOTES, Notes
-from backgammon._rules.player import Player, as_player, as_score
+from backgammon._rules.player import Player, as_player
 from backgammon._rules.refusals import why_no_cube as why_no_cube
 from backgammon._rules.refusals import why_no_double as why_no_double
 from backgammon._rules.refusals import why_no_resignation as why_no_resignation
-from backgammon._rules.scoring import Result, as_win
-from backgammon._rules.state_core import StateCore, advance
-from backgammon._rules.variant import BACKGAMMON, Variant, is_for_money
+from backgammon._rules.scoring import Result
+from backgammon._rules.state_core import (
+    StateCore,
+    advance,
+    check_fields,
+    obstacle_to_cube,
+    set_fields,
+)
+from backgammon._rules.state_core import as_length as as_length
+from backgammon._rules.variant import BACKGAMMON, Variant
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class GameState(StateCore):
     """Everything that both players can see at one moment of a game.
 
@@ -71,46 +77,42 @@ class GameState(StateCore):
     notes: Notes = field(default=NO_NOTES, init=False, compare=False, repr=False)
     """What its file says about this position. ``==`` ignores it; a changed state has none."""
 
-    if TYPE_CHECKING:
-        # Some arguments take more types than their fields hold.
-        def __init__(
-            self,
-            position: Position,
-            turn: SupportsIndex = ...,
-            dice: DiceLike | None = ...,
-            cube: Cube = ...,
-            score: Iterable[SupportsIndex] = ...,
-            match_length: SupportsIndex | None = ...,
-            is_crawford: bool = ...,
-            variant: Variant = ...,
-            *,
-            double_pending: bool = ...,
-            beaver_pending: bool = ...,
-            resignation: Resigned | None = ...,
-            needs_roll_off: bool = ...,
-            is_opening: bool = ...,
-            result: Result | None = ...,
-        ) -> None: ...
+    # The one that `dataclass` writes is slow, and some arguments take more types than their fields.
+    def __init__(
+        self,
+        position: Position,
+        turn: SupportsIndex = Player.WHITE,
+        dice: DiceLike | None = None,
+        cube: Cube = CENTRED,
+        score: Iterable[SupportsIndex] = (0, 0),
+        match_length: SupportsIndex | None = None,
+        is_crawford: bool = False,
+        variant: Variant = BACKGAMMON,
+        *,
+        double_pending: bool = False,
+        beaver_pending: bool = False,
+        resignation: Resigned | None = None,
+        needs_roll_off: bool = False,
+        is_opening: bool = False,
+        result: Result | None = None,
+    ) -> None:
+        set_fields(
+            self, position, turn, dice, cube, score, match_length, is_crawford, variant,
+            double_pending, beaver_pending, resignation, needs_roll_off, is_opening, result,
+        )  # fmt: skip
+        self.__post_init__()
 
     def __post_init__(self) -> None:
-        self._check_types()
-        check_match(self.score, self.match_length, self.is_crawford, self.variant)
-        if self.match_length is not None and max(self.score) >= self.match_length:
-            raise BackgammonError(f"no game is played once a player has {self.match_length} points")
-        if self.is_opening and self.dice is not None:
-            raise BackgammonError("is_opening means that no roll has come, yet there are dice")
-        if self.needs_roll_off and not (self.is_opening and self.turn is Player.WHITE):
-            raise BackgammonError("needs_roll_off goes with is_opening and turn=WHITE")
-        if self.is_over and (self.double_pending or self.resignation):
-            raise BackgammonError("a game that is over has no double or resignation pending")
-        self._check_cube()
+        check_fields(self)
+        if self.cube is not CENTRED or self.double_pending or self.beaver_pending:
+            self._check_cube()
         if self.resignation and (why := why_no_resignation(self.resignation.win, self.variant)):
             raise BackgammonError(why)
 
     def _check_cube(self) -> None:
         cube, rules = self.cube, self.variant
-        if cube != CENTRED and (why := why_no_cube(self)):
-            raise BackgammonError(f"the cube must be centred at 1: {why}")
+        if obstacle_to_cube(self) and cube != CENTRED:
+            raise BackgammonError(f"the cube must be centred at 1: {why_no_cube(self)}")
         if rules.cube_limit and cube.value << self.double_pending > rules.cube_limit:
             raise BackgammonError(f"the cube cannot go past its limit of {rules.cube_limit}")
         if not (self.double_pending or self.beaver_pending):
@@ -124,26 +126,6 @@ class GameState(StateCore):
         may_be_raccoon = fits_beaver and rules.raccoons and self.dice is None
         if self.double_pending and not may_be_raccoon and (why := why_no_double(self)):
             raise BackgammonError(f"a double cannot be pending: {why}")
-
-    def _check_types(self) -> None:
-        check_type("position", self.position, Position)
-        check_type("cube", self.cube, Cube)
-        check_type("variant", self.variant, Variant)
-        for name in ("is_crawford", "double_pending", "needs_roll_off", "is_opening"):
-            check_type(name, getattr(self, name), bool)
-        if self.result is not None:
-            check_type("result", self.result, Result)
-        store = object.__setattr__
-        store(self, "turn", as_player(self.turn))
-        store(self, "score", as_score(self.score))
-        store(self, "match_length", as_length(self.match_length))
-        if self.dice is not None:
-            store(self, "dice", as_dice(self.dice))
-        if self.beaver_pending and (self.dice or self.result or self.position.is_over):
-            store(self, "beaver_pending", False)  # A roll takes a beaver.
-        if (offer := self.resignation) is not None:
-            check_type("resignation", offer, Resigned)
-            store(self, "resignation", Resigned(as_player(offer.player), as_win(offer.win)))
 
     def after(self, step: DiceLike | Play | Action | CubeAction) -> "GameState":
         """The state that one step leads to, for a search that needs no `Game`.
@@ -216,23 +198,9 @@ def opening_state(
 ) -> GameState:
     """The state before a game's first die. Without a `first` player, a roll-off is due."""
     check_type("variant", variant, Variant)
-    starter = None if first is None else as_player(first)
-    return _opening_state(variant, id(variant), starter, score, match_length, is_crawford)
-
-
-# Checking the fields anew would take a twentieth of a quick game. `identity` gives each game the
-# very variant that it asked for, and not an equal one.
-@functools.lru_cache(maxsize=64)
-def _opening_state(
-    variant: Variant,
-    identity: int,
-    first: Player | None,
-    score: tuple[int, int],
-    match_length: int | None,
-    is_crawford: bool,
-) -> GameState:
-    fields = variant.start, first or Player.WHITE, None, CENTRED, score, match_length, is_crawford
-    return GameState(*fields, variant, needs_roll_off=first is None, is_opening=True)
+    starter = Player.WHITE if first is None else first
+    fields = variant.start, starter, None, CENTRED, score, match_length, is_crawford, variant
+    return GameState(*fields, needs_roll_off=first is None, is_opening=True)
 
 
 def offers_made(state: GameState) -> int:
@@ -254,35 +222,3 @@ def with_notes(state: GameState, notes: Notes) -> GameState:
     noted = replace(state)
     object.__setattr__(noted, "notes", notes)
     return noted
-
-
-def as_length(length: int | None) -> int | None:
-    """A match length, or None for money."""
-    if length is None:
-        return None
-    length = as_integer(length, "a match length")
-    if length < 1:
-        raise BackgammonError(
-            f"a match is played to 1 point or more (None is money), not {quote(length)}"
-        )
-    return length
-
-
-def check_match(
-    score: tuple[int, int], length: int | None, is_crawford: bool, variant: Variant
-) -> None:
-    """Refuse rules that do not fit the match, and a Crawford game that does not fit the score."""
-    if length is not None and is_for_money(variant):
-        raise BackgammonError(
-            "automatic doubles, the Jacoby rule and beavers are for money sessions, not matches"
-        )
-    if not is_crawford:
-        return
-    if length is None or not variant.crawford:
-        raise BackgammonError("only a match under the Crawford rule has a Crawford game")
-    # Some programs flag the only game of a 1-point match, which does no harm.
-    if max(score) != length - 1 or (score[0] == score[1] and length > 1):
-        raise BackgammonError(
-            "in the Crawford game exactly one player is one point from winning, "
-            f"but the score is {quote(score[0])}-{quote(score[1])} to {quote(length)}"
-        )

@@ -1,6 +1,9 @@
+from collections.abc import Iterable
+from typing import SupportsIndex
+
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
-from backgammon._rules.action import Phase
+from backgammon._rules.action import Action, Phase
 from backgammon._rules.cube import Cube
 from backgammon._rules.events import Resigned
 from backgammon._rules.notes import Notes
@@ -43,6 +46,19 @@ class StateCore:
     @property
     def can_raccoon(self) -> bool: ...
 
+def set_fields(
+    state: StateCore, position: object, turn: object, dice: object, cube: object, score: object,
+    match_length: object, is_crawford: object, variant: object, double_pending: object,
+    beaver_pending: object, resignation: object, needs_roll_off: object, is_opening: object,
+    result: object,
+) -> None: ...  # fmt: skip
+def check_fields(state: StateCore) -> None: ...
+def as_score(score: Iterable[SupportsIndex]) -> tuple[int, int]: ...
+def as_length(length: SupportsIndex | None) -> int | None: ...
+def check_match(
+    score: tuple[int, int], length: int | None, is_crawford: bool, variant: Variant
+) -> None: ...
+def allows(state: StateCore, action: Action) -> bool: ...
 def advance(before: GameState, move: object) -> GameState | None: ...
 def after_roll_off(before: GameState, thrown: tuple[int, ...]) -> GameState: ...
 def with_position(before: GameState, position: Position) -> GameState: ...

@@ -1,29 +1,36 @@
 # cython: auto_pickle=False, autotestdict=False
-"""Joins `GameState` to `step.pxd`: its fields become a C struct, and a step makes new fields."""
+"""Joins `GameState` to `step.pxd`: its fields are checked, become a C struct, and follow a step."""
 
 cimport cython
 from cpython.object cimport Py_TYPE, PyTypeObject
 from libc.stdint cimport int64_t
 from libc.string cimport memcmp
 
-from backgammon._board.position cimport Play, Position, make, roll_of
+from backgammon._board.position cimport Play, Position, as_roll, make, roll_of
 from backgammon._native cimport step
 from backgammon._native.row cimport ROW
 from backgammon._native.step cimport NOBODY, State
 
 import copyreg
 
+from backgammon._base.checks import as_integer, check_type
+from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.dice import Dice
 from backgammon._board.win import Win
 from backgammon._rules.action import Action, CubeAction, Phase
 from backgammon._rules.cube import Cube
+from backgammon._rules.events import Resigned
 from backgammon._rules.notes import NO_NOTES
-from backgammon._rules.player import Player
-from backgammon._rules.scoring import Ending, score_game
+from backgammon._rules.player import Player, as_player
+from backgammon._rules.scoring import Ending, Result, as_win, score_game
+from backgammon._rules.variant import Variant, is_for_money
 
 cdef extern from "system.h":
     int64_t bg_increment(int64_t* counter)
     int64_t bg_peek(int64_t* counter)
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* held)
 
 cdef object EMPTY_NOTES = NO_NOTES
 cdef object DICE = Dice, DROP = Ending.DROP, RESIGNATION = Ending.RESIGNATION
@@ -34,6 +41,7 @@ cdef dict ACTIONS = {
     "DOUBLE": step.DOUBLE, "TAKE": step.TAKE, "DROP": step.DROP, "BEAVER": step.BEAVER,
     "RACCOON": step.RACCOON, "ACCEPT": step.ACCEPT, "REJECT": step.REJECT,
 }
+cdef dict MOVES = {"ROLL": step.ROLL, "PLAY": step.PLAY, **ACTIONS}
 cdef dict OBSTACLES = {
     step.NO_OBSTACLE: None,
     step.CUBELESS_RULES: "cubeless rules",
@@ -124,6 +132,109 @@ cdef class StateCore:
         return copyreg.__newobj__, (type(self),), self.__getstate__()
 
 
+# ---- Fields as a caller gives them ----
+
+def set_fields(
+    StateCore state not None, position, turn, dice, cube, score, match_length, is_crawford, variant,
+    double_pending, beaver_pending, resignation, needs_roll_off, is_opening, result,
+):
+    """Fill a new state, with no check."""
+    state.position, state.turn, state.dice, state.cube = position, turn, dice, cube
+    state.score, state.match_length, state.is_crawford = score, match_length, is_crawford
+    state.variant, state.resignation, state.result = variant, resignation, result
+    state.double_pending, state.beaver_pending = double_pending, beaver_pending
+    state.needs_roll_off, state.is_opening, state.notes = needs_roll_off, is_opening, EMPTY_NOTES
+
+
+def check_fields(StateCore state not None):
+    """Give each field its own type, and refuse fields that contradict each other, but the cube."""
+    convert_fields(state)
+    check_match(state.score, state.match_length, state.is_crawford, state.variant)
+    length = state.match_length
+    if length is not None and max(state.score[0], state.score[1]) >= length:
+        raise BackgammonError(f"no game is played once a player has {length} points")
+    if state.is_opening and state.dice is not None:
+        raise BackgammonError("is_opening means that no roll has come, yet there are dice")
+    if state.needs_roll_off and not (state.is_opening and state.turn == 0):
+        raise BackgammonError("needs_roll_off goes with is_opening and turn=WHITE")
+    if (state.double_pending or state.resignation) and state.is_over:
+        raise BackgammonError("a game that is over has no double or resignation pending")
+
+
+cdef convert_fields(StateCore state):
+    expect("position", state.position, Position)
+    expect("cube", state.cube, Cube)
+    expect("variant", state.variant, Variant)
+    expect("is_crawford", state.is_crawford, type(True))
+    expect("double_pending", state.double_pending, type(True))
+    expect("needs_roll_off", state.needs_roll_off, type(True))
+    expect("is_opening", state.is_opening, type(True))
+    if state.result is not None:
+        expect("result", state.result, Result)
+    if type(state.turn) is not Player:
+        state.turn = as_player(state.turn)
+    state.score, state.match_length = as_score(state.score), as_length(state.match_length)
+    if state.dice is not None:
+        state.dice = as_roll(state.dice)
+    if state.beaver_pending and (state.dice or state.result or state.position.is_over):
+        state.beaver_pending = False  # A roll takes a beaver.
+    offer = state.resignation
+    if offer is not None:
+        expect("resignation", offer, Resigned)
+        state.resignation = Resigned(as_player(offer.player), as_win(offer.win))
+
+
+cdef inline expect(name, value, kind):
+    if type(value) is not kind:
+        check_type(name, value, kind)
+
+
+cdef inline integer(value, name):
+    return value if type(value) is int else as_integer(value, name)
+
+
+cpdef tuple as_score(score):
+    """White's and Black's points."""
+    cdef list points = [integer(each, "a score") for each in score]
+    if len(points) != 2:
+        raise BackgammonError(f"a score is two numbers, White's and Black's, not {len(points)}")
+    if min(points[0], points[1]) < 0:
+        raise BackgammonError(f"a score cannot be negative: {quote(min(points))}")
+    return points[0], points[1]
+
+
+cpdef as_length(length):
+    """A match length, or None for money."""
+    if length is None:
+        return None
+    length = integer(length, "a match length")
+    if length < 1:
+        raise BackgammonError(
+            f"a match is played to 1 point or more (None is money), not {quote(length)}"
+        )
+    return length
+
+
+cpdef check_match(score, length, is_crawford, variant):
+    """Refuse rules that do not fit the match, and a Crawford game that does not fit the score."""
+    if length is not None and is_for_money(variant):
+        raise BackgammonError(
+            "automatic doubles, the Jacoby rule and beavers are for money sessions, not matches"
+        )
+    if not is_crawford:
+        return
+    if length is None or not variant.crawford:
+        raise BackgammonError("only a match under the Crawford rule has a Crawford game")
+    # Some programs flag the only game of a 1-point match, which does no harm.
+    if max(score) != length - 1 or (score[0] == score[1] and length > 1):
+        raise BackgammonError(
+            "in the Crawford game exactly one player is one point from winning, "
+            f"but the score is {quote(score[0])}-{quote(score[1])} to {quote(length)}"
+        )
+
+
+# ---- Steps ----
+
 cdef State pack(StateCore fields) except *:
     cdef State state
     length = fields.match_length or 0
@@ -155,6 +266,8 @@ cdef StateCore unpack(StateCore before, const State* state, position, dice, endi
     while kind.tp_base != <PyTypeObject*>StateCore and kind != <PyTypeObject*>StateCore:
         kind = kind.tp_base
     cdef StateCore after = <StateCore>make(kind, ())
+    # Its fields cannot lead back to it, so the collector need not visit it.
+    PyObject_GC_UnTrack(<void*>after)
     after.state, after.is_packed = state[0], True
     after.position, after.turn, after.cube = position, PLAYERS[state.turn + 1], before.cube
     after.score, after.match_length = before.score, before.match_length
@@ -202,6 +315,11 @@ cdef StateCore after_action(StateCore before, step.Action action):
     step.act(&state, action)
     ending = DROP if action == step.DROP else RESIGNATION
     return unpack(before, &state, before.position, before.dice, ending)
+
+
+def allows(StateCore state not None, action):
+    """Whether the player who must act may take this `Action`. Not for UNDO and RESIGN."""
+    return step.allows(state.packed(), MOVES[action._name_])
 
 
 def advance(StateCore before not None, move):

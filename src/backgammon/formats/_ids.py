@@ -1,13 +1,14 @@
 """What the kinds of ID have in common."""
 
-import contextlib
 import dataclasses
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, FormatError, quote
-from backgammon._board.dice import Dice
+from backgammon._board.dice import ROLLS, Dice
 from backgammon._board.position import Position
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, describe, for_match
@@ -15,19 +16,24 @@ from backgammon.formats._pasted import tidy
 
 MAX_NUMBER = 999_999_999
 
+_DICE = {"00": None} | {f"{one}{other}": roll for (one, other), roll in ROLLS.items()}
 
-@contextlib.contextmanager
-def reading(text: str, what: str, variant: Variant) -> Iterator[str]:
-    """Give the cleaned text, and turn any refusal into a `FormatError` that names the ID."""
+
+def read(
+    reader: Callable[[str, Variant], GameState], text: str, what: str, variant: Variant
+) -> GameState:
+    """Give `reader` the cleaned text, and make any refusal a `FormatError` that names the ID."""
     check_type("variant", variant, Variant)
     text = tidy(text, what)
     try:
-        yield text
+        return reader(text, variant)
     except BackgammonError as error:
         rules = "" if variant == BACKGAMMON else f" for {describe(variant)}"
         raise FormatError(f"{quote(text, 80)} is not {what}{rules}: {error}") from error
 
 
+# IDs have the same few numbers again and again.
+@functools.lru_cache(maxsize=1024)
 def number(field: str, name: str, least: int = 0, most: int = MAX_NUMBER) -> int:
     if not re.fullmatch(r"[+-]?[0-9]{1,9}", field) or not least <= int(field) <= most:
         raise FormatError(f"{name} is a number from {least:,} to {most:,}, not {quote(field)}")
@@ -40,9 +46,9 @@ def cube_value(exponent: str) -> int:
 
 def dice(field: str) -> Dice | None:
     """The roll in two digits, where "00" is none."""
-    if not re.fullmatch("[1-6]{2}|00", field):
+    if field not in _DICE:
         raise FormatError(f"the dice are two digits from 1 to 6, not {quote(field)}")
-    return None if field == "00" else Dice(int(field[0]), int(field[1]))
+    return _DICE[field]
 
 
 def rules_for(
@@ -60,7 +66,13 @@ def rules_for(
     raccoons = offers > 2 or (variant.raccoons and beavers)
     if (variant.jacoby, variant.beavers, variant.raccoons) == (jacoby, beavers, raccoons):
         return variant
-    return dataclasses.replace(variant, jacoby=jacoby, beavers=beavers, raccoons=raccoons)
+    return changed(variant, jacoby=jacoby, beavers=beavers, raccoons=raccoons)
+
+
+@functools.lru_cache(maxsize=64)
+def changed(variant: Variant, **rules: Any) -> Variant:
+    """`dataclasses.replace`, which takes as long as reading a whole ID."""
+    return dataclasses.replace(variant, **rules)
 
 
 def check_numbers(
@@ -84,8 +96,9 @@ def checkers(variant: Variant) -> int:
 
 def complete_position(cells: list[int], totals: tuple[int, ...]) -> Position:
     """A position from the bars and points of a row: the missing checkers are borne off."""
-    on_board = sum(n for n in cells if n > 0), -sum(n for n in cells if n < 0)
-    for count, total in zip(on_board, totals, strict=True):
+    both, lead = sum(map(abs, cells)), sum(cells)
+    own, other = (both + lead) // 2, (both - lead) // 2
+    for count, total in (own, totals[0]), (other, totals[1]):
         if count > total:
             raise FormatError(f"a side has {count} checkers on the board, and plays with {total}")
-    return Position([*cells, totals[0] - on_board[0], on_board[1] - totals[1]])
+    return Position((*cells, totals[0] - own, other - totals[1]))

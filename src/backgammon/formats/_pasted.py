@@ -18,6 +18,8 @@ XGID = re.compile(
     rf"(?<![-0-9A-Za-z])[-A-Za-z]{{26}}(?:{_COLON}(?:{_NUMBER}|[DBR]\b)){{8,9}}{_END}"
 )
 _XGID_LABEL = re.compile(r"^.*?xgid[=:]?", re.IGNORECASE)
+# A line break within the last field's 10 would leave a limit of 2 on the cube.
+_BROKEN_TEN = re.compile(r":1 0\b")
 _SHORTENED_BOARD = re.compile(r"[-–—A-Oa-o]{9,25}(?=:[0-9])")
 # Phones make an em dash of "--". Blogs make an en dash of that, and an em dash of "---".
 _TYPED_DASHES = (str.maketrans({"—": "--"}), str.maketrans({"–": "--", "—": "---"}))
@@ -47,7 +49,7 @@ def tidy(text: str, what: str) -> str:
     if len(text) > MAX_PASTED:
         raise FormatError(f"too long for {what}: the limit is {MAX_PASTED:,} characters")
     text = urllib.parse.unquote(text).replace("\\", "")
-    return clean(_SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
+    return clean(text if text.isascii() else _SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
 
 
 def _with_dashes_as_typed(found: re.Match[str]) -> str:
@@ -56,8 +58,7 @@ def _with_dashes_as_typed(found: re.Match[str]) -> str:
 
 
 def xgid_fields(text: str) -> list[str]:
-    # A line break within the last field's 10 would leave a limit of 2 on the cube.
-    found = XGID.search(re.sub(r":1 0\b", ":10", text))
+    found = XGID.search(_BROKEN_TEN.sub(":10", text))
     text = found[0] if found else _XGID_LABEL.sub("", text.replace(" ", ""))
     return _fields(text, 9, 10)
 
@@ -126,6 +127,8 @@ def _words(text: str) -> list[str]:
 
 
 def _is_position_id(word: str) -> bool:
+    if len(word) < 14:
+        return False  # A refusal is slow, and most words are short.
     try:
         Position.from_id(word)
     except InvalidPositionError:

@@ -38,40 +38,43 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     >>> state.turn, str(state.dice), state.match_length
     (Player.WHITE, '6-2', 3)
     """
-    with _ids.reading(text, _WHAT, variant) as plain:
-        numbers = [
-            _ids.number(field, f"field {index}", -_ids.MAX_NUMBER)
-            for index, field in enumerate(fibs_fields(plain)[3:], 3)
-        ]
-        length, scores, cells = numbers[0], numbers[1:3], numbers[3:29]
-        on_turn, *dice = numbers[29:34]
-        value, may_double, opponent_may_double, was_doubled, colour, direction = numbers[34:40]
-        if abs(colour) != 1 or abs(direction) != 1 or abs(on_turn) > 1:
-            raise FormatError("the turn, the colour and the direction are each 1 or -1")
-        player = _PLAYERS[colour]
-        row = [colour * count for count in cells[::-direction]]
-        position = _ids.complete_position(row, (_ids.checkers(variant),) * 2)
-        turn = _PLAYERS[on_turn] if on_turn else _loser(position, player)
-        owners = {(True, False): player, (False, True): player.opponent}
-        match_length = None if length in (0, _UNLIMITED) else length
-        state = GameState(
-            position if turn is player else position.flip(),
-            turn=turn,
-            dice=_dice(dice[:2] if turn is player else dice[2:]) if on_turn else None,
-            cube=Cube(value, owners.get((bool(may_double), bool(opponent_may_double)))),
-            score=(scores[player], scores[player.opponent]),
-            match_length=match_length,
-            variant=_ids.rules_for(variant, match_length),
-        )
-        # No field marks the Crawford game. The last two say that it is past, or not played.
-        if _could_be_crawford(state) and not (any(numbers[-2:]) or was_doubled):
-            return replace(state, is_crawford=True)
-        # FIBS tells the doubler of the double only in that neither player may double.
-        if was_doubled or (state.can_double and not (may_double or opponent_may_double)):
-            is_owned = value > 1 and not (may_double and opponent_may_double)
-            cube = Cube(value, turn if is_owned else state.cube.owner)
-            return replace(state, dice=None, cube=cube, double_pending=True)
-        return state
+    return _ids.read(_read, text, _WHAT, variant)
+
+
+def _read(plain: str, variant: Variant) -> GameState:
+    numbers = [
+        _ids.number(field, f"field {index}", -_ids.MAX_NUMBER)
+        for index, field in enumerate(fibs_fields(plain)[3:], 3)
+    ]
+    length, scores, cells = numbers[0], numbers[1:3], numbers[3:29]
+    on_turn, *dice = numbers[29:34]
+    value, may_double, opponent_may_double, was_doubled, colour, direction = numbers[34:40]
+    if abs(colour) != 1 or abs(direction) != 1 or abs(on_turn) > 1:
+        raise FormatError("the turn, the colour and the direction are each 1 or -1")
+    player = _PLAYERS[colour]
+    row = [colour * count for count in cells[::-direction]]
+    position = _ids.complete_position(row, (_ids.checkers(variant),) * 2)
+    turn = _PLAYERS[on_turn] if on_turn else _loser(position, player)
+    owners = {(True, False): player, (False, True): player.opponent}
+    match_length = None if length in (0, _UNLIMITED) else length
+    state = GameState(
+        position if turn is player else position.flip(),
+        turn=turn,
+        dice=_dice(dice[:2] if turn is player else dice[2:]) if on_turn else None,
+        cube=Cube(value, owners.get((bool(may_double), bool(opponent_may_double)))),
+        score=(scores[player], scores[player.opponent]),
+        match_length=match_length,
+        variant=_ids.rules_for(variant, match_length),
+    )
+    # No field marks the Crawford game. The last two say that it is past, or not played.
+    if _could_be_crawford(state) and not (any(numbers[-2:]) or was_doubled):
+        return replace(state, is_crawford=True)
+    # FIBS tells the doubler of the double only in that neither player may double.
+    if was_doubled or (state.can_double and not (may_double or opponent_may_double)):
+        is_owned = value > 1 and not (may_double and opponent_may_double)
+        cube = Cube(value, turn if is_owned else state.cube.owner)
+        return replace(state, dice=None, cube=cube, double_pending=True)
+    return state
 
 
 def dumps(state: GameState) -> str:

@@ -56,25 +56,28 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     >>> state.turn, str(state.dice), state.match_length
     (Player.BLACK, '3-1', 7)
     """
-    with _ids.reading(text, _WHAT, variant) as plain:
-        position_id, match_id = gnubg_parts(plain)
-        fields = _unpack(match_id)
-        if fields["owner"] == 2:
-            raise FormatError("the Match ID names no owner for the cube")
-        if fields["stage"] > _DROPPED:
-            raise FormatError("the Match ID names no stage of a game")
-        length = fields["length"] or None
-        owner = None if fields["owner"] == _CENTRED else Player(fields["owner"])
-        state = GameState(
-            Position.from_id(position_id, checkers=_ids.checkers(variant)),
-            turn=Player(fields["turn"]),
-            cube=Cube(1 << fields["cube"], owner),
-            match_length=length,
-            variant=_ids.rules_for(variant, length, jacoby=not fields["no_jacoby"]),
-        )
-        if result := _result(state, fields):
-            return _finished(state, fields, result)
-        return _in_progress(state, fields)
+    return _ids.read(_read, text, _WHAT, variant)
+
+
+def _read(plain: str, variant: Variant) -> GameState:
+    position_id, match_id = gnubg_parts(plain)
+    fields = _unpack(match_id)
+    if fields["owner"] == 2:
+        raise FormatError("the Match ID names no owner for the cube")
+    if fields["stage"] > _DROPPED:
+        raise FormatError("the Match ID names no stage of a game")
+    length = fields["length"] or None
+    owner = None if fields["owner"] == _CENTRED else Player(fields["owner"])
+    state = GameState(
+        Position.from_id(position_id, checkers=_ids.checkers(variant)),
+        turn=Player(fields["turn"]),
+        cube=Cube(1 << fields["cube"], owner),
+        match_length=length,
+        variant=_ids.rules_for(variant, length, jacoby=not fields["no_jacoby"]),
+    )
+    if result := _result(state, fields):
+        return _finished(state, fields, result)
+    return _in_progress(state, fields)
 
 
 def dumps(state: GameState) -> str:

@@ -36,39 +36,38 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     >>> state.turn, str(state.dice), state.position.id
     (Player.BLACK, '6-4', '4HPhQSDgc/ABMA')
     """
-    with _ids.reading(text, _WHAT, variant) as plain:
-        fields = [*ogid_fields(plain), *[""] * 6]
-        white, black, cube_field, roll, acted, stage, *score, length_field, move, total = fields[
-            :11
-        ]
-        cube, action = _cube(cube_field)
-        length, is_crawford = _length(length_field)
-        if acted not in _PLAYERS:
-            raise FormatError(f"the player who acted last is W or B, not {quote(acted)}")
-        _ids.number(move or "0", "the move number")
-        is_doubled = stage == "D" or (action == "O" and not roll)
-        turn = _PLAYERS[acted] if is_doubled else _PLAYERS[acted].opponent
-        count = _ids.number(total or str(_ids.checkers(variant)), "the number of checkers", 1, 15)
-        position = _ids.complete_position(_cells(white, black), (count, count))
-        rules = _ids.rules_for(
-            variant, length, offers=3 * (is_doubled and cube.owner is turn.opponent)
-        )
-        drop = score_game(turn, Win.SINGLE, Ending.DROP, cube, rules)
-        return GameState(
-            position if turn is Player.BLACK else position.flip(),
-            turn=turn,
-            dice=_ids.dice(roll or "00"),
-            cube=cube,
-            score=(
-                _ids.number(score[0] or "0", "a score"),
-                _ids.number(score[1] or "0", "a score"),
-            ),
-            match_length=length,
-            is_crawford=variant.crawford and is_crawford,
-            variant=rules,
-            double_pending=is_doubled,
-            result=drop if action == "P" else None,
-        )
+    return _ids.read(_read, text, _WHAT, variant)
+
+
+def _read(plain: str, variant: Variant) -> GameState:
+    fields = [*ogid_fields(plain), *[""] * 6]
+    white, black, cube_field, roll, acted, stage, *score, length_field, move, total = fields[:11]
+    cube, action = _cube(cube_field)
+    length, is_crawford = _length(length_field)
+    if acted not in _PLAYERS:
+        raise FormatError(f"the player who acted last is W or B, not {quote(acted)}")
+    _ids.number(move or "0", "the move number")
+    is_doubled = stage == "D" or (action == "O" and not roll)
+    turn = _PLAYERS[acted] if is_doubled else _PLAYERS[acted].opponent
+    count = _ids.number(total or str(_ids.checkers(variant)), "the number of checkers", 1, 15)
+    position = _ids.complete_position(_cells(white, black), (count, count))
+    rules = _ids.rules_for(variant, length, offers=3 * (is_doubled and cube.owner is turn.opponent))
+    drop = score_game(turn, Win.SINGLE, Ending.DROP, cube, rules)
+    return GameState(
+        position if turn is Player.BLACK else position.flip(),
+        turn=turn,
+        dice=_ids.dice(roll or "00"),
+        cube=cube,
+        score=(
+            _ids.number(score[0] or "0", "a score"),
+            _ids.number(score[1] or "0", "a score"),
+        ),
+        match_length=length,
+        is_crawford=variant.crawford and is_crawford,
+        variant=rules,
+        double_pending=is_doubled,
+        result=drop if action == "P" else None,
+    )
 
 
 def dumps(state: GameState) -> str:

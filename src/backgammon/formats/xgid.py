@@ -1,6 +1,6 @@
 """The position IDs of eXtreme Gammon. Black is the bottom player and White the top one."""
 
-from dataclasses import replace
+import functools
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, quote
@@ -36,35 +36,38 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     >>> state.turn, str(state.dice), state.score, state.match_length
     (Player.BLACK, '3-1', (0, 2), 7)
     """
-    with _ids.reading(text, _WHAT, variant) as plain:
-        board, cube_log, owner, turn, roll, bottom, top, flags, length, *limit = xgid_fields(plain)
-        mover = _PLAYERS[number(turn, "the turn", -1, 1)]
-        if mover is None:
-            raise FormatError("the turn is 1 or -1, not 0")
-        cube = Cube(_ids.cube_value(cube_log), _PLAYERS[number(owner, "the cube's owner", -1, 1)])
-        match_length = number(length, "the match length") or None
-        is_money = match_length is None
-        bits = number(flags, "the field of rules", 0, 3 if is_money else 1)
-        offers = _OFFERS.get(roll.upper(), 0)
-        if limit:
-            variant = _limited(variant, number(limit[0], "the cube limit"), cube, offers)
-        if offers > 1:
-            if not is_money:
-                raise FormatError("beavers and raccoons are for money sessions, not matches")
-            cube = Cube(4 * cube.value, mover.opponent)
-        position = _position(board, variant)
-        return GameState(
-            position if mover is Player.BLACK else position.flip(),
-            turn=mover,
-            dice=None if offers else _ids.dice(roll),
-            cube=cube,
-            score=(number(top, "a score"), number(bottom, "a score")),
-            match_length=match_length,
-            is_crawford=variant.crawford and not is_money and bits == 1,
-            variant=_ids.rules_for(variant, match_length, bits & 1 != 0, bits & 2 != 0, offers),
-            double_pending=offers in (1, 3),
-            beaver_pending=offers == 2,
-        )
+    return _ids.read(_read, text, _WHAT, variant)
+
+
+def _read(plain: str, variant: Variant) -> GameState:
+    board, cube_log, owner, turn, roll, bottom, top, flags, length, *limit = xgid_fields(plain)
+    mover = _PLAYERS[number(turn, "the turn", -1, 1)]
+    if mover is None:
+        raise FormatError("the turn is 1 or -1, not 0")
+    cube = _cube(cube_log, owner)
+    match_length = number(length, "the match length") or None
+    is_money = match_length is None
+    bits = number(flags, "the field of rules", 0, 3 if is_money else 1)
+    offers = _OFFERS.get(roll.upper(), 0)
+    if limit:
+        variant = _limited(variant, number(limit[0], "the cube limit"), cube, offers)
+    if offers > 1:
+        if not is_money:
+            raise FormatError("beavers and raccoons are for money sessions, not matches")
+        cube = Cube(4 * cube.value, mover.opponent)
+    position = _position(board, variant)
+    return GameState(
+        position if mover is Player.BLACK else position.flip(),
+        turn=mover,
+        dice=None if offers else _ids.dice(roll),
+        cube=cube,
+        score=(number(top, "a score"), number(bottom, "a score")),
+        match_length=match_length,
+        is_crawford=variant.crawford and not is_money and bits == 1,
+        variant=_ids.rules_for(variant, match_length, bits & 1 != 0, bits & 2 != 0, offers),
+        double_pending=offers in (1, 3),
+        beaver_pending=offers == 2,
+    )
 
 
 def dumps(state: GameState) -> str:
@@ -95,6 +98,12 @@ def dumps(state: GameState) -> str:
     return "XGID=" + ":".join(map(str, fields))
 
 
+@functools.lru_cache(maxsize=64)
+def _cube(exponent: str, owner: str) -> Cube:
+    cube = Cube(_ids.cube_value(exponent), _PLAYERS[number(owner, "the cube's owner", -1, 1)])
+    return CENTRED if cube == CENTRED else cube  # A state checks that one least.
+
+
 def _no_limit(cube: Cube) -> int:
     """An XGID has no word for that: the usual 2**10 stands for it, with room for a raccoon."""
     return max(10, cube.value.bit_length() + 2)
@@ -106,14 +115,16 @@ def _limited(variant: Variant, limit_log: int, cube: Cube, offers: int) -> Varia
         return variant if offers or cube != CENTRED else without_cube(variant)
     if limit_log == _no_limit(cube) or limit_log > MOST_DOUBLINGS or not variant.cube:
         return variant
-    return replace(variant, cube_limit=1 << limit_log)
+    return _ids.changed(variant, cube_limit=1 << limit_log)
 
 
 def _position(board: str, variant: Variant) -> Position:
     """The board as the bottom player sees it."""
     if len(board) != 26:
         raise FormatError(f"the board needs 26 characters, and has {len(board)}")
-    if wrong := [letter for letter in board if letter not in _COUNTS]:
-        raise FormatError(f"the board is written with -, a to o and A to O, not {quote(wrong[0])}")
-    cells = [_COUNTS[letter] for letter in board]
+    try:
+        cells = [_COUNTS[letter] for letter in board]
+    except KeyError as error:
+        wrong = quote(error.args[0])
+        raise FormatError(f"the board is written with -, a to o and A to O, not {wrong}") from None
     return _ids.complete_position(cells, (_ids.checkers(variant),) * 2)

@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from backgammon._base.errors import quote
 from backgammon._rules.player import Player
 from backgammon.formats._mat import positions
 from backgammon.formats._mat.header import Comment
-from backgammon.formats._mat.rows import LEFT, RIGHT, Cell, Kind
+from backgammon.formats._mat.rows import LEFT, RIGHT, ROLL, Cell, Kind
 from backgammon.formats._record.entries import (
     MAX_DIGITS,
     CubeTurn,
@@ -65,19 +66,19 @@ class GameText:
         turns, entries = self.turns, self.record.entries
         # Turns alternate, which shows that the right player opened even if the blank was lost.
         if len(turns) > 1 and turns[0].column is turns[1].column is LEFT and not turns[0].is_placed:
-            turns[0] = turns[0]._replace(column=RIGHT)
+            turns[0].column = RIGHT
         for move, lines in comments.items():
             self._comments.setdefault(min(move, len(turns) + 1), []).extend(lines)
         entries += self._remark(0)
         for move, cell in enumerate(turns, 1):
             if self._settings:
                 self._apply_settings(move - 1)
-            if cell.kind is Kind.ROLL:
+            if cell.kind is ROLL:
                 self._add_roll(cell, move)
             else:
                 # GNU Backgammon writes a raccoon as a second beaver.
                 is_raccoon = move > 1 and turns[move - 2].kind is cell.kind is Kind.BEAVER
-                action = _action(cell._replace(kind=Kind.RACCOON) if is_raccoon else cell)
+                action = _action(replace(cell, kind=Kind.RACCOON) if is_raccoon else cell)
                 entries += [*self._remark(move), action]
         self._apply_settings(len(turns))
         entries += self._remark(len(turns) + 1)
@@ -86,12 +87,11 @@ class GameText:
         return self.record
 
     def _add_roll(self, cell: Cell, move: int) -> None:
-        line, player, _, head, text, _ = cell
-        entries = self.record.entries
-        thrown = _thrown(head)
+        line, player, text, entries = cell.line, cell.column, cell.text, self.record.entries
+        thrown, is_record = _thrown(cell.head), "(" in text and text[:7].lower() == "illegal"
         if thrown == (0, 0):
             # Nothing was rolled: the player resigned, or release 1.0 set a position.
-            if positions.is_record(text):
+            if is_record:
                 entries.append(positions.read_record(line, text, player))
                 self.record.tags.setdefault("starter", Tag(line, str(player)))
                 return
@@ -100,7 +100,7 @@ class GameText:
         entries.append(Roll(line, player, thrown))
         if self._comments:
             entries += self._remark(move)
-        if positions.is_record(text):
+        if is_record:
             entries.append(positions.read_record(line, text, player.opponent))
         else:
             entries.append(Moves(line, _moves(text)))
@@ -129,7 +129,7 @@ class GameText:
         outcome = Outcome(chosen.line, _winner(chosen), _number(chosen) or 0, is_certain=False)
         if chosen.is_placed:
             row = [cell.kind for cell in self.turns[-1:] if cell.line == chosen.line]
-            return outcome._replace(is_certain=True, is_beside_play=row == [Kind.ROLL])
+            return outcome._replace(is_certain=True, is_beside_play=row == [ROLL])
         # "Resigned" stands in either column.
         placed = [c for c in self.results if c.is_placed and c.head.lower() != "resigned"]
         if placed:

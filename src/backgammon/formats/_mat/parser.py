@@ -27,10 +27,10 @@ MAX_LINE = 1_000
 MAX_STRAY_LINES = 1_000
 
 _FLAGS = re.ASCII | re.IGNORECASE
-_LINE_END = re.compile(r"\r{0,2}\n|\r")
+_LINE_END = re.compile(r"\r\r?\n|\r")
 _ODD_SPACE = re.compile("[\v\f\x85\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 # The last are a terminal's colour codes.
-_INVISIBLE = re.compile("[\0\x1a\u200b\ufeff]|\x1b\\[[0-9;]{0,20}m")
+_INVISIBLE = re.compile("\0|\x1a|\u200b|\ufeff|\x1b\\[[0-9;]{0,20}m")
 _MONEY = r"money\s+(?:session|game|match|play)|unlimited(?:\s+(?:session|game|match|point))?"
 _LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b[^:]*", _FLAGS)
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
@@ -49,7 +49,7 @@ def parse(content: str | bytes, encoding: str | None) -> list[Record]:
     if not _LENGTH_HINT.search(text, 0, HEAD):
         raise _not_a_transcript()
     parser = _Parser()
-    for number, line in enumerate(_LINE_END.split(text), 1):
+    for number, line in enumerate(_LINE_END.sub("\n", text).split("\n"), 1):
         if line := line.rstrip():
             parser.read(number, line)
     return parser.finish()

@@ -19,11 +19,6 @@ _LETTERS = "-" + string.ascii_uppercase[:15] + string.ascii_lowercase[14::-1]
 _COUNTS = {_LETTERS[count]: count for count in range(-15, 16)}
 
 
-def is_record(text: str) -> bool:
-    """Whether an entry gives a position in place of moves."""
-    return text[:7].lower() == "illegal" and "(" in text
-
-
 def read_record(line: int, text: str, mover: Player) -> SetUp | Unreadable:
     """The board in ``Illegal play (...)``, which is seen by the next mover."""
     found = _RECORD.match(text)

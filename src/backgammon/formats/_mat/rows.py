@@ -3,6 +3,7 @@
 import enum
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from backgammon._rules.player import Player
@@ -33,7 +34,8 @@ class Kind(enum.Enum):
     GARBLED = r"(?!)"
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True)
+class Cell:
     """What stands in one column of one row."""
 
     line: int
@@ -64,9 +66,10 @@ _POSITION_RECORD = re.compile(r"illegal +play *\((?:.*?; *\)|[^)]*\)?)", _FLAGS)
 _HEAD = re.compile(
     r"(?<![^ )])(?:" + "|".join(f"(?P<{kind.name}>{kind.value})" for kind in Kind) + ")", _FLAGS
 )
-_ROLL_AND_MOVES = r" +(\d\d:)((?: (?:\d\d?|[Bb]ar)/[\dOof/*()]+)*)"
-_USUAL_ROW = re.compile(rf" *(\d{{1,9}})\){_ROLL_AND_MOVES}( ?){_ROLL_AND_MOVES} *", re.ASCII)
-_ROLL = Kind.ROLL
+_MOVES = r"[ \d/*BbarOof]*"  # No keyword has only these letters.
+_ROLL_AND_MOVES = rf" (\d\d:)({_MOVES}(?:\(\d\){_MOVES})*)"
+_USUAL_ROW = re.compile(rf" *(\d{{1,9}})\) *{_ROLL_AND_MOVES}{_ROLL_AND_MOVES}", re.ASCII)
+ROLL = Kind.ROLL  # A member is slow to look up.
 
 
 class Rows:
@@ -83,12 +86,12 @@ class Rows:
         """The cells of a row of two rolls with their moves, as nine rows in ten are; else none."""
         if (row := _USUAL_ROW.fullmatch(line)) is None:
             return ()
-        count, left, left_moves, spacing, right, right_moves = row.groups()
+        count, left, left_moves, right, right_moves = row.groups()
         self._count(number, count)
-        self.has_spacing = self.has_spacing or bool(spacing)
+        self.has_spacing = self.has_spacing or left_moves.endswith(" ")
         return (
-            Cell(number, LEFT, _ROLL, left, left_moves[1:]),
-            Cell(number, RIGHT, _ROLL, right, right_moves[1:]),
+            Cell(number, LEFT, ROLL, left, left_moves.strip()),
+            Cell(number, RIGHT, ROLL, right, right_moves.strip()),
         )
 
     def read(self, number: int, line: str, *, is_over: bool) -> tuple[list[Cell] | None, str]:

@@ -6,6 +6,7 @@ file an entry stands.
 
 import dataclasses
 import enum
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -28,13 +29,16 @@ def digits(points: int) -> str:
     return str(points)
 
 
-class Roll(NamedTuple):
+# These two are most of a file, and a dataclass is quicker to make than a named tuple.
+@dataclasses.dataclass(slots=True)
+class Roll:
     line: int
     player: Player
     thrown: tuple[int, int]
 
 
-class Moves(NamedTuple):
+@dataclasses.dataclass(slots=True)
+class Moves:
     """The play of the roll before it."""
 
     line: int
@@ -143,9 +147,14 @@ class GameRecord:
     oddities: list[tuple[int, str]] = dataclasses.field(default_factory=list)
     """What the reader itself found odd, with the line."""
 
+    @functools.cached_property
+    def cube_entries(self) -> list[CubeTurn | SetUp]:
+        """The few entries that may say something of the cube, once all are read."""
+        return [entry for entry in self.entries if type(entry) is CubeTurn or type(entry) is SetUp]
+
     def first(self, *actions: Turning) -> CubeTurn | None:
         """The first of these cube actions in the game."""
-        turns = (entry for entry in self.entries if isinstance(entry, CubeTurn))
+        turns = (entry for entry in self.cube_entries if isinstance(entry, CubeTurn))
         return next((turn for turn in turns if turn.action in actions), None)
 
     def opening(self) -> tuple[SetUp | None, object]:

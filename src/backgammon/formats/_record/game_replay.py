@@ -1,5 +1,6 @@
 """The turns of one written game, played through the rules."""
 
+import contextlib
 from collections.abc import Callable
 
 from backgammon import events
@@ -12,14 +13,14 @@ from backgammon._base.errors import (
     Reason,
     quote,
 )
-from backgammon._board.dice import ROLLS, Dice
+from backgammon._board.dice import Dice
 from backgammon._board.notation import read_legs
 from backgammon._board.position import Plays
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, history_of
 from backgammon._rules.notes import Note
 from backgammon._rules.player import Player
 from backgammon._rules.replay import perform
-from backgammon._rules.state import Phase, offers_made
+from backgammon._rules.state import GameState, Phase, offers_made
 from backgammon.formats._record import board
 from backgammon.formats._record.entries import (
     CubeTurn,
@@ -36,7 +37,6 @@ from backgammon.formats._record.remarks import as_note
 
 _STOPPED = "the game is replayed up to here"
 _HALF_A_PLAY = (Reason.MORE_DICE, Reason.LARGER_DIE)
-_ROLLED = {(p, pair): events.Rolled(p, dice, pair) for p in Player for pair, dice in ROLLS.items()}
 _CUBE_EVENTS: dict[Turning, type[events.Event]] = {
     Turning.DOUBLE: events.Doubled,
     Turning.TAKE: events.Took,
@@ -60,8 +60,7 @@ class GameReplay:
         self.has_stopped = False
         # After an invalid cube action, the written points cannot be checked.
         self.cube_is_invalid = False
-        # The length of the game's history, which is too slow to ask for at each remark.
-        self._events = 0
+        self._history = history_of(game)
         self._roll: Roll | None = None
         self._cube_turn: CubeTurn | None = None
         self._last = next((e for e in reversed(record.entries) if not isinstance(e, Remark)), None)
@@ -81,84 +80,74 @@ class GameReplay:
             self._answer_double(outcome.line)
 
     def _follow(self, entry: Entry) -> None:
-        if isinstance(entry, Remark):
-            self.notes.append(as_note(entry, self.game.state, self.number, self._events))
-        elif isinstance(entry, SetUp):
+        history = self._history
+        if type(entry) is Remark:
+            self.notes.append(as_note(entry, history.state, self.number, len(history.earlier)))
+        elif type(entry) is SetUp:
             self._set_up(entry)
-        elif self.game.is_over:
+        elif history.is_over:
             raise IllegalActionError("the game is already over")
-        elif isinstance(entry, Roll):
-            self._throw(entry)
-        elif isinstance(entry, Moves):
-            self._play(entry)
-        elif isinstance(entry, CubeTurn):
+        elif type(entry) is Roll:
+            if self._cube_turn:
+                self._answer_double(entry.line)
+            self._roll, self._cube_turn = entry, None
+            if history.add_roll(entry.player, entry.thrown) is None:
+                perform(self.game, events.Rolled(entry.player, Dice(*entry.thrown), entry.thrown))
+        elif type(entry) is Moves:
+            self._play(entry, history.state)
+        elif type(entry) is CubeTurn:
             self._turn_cube(entry)
-        else:
+        elif type(entry) is Unreadable:
             raise FormatError(entry.why)
-
-    def _do(self, event: events.Event) -> None:
-        perform(self.game, event)
-        self._events += 1
-
-    def _throw(self, entry: Roll) -> None:
-        if self._cube_turn:
-            self._answer_double(entry.line)
-        self._roll, self._cube_turn = entry, None
-        player, thrown = entry.player, entry.thrown
-        self._do(_ROLLED.get((player, thrown)) or events.Rolled(player, Dice(*thrown), thrown))
 
     def _answer_double(self, line: int) -> None:
         if self.game.phase is Phase.DOUBLE:
             # GNU Backgammon does not write that a raccoon is taken.
             if offers_made(self.game.state) == 1:
                 self.report(line, "the double has no answer; read as taken")
-            self._do(events.Took(self.game.turn.opponent))
+            perform(self.game, events.Took(self.game.turn.opponent))
 
-    def _play(self, entry: Moves) -> None:
-        game = self.game
-        plays = game.legal_plays()
-        play = board.find_play(plays, entry.after) if entry.after else None
-        if play is None:
-            legs = read_legs(entry.text or "")
-            if not legs:
-                return self._play_nothing(entry, plays)
+    def _play(self, entry: Moves, state: GameState) -> None:
+        text, after = entry.text, entry.after
+        play = board.find_play(state.legal_plays(), after) if after else None
+        if play is None and text and (dice := state.dice) is not None:
             try:
-                play = board.find_play(plays, board.moved(game.position, legs))
-            except FormatError:
-                play = None
-            if play is None:
-                return self._play_oddly(entry, legs)
-        game.play(play)
-        self._events += 1
+                play = state.position.parse_play(text, dice)
+            except BackgammonError as error:
+                return self._play_oddly(entry, error)
+        if play is None:
+            return self._play_nothing(entry, state.legal_plays())
+        self.game.play(play)
         return None
 
-    def _play_oddly(self, entry: Moves, legs: list[tuple[int, int]]) -> None:
-        """Moves that, made just as written, are no legal play. They may still hit on the way."""
-        game = self.game
-        assert entry.text
-        assert game.dice
-        try:
-            play = game.position.parse_play(entry.text, game.dice)
-        except AmbiguousPlayError as error:
-            play = game.position.parse_play(error.choices[0], game.dice)
+    def _play_oddly(self, entry: Moves, error: BackgammonError) -> None:
+        """Moves that are not the notation of one legal play. They may still lead to its board."""
+        game, plays = self.game, self.game.legal_plays()
+        if not (legs := read_legs(entry.text or "")):
+            return self._play_nothing(entry, plays)
+        play = None
+        with contextlib.suppress(FormatError):
+            play = board.find_play(plays, board.moved(game.position, legs))
+        if play is None and isinstance(error, AmbiguousPlayError):
+            play = game.position.parse_play(error.choices[0], plays[0].dice)
             self.report(
                 entry.line, f"{self._shown(entry)} leaves open which blot is hit; read as {play}"
             )
-        except BackgammonError as error:
-            is_half = isinstance(error, IllegalPlayError) and error.reason in _HALF_A_PLAY
-            if is_half and entry is self._last and self.record.outcome:
-                return  # Someone resigned in the middle of the play.
+        is_half = isinstance(error, IllegalPlayError) and error.reason in _HALF_A_PLAY
+        if play is not None:
+            game.play(play)
+        # Someone may have resigned in the middle of the last play.
+        elif not (is_half and entry is self._last and self.record.outcome):
             self._set_board(board.moved(game.position, legs))
             self.report(entry.line, f"{self._shown(entry)} is not a legal play: {error}; it stands")
-            return
-        self._do(events.Played(game.turn, play))
+        return None
 
     def _play_nothing(self, entry: Moves, plays: Plays) -> None:
         is_unknown = entry.text is None
         if entry is self._last and (is_unknown or not (entry.text or plays[0].is_pass)):
             return  # The player rolled and then resigned, or the record ends.
         if plays[0].is_pass or (is_unknown and len(plays) == 1):
-            self._do(events.Played(self.game.turn, plays[0]))
+            self.game.play(plays[0])
         elif is_unknown:
             raise IllegalActionError("the play is not recorded")
         else:
@@ -189,7 +178,7 @@ class GameReplay:
         """Rule that the next mover sees this board."""
         game = self.game
         totals = (game.position.flip() if game.dice else game.position).checkers
-        self._do(events.PositionSet(game.turn, board.position_of(cells, totals)))
+        perform(self.game, events.PositionSet(game.turn, board.position_of(cells, totals)))
 
     def _turn_cube(self, entry: CubeTurn) -> None:
         game, action = self.game, entry.action
@@ -199,9 +188,9 @@ class GameReplay:
             return  # What follows takes the beaver.
         try:
             if action is Turning.BEAVER and state.double_pending and state.match_length:
-                self._do(events.Took(entry.player))
+                perform(self.game, events.Took(entry.player))
                 raise IllegalActionError("a match has no beavers, so it is read as a take")
-            self._do(_CUBE_EVENTS[action](entry.player))
+            perform(self.game, _CUBE_EVENTS[action](entry.player))
             due = game.cube.value << game.state.double_pending
             if entry.value not in (None, due):
                 raise IllegalActionError(f"the cube goes to {quote(due)}")

@@ -32,7 +32,6 @@ from backgammon.formats._record.entries import (
     GameRecord,
     Holds,
     Record,
-    SetUp,
     Tag,
     Turning,
     digits,
@@ -62,13 +61,14 @@ _SWITCHES = {
     "RollOffIsFirstRoll": "roll_off_is_first_roll",
     "WinnerStarts": "winner_starts",
 }
+_SPACERS = str.maketrans("", "", " _()-")
 _MEANINGS = dict.fromkeys(("on", "yes", "true", "1"), True)
 _MEANINGS |= dict.fromkeys(("off", "no", "false", "0"), False)
 
 
 def tag_key(name: str) -> str:
     """The key under which a tag is kept, however it is spelled."""
-    return re.sub("[ _()-]", "", name).lower()
+    return name.translate(_SPACERS).lower()
 
 
 RULE_KEYS = frozenset(
@@ -199,11 +199,8 @@ def stated_cube(record: Record) -> bool | None:
     named = _KNOWN.get(tag_key(word(tags, "Variation")))
     if named is TAVLA:
         return False
-    entries = (entry for game in record.games for entry in game.entries)
-    if any(isinstance(entry, CubeTurn) for entry in entries):
-        return True
-    set_ups = (e for game in record.games for e in game.entries if isinstance(e, SetUp))
-    if any(set_up.cube not in (None, CENTRED) for set_up in set_ups):
+    entries = (entry for game in record.games for entry in game.cube_entries)
+    if any(isinstance(entry, CubeTurn) or entry.cube not in (None, CENTRED) for entry in entries):
         return True
     if limit := word(tags, "CubeLimit"):
         return limit != "1"

@@ -58,7 +58,7 @@ class Node:
         return key in self._as(dict)
 
     def __getitem__(self, key: str) -> "Node":
-        if key not in self:
+        if key not in self._as(dict):
             raise self.error(f'"{key}" is missing')
         return Node(self.value[key], f"{self.path}.{key}" if self.path else key, self.version)
 
@@ -76,7 +76,10 @@ class Node:
         return self._as(int)
 
     def integers(self) -> tuple[int, ...]:
-        return tuple(item.integer() for item in self.items())
+        numbers = self._as(list)
+        if {*map(type, numbers)} != {int}:
+            numbers = [item.integer() for item in self.items()]
+        return tuple(numbers)
 
     def number(self) -> float:
         number = self.value if type(self.value) is float else self.integer()

@@ -6,7 +6,7 @@ from typing import Any
 
 from backgammon import events
 from backgammon._base.errors import FormatError, IllegalActionError, InvalidDiceError
-from backgammon._board.dice import Dice, check_die
+from backgammon._board.dice import ROLLS, Dice, check_die
 from backgammon._board.position import Position
 from backgammon._rules.clock import Clock, Timekeeper, Timer, Turn, as_seconds
 from backgammon._rules.cube import Cube
@@ -16,10 +16,11 @@ from backgammon._rules.fair_dice import FairDice, is_commitment, verify_dice
 from backgammon._rules.game import Game, read_play, roll_off_dice
 from backgammon._rules.match import Match, saved_parts
 from backgammon._rules.plain import ACTIONS, PLAYERS, WINS_BY_NAME, write_player, write_position
-from backgammon._rules.player import Player, as_names, as_score
+from backgammon._rules.player import Player, as_names
 from backgammon._rules.replay import perform
 from backgammon._rules.scoring import Ending, Result
 from backgammon._rules.state import GameState, Phase
+from backgammon._rules.state_core import as_score
 from backgammon._rules.timed_game import on_the_clock
 from backgammon._rules.variant import Variant
 from backgammon.formats._save.node import Node
@@ -162,7 +163,7 @@ def _replay(node: Node, game: Game, stream: DiceStream) -> None:
             event, turn = _event(entry, game), game.turn
             perform(game, event)
             # The rules check the player of every other event.
-            if isinstance(event, events.RolledOff | events.PositionSet):
+            if type(event) in (events.RolledOff, events.PositionSet):
                 actual = game.turn if isinstance(event, events.RolledOff) else turn
                 if actual is not event.player:
                     raise entry["player"].error(f"replaying gives {PLAYERS[actual]}")
@@ -243,8 +244,7 @@ def _variant(node: Node) -> Variant:
     # Since version 2, a save may leave out a rule that is at its default.
     flags = (rule for rule in RULES if rule in node or node.version == 1)
     rules: dict[str, Any] = {rule: node[rule].flag() for rule in flags}
-    readers = Node.flag, Node.integer, lambda limit: limit.optional(Node.integer)
-    for rule, read in zip(LATER_RULES, readers, strict=True):
+    for rule, read in zip(LATER_RULES, (Node.flag, Node.integer, _limit), strict=True):
         if rule in node:
             rules[rule] = read(node[rule])
     with node:
@@ -288,6 +288,10 @@ def _resignation(node: Node) -> events.Resigned:
     return events.Resigned(_player(node["player"]), node["win"].choice(WINS_BY_NAME))
 
 
+def _limit(node: Node) -> int | None:
+    return node.optional(Node.integer)
+
+
 def _position(node: Node) -> Position:
     with node:
         return Position(node.integers())
@@ -295,14 +299,14 @@ def _position(node: Node) -> Position:
 
 def _dice(node: Node) -> tuple[int, ...]:
     with node:
-        return tuple(check_die(die) for die in node.integers())
+        return tuple(map(check_die, node.integers()))
 
 
 def _roll(node: Node) -> Dice:
     dice = _dice(node)
     if len(dice) != 2:
         raise node.error(f"a roll is 2 dice, not {len(dice)}")
-    return Dice(*dice)
+    return ROLLS[dice]
 
 
 def _score(node: Node) -> tuple[int, int]:

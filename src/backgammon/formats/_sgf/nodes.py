@@ -5,7 +5,7 @@ import re
 from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._board.row import MAX_CHECKERS
 from backgammon._rules.cube import Cube
-from backgammon._rules.player import Player
+from backgammon._rules.player import OPPONENT, Player
 from backgammon.formats._record.entries import (
     MAX_DIGITS,
     CubeTurn,
@@ -23,7 +23,8 @@ from backgammon.formats._sgf.syntax import Node
 
 PLAYERS = dict(zip(points.COLOURS, Player, strict=True))
 
-_ROLL = re.compile(r"([0-9])([0-9])(.*)")
+_WHITE, _BLACK = Player
+_THROWN = {f"{one}{other}": (one, other) for one in range(10) for other in range(10)}
 _CUBE_VALUE = re.compile(rf"[0-9]{{1,{MAX_DIGITS}}}")
 _ANSWERS = {"take": Turning.TAKE, "drop": Turning.DROP}
 _OFFERS = (Turning.DOUBLE, Turning.BEAVER, Turning.RACCOON)
@@ -60,21 +61,28 @@ class GameNodes:
         self._offers = 0
         self._next_roller = Player.WHITE
         self._cube: dict[str, str] = {}
-        self._next = _Arrangement()
+        self._next: _Arrangement | None = None
         for node in nodes:
-            self._arrange(node)
-            for colour, player in PLAYERS.items():
-                if colour in node.properties:
-                    self._act(node, player, "".join(node.text(colour).split()).lower())
+            given = node.properties
+            if len(given) > 1 or not ("W" in given or "B" in given):
+                self._arrange(node)
+            if "W" in given:
+                self._act(node, _WHITE, given["W"][0])
+            if "B" in given:
+                self._act(node, _BLACK, given["B"][0])
         self._set_up(None)
 
+    def _arranged(self) -> _Arrangement:
+        self._next = self._next or _Arrangement()
+        return self._next
+
     def _arrange(self, node: Node) -> None:
-        given, next_ = node.properties, self._next
+        given, next_ = node.properties, self._arranged()
         is_action = "W" in given or "B" in given
         if given.keys() & {"AE", "AW", "AB"}:
             if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
                 self._set_up(None)
-                next_ = self._next
+                next_ = self._arranged()
             # Checkers that open a game, with nothing cleared, are the whole board.
             is_whole = not ("AE" in given or next_.checkers or self.actions)
             try:
@@ -94,12 +102,12 @@ class GameNodes:
             next_.cube[name.replace("CO", "CP")] = node.text(name).strip().upper()
             next_.line = next_.line or node.line
         turn = PLAYERS.get(node.text("PL").strip().upper())
-        if (dice := _ROLL.fullmatch(node.text("DI").strip())) and not is_action:
+        if (thrown := _THROWN.get(node.text("DI").strip()[:2])) and not is_action:
             if next_.roll_comes_first:
                 self._set_up(turn)
-                next_ = self._next
+                next_ = self._arranged()
             roller = turn or next_.turn or self._next_roller
-            next_.roll = Roll(node.line, roller, (int(dice[1]), int(dice[2])))
+            next_.roll = Roll(node.line, roller, thrown)
             next_.remarks = self._remarks(node, roller)
         elif "C" in given and not is_action:
             next_.comments.append(Remark(node.text("C")))
@@ -107,8 +115,7 @@ class GameNodes:
 
     def _set_up(self, actor: Player | None) -> None:
         """Enter what was arranged, now that it is known who acts next."""
-        arranged, entries = self._next, self.record.entries
-        self._next = _Arrangement()
+        arranged, entries, self._next = self._arranged(), self.record.entries, None
         entries += arranged.comments
         rolled: list[Entry] = []
         if arranged.roll and arranged.roll.player is not actor:
@@ -135,12 +142,15 @@ class GameNodes:
         return SetUp(arranged.line, board, cube, arranged.turn, points.cells_but(arranged.cleared))
 
     def _act(self, node: Node, player: Player, action: str) -> None:
-        if _RESIGNATION.fullmatch(action):
+        action = "".join(action.split()).lower()
+        thrown = _THROWN.get(action[:2])
+        if thrown is None and _RESIGNATION.fullmatch(action):
             self.record.shows_resignation = action != "reject"
             if "C" in node.properties:
-                self._next.comments.append(Remark(node.text("C")))
+                self._arranged().comments.append(Remark(node.text("C")))
             return
-        self._set_up(player)
+        if self._next:
+            self._set_up(player)
         self.actions += 1
         self.may_be_position = False
         entries, offers, self._offers = self.record.entries, self._offers, 0
@@ -155,15 +165,18 @@ class GameNodes:
             entries += remark, CubeTurn(node.line, player, turning)
             return
         try:
-            if (roll := _ROLL.fullmatch(action)) is None:
+            if thrown is None:
                 raise FormatError("it is neither a roll nor an action")
-            moves = Moves(node.line, points.read_moves(roll[3], player))
+            moves = Moves(node.line, points.read_moves(action[2:], player))
         except FormatError as error:
             entries.append(Unreadable(node.line, action, str(error)))
             return
-        self._next_roller = player.opponent
-        rolled = Roll(node.line, player, (int(roll[1]), int(roll[2])))
-        entries += [e for e in (before_roll, rolled, remark, moves) if e != _NOTHING]
+        self._next_roller = OPPONENT[player]
+        rolled = Roll(node.line, player, thrown)
+        if remark is _NOTHING:
+            entries += rolled, moves
+        else:
+            entries += [e for e in (before_roll, rolled, remark, moves) if e != _NOTHING]
 
     def _remarks(self, node: Node, player: Player) -> tuple[Remark, Remark]:
         """What a node says about the choice not to double, and about its own action."""

@@ -16,18 +16,15 @@ _MOST_PLACES = 1_000
 _POINTS = string.ascii_lowercase[:24]
 # For each player, by that player's own numbering.
 _LETTERS = (f"z{_POINTS}y", f"z{_POINTS[::-1]}y")
-_NOTATION = [
-    {letters[a] + letters[b]: f"{a}/{b}" for a in range(BAR + 1) for b in range(BAR + 1)}
-    for letters in _LETTERS
-]
+_NUMBERS = [bytes.maketrans(letters.encode(), bytes(range(BAR + 1))) for letters in _LETTERS]
 
 
 def read_moves(letters: str, player: Player) -> str:
     """Pairs of letters as notation."""
-    try:
-        return " ".join([_NOTATION[player][letters[n : n + 2]] for n in range(0, len(letters), 2)])
-    except KeyError:
-        raise FormatError("its moves are not pairs of letters") from None
+    if len(letters) % 2 or letters.strip(string.ascii_lowercase):
+        raise FormatError("its moves are not pairs of letters")
+    numbers = letters.encode().translate(_NUMBERS[player])
+    return ("%d/%d " * (len(letters) // 2) % tuple(numbers))[:-1]
 
 
 def write_moves(play: Play, player: Player) -> str:

@@ -42,6 +42,7 @@ _FIRST_NODE = "FF GM CA AP MI PW PB DT RU RE GS"
 _LATER_NODES = "W B C AE AW AB CV CP CO PL DI A DA DO BM DC BC LU ZA ZD GW GB MR"
 READ = {*FACTS, TAGS, *_FIRST_NODE.split(), *_LATER_NODES.split()}
 
+_WITHOUT_CRAWFORD = dataclasses.replace(TOURNAMENT, crawford=False)
 _MOST_NAMED = 20
 # The second byte of a Shift-JIS character may be a backslash, which a wrong guess leaves alone.
 _HALF_A_CHARACTER = re.compile(r"(?<=[^\0-\x7f])\\(?=\][A-Z]{2}\[)")
@@ -125,7 +126,7 @@ def _begin_match(root: Node, info: dict[str, int]) -> Record:
             tags["variation"] = name
     tags |= _pairs(root, TAGS)
     record = Record(root.line, length, (white, black))
-    record.usual_rules = dataclasses.replace(TOURNAMENT, crawford=not length)
+    record.usual_rules = _WITHOUT_CRAWFORD if length else TOURNAMENT
     record.tags = {key: Tag(root.line, text) for key, text in tags.items()}
     facts = {field: root.text(name) for name, field in FACTS.items()}
     date = read_date(root.text("DT"))

@@ -1,32 +1,33 @@
+# cython: autotestdict=False, boundscheck=True
 """One game's supply of dice."""
+
+cimport cython
+
+from backgammon._rules.thrower cimport FairThrower, Thrower
 
 from backgammon._base.errors import IllegalActionError, InvalidDiceError
 from backgammon._board.dice import check_die
-from backgammon._rules.dice_sources import DiceSource, RandomDice
-from backgammon._rules.fair_dice import NO_SEEDS, FairDice, claim, throw
+from backgammon._rules.dice_sources import RandomDice
+from backgammon._rules.fair_dice import FairDice, claim
+
+cdef object RANDOM_DICE = RandomDice, FAIR_DICE = FairDice
 
 # Honest dice tie this often in a row once in 10**77 games; a broken source would tie for ever.
 _MOST_TIES = 100
 
 
-class DiceStream:
+@cython.final
+cdef class DiceStream:
     """Draws checked dice from a source, and keeps a fair game's commitment and seed.
 
     A die that was drawn for a roll which then failed stays `ahead` for the next try, so that a
     refusal does not change the dice.
     """
 
-    def __init__(self, commitment: str | None = None) -> None:
-        self.source: DiceSource | None = None
-        self.commitment = commitment
-        self.seed: bytes | None = None
-        self.player_seeds = NO_SEEDS
-        self.ahead: list[int] = []
-        self.next_fair_die = 0
-        # Set by a match that has moved on. The game then takes no more actions.
-        self.is_closed = False
+    def __init__(self, commitment=None):
+        self.commitment, self.player_seeds, self.ahead = commitment, (None, None), []
 
-    def draw_from(self, source: DiceSource | None, thrown: int = 0) -> None:
+    def draw_from(self, source, thrown=0):
         """Draw from this source from now on, or from random dice."""
         if source is None:
             source = RandomDice()
@@ -41,34 +42,50 @@ class DiceStream:
         self.source = source
         self.next_fair_die = thrown
 
-    def die(self) -> int:
+    def die(self):
         """Use up the next die."""
         return self.take(1)[0]
 
-    def look_ahead(self, count: int) -> None:
-        """Have at least so many dice ahead."""
-        source, ahead = self.source, self.ahead
-        while len(ahead) < count:
-            if type(source) is FairDice:
-                # By number, so that nothing else done with the source can put the game out of step.
-                ahead.append(throw(source, self.next_fair_die, self.player_seeds))
-                self.next_fair_die += 1
-            elif source is not None:
-                ahead.append(check_die(source.die()))
-            else:
-                raise IllegalActionError(
-                    "cannot roll: this game has fair dice but was loaded without their seed; "
-                    "load it with dice=FairDice(secret)"
-                )
+    cdef int draw(self) except -1:
+        cdef int die
+        source = self.source
+        if type(source) is RANDOM_DICE:
+            return (<Thrower>source).throw_die()
+        if type(source) is FAIR_DICE:
+            # By number, so that nothing else done with the source can put the game out of step.
+            die = (<FairThrower>source).die_at(self.next_fair_die, self.player_seeds)
+            self.next_fair_die += 1
+            return die
+        if source is None:
+            raise IllegalActionError(
+                "cannot roll: this game has fair dice but was loaded without their seed; "
+                "load it with dice=FairDice(secret)"
+            )
+        return check_die(source.die())
 
-    def take(self, count: int) -> tuple[int, ...]:
+    cpdef look_ahead(self, Py_ssize_t count):
+        """Have at least so many dice ahead."""
+        while len(self.ahead) < count:
+            self.ahead.append(self.draw())
+
+    cpdef tuple take(self, Py_ssize_t count):
         """Use up the next dice."""
         self.look_ahead(count)
         dice = tuple(self.ahead[:count])
         del self.ahead[:count]
         return dice
 
-    def roll_off_length(self) -> int:
+    cdef int take_two(self, int* first, int* second) except -1:
+        # Our own sources give both dice or neither, so none has to wait in `ahead`.
+        kind = type(self.source)
+        if (kind is RANDOM_DICE or kind is FAIR_DICE) and not self.ahead:
+            first[0] = self.draw()
+            second[0] = self.draw()
+        else:
+            first[0], second[0] = self.take(2)
+        return 0
+
+    def roll_off_length(self):
         """How many dice the roll-off takes, ties included."""
         for count in range(2, 2 * _MOST_TIES + 1, 2):
             self.look_ahead(count)
@@ -76,13 +93,13 @@ class DiceStream:
                 return count
         raise InvalidDiceError(f"the source of dice tied the roll-off {_MOST_TIES} times in a row")
 
-    def reveal(self) -> None:
+    def reveal(self):
         """Publish the seed, if this stream has it."""
         if isinstance(self.source, FairDice):
             self.seed = self.source.reveal()
 
 
-def as_stream(dice: DiceSource | None) -> DiceStream:
+def as_stream(dice):
     """A stream that draws from this source. A reader of records passes a stream of its own."""
     if isinstance(dice, DiceStream):
         return dice
