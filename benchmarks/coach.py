@@ -2,7 +2,7 @@
 
     python benchmarks/coach.py FOLDER [--only PART ...] [--jobs N] [--weights FILE] [--quick]
 
-FOLDER holds money.jsonl.xz, match.jsonl.xz and backgames.jsonl.xz, in the form that
+FOLDER holds money, match, classic-backgames and paskogammon, each as .jsonl.xz in the form that
 `bots.benchmark` reads. The parts `speed` and `duel` need the gnubg program.
 """
 
@@ -21,7 +21,7 @@ from pathlib import Path
 
 import backgammon as bg
 from backgammon import bots, coach
-from backgammon._engine.evaluator import Evaluator
+from backgammon._base.statistics import mean_and_margin
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.formats import xgid
 
@@ -29,14 +29,15 @@ BEAROFFS = Path(__file__).parents[1] / "tests" / "data" / "bearoffs.jsonl"
 OUTSIDE_PRIME = "XGID=-GG-----c-bbbbbb--------A-:0:0:-1:21:0:0:0:1:10"
 # It takes an engine no time, once the engine has started.
 EASY = bg.GameState(bg.Position.from_points({6: 2, 5: 1}, {6: 1}), dice=(2, 1))
-ORDINARY, BACKGAMES = ("money", "match"), ("backgames",)
+ORDINARY = "money", "match"
+SETS = ORDINARY, ("classic-backgames",), ("paskogammon",)
 
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
     scratch: Path
-    evaluator: Evaluator
+    evaluator: bots.Evaluator
     executor: Executor | None
     games: int
     quick: bool
@@ -84,15 +85,13 @@ def shown(result: bots.BenchmarkResult) -> str:
 
 
 def plies(run: Run) -> None:
-    ordinary, backgames = run.decisions(ORDINARY), run.decisions(BACKGAMES)
+    files = [run.decisions(names) for names in SETS]
 
     def row(depth: int) -> list[object]:
         bot = coach.Coach(depth, evaluator=run.evaluator)
-        result = run.rate(bot, ordinary)
-        apart = (f"{rating or 0:.2f}" for rating in (result.play_rating, result.cube_rating))
-        return [depth, shown(result), *apart, shown(run.rate(bot, backgames))]
+        return [depth, *(shown(run.rate(bot, file)) for file in files)]
 
-    table(["plies", "PR, money and match", "plays", "cube", "PR, backgames"], map(row, range(3)))
+    table(["plies", "money and match", "classic backgames", "Paskogammon"], map(row, range(3)))
 
 
 def levels(run: Run) -> None:
@@ -102,9 +101,12 @@ def levels(run: Run) -> None:
 
 
 def champion(run: Run) -> None:
-    sample = run.decisions(ORDINARY, 2000)
-    rows = ((name, shown(run.rate(run.level(name), sample))) for name in coach.LEVELS[4:])
-    table(["level", "PR on the fixed sample"], rows)
+    """Paired with master, since the luck of the sample is larger than the gain."""
+    sample = run.decisions(ORDINARY, 8000)
+    master, best = (run.rate(run.level(name), sample) for name in coach.LEVELS[4:])
+    share, margin = mean_and_margin(*([row["loss"] for row in r.table] for r in (best, master)))
+    row = master.decisions, shown(master), shown(best), f"{share:.2f} ± {margin:.2f}"
+    table(["decisions", "master", "champion", "share of master's loss"], [row])
 
 
 def speed(run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import _thread
 import operator
+import signal
 import threading
 from functools import partial
 
@@ -16,6 +17,14 @@ from backgammon.batch._pool import Pool, first_deadlock
 
 COUNT = 300_000
 START = np.array([bg.Position.start()])
+
+
+@pytest.fixture(autouse=True)
+def _ctrl_c_is_heard():
+    """A shell starts background jobs with it ignored, and these calls would then take hours."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def rows():

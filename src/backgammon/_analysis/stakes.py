@@ -11,7 +11,7 @@ from backgammon._rules.scoring import biggest_win
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 
-Value = TypeVar("Value", float, Floats)
+Number = TypeVar("Number", float, Floats)
 
 # A limit that leaves the cube more turns than this changes no decision.
 _FAR_LIMIT = 5
@@ -101,10 +101,10 @@ class Stakes:
         """The value of 1 in equity."""
         return (self.payoffs[0] - self.payoffs[3]) / 2
 
-    def normalised(self, value: Value) -> Value:
+    def normalised(self, value: Number) -> Number:
         """The equity: the scale on which winning or losing the present cube is +1 or -1."""
         win, lose = self.payoffs[0], self.payoffs[3]
-        equity: Value = (2 * value - (win + lose)) / (win - lose)
+        equity: Number = (2 * value - (win + lose)) / (win - lose)
         return equity
 
     def match_chance(self, equity: float) -> float:

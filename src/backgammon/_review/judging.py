@@ -13,7 +13,7 @@ from backgammon._engine.search.analyst import Analyst
 from backgammon._review.decision import Choice, Decision, ResignAction, Thresholds
 from backgammon._review.facts import kind_of_error
 from backgammon._rules.action import CubeAction
-from backgammon._rules.advice import TIE, CubeAdvice, Probabilities, RankedPlay
+from backgammon._rules.advice import TIE, CubeAdvice, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
@@ -214,19 +214,8 @@ def _play(analyst: Analyst, state: GameState, made: Play) -> _Analysis:
     )
 
 
-def advise(analyst: Analyst, state: GameState) -> CubeAdvice:
-    """The cube decision. A pending beaver is judged as a double by the player who made it."""
-    if not state.beaver_pending:
-        return analyst.advise(state)
-    value = analyst.value(state)
-    win, gammon, backgammon, lose_gammon, lose_backgammon = value.probabilities
-    chances = Probabilities(1 - win, lose_gammon, lose_backgammon, gammon, backgammon)
-    figures = -value.equity, -2 * value.equity, chances, f"{analyst.plies}-ply"
-    return CubeAdvice(*figures, can_beaver=state.can_raccoon, is_beaver=True)
-
-
 def _cube(analyst: Analyst, state: GameState, made: CubeAction) -> _Analysis:
-    advice = advise(analyst, state)
+    advice = analyst.advise(state)
     equities = cube_choices(advice, state)
     win_chance = advice.probabilities.win
     if offers_made(state):

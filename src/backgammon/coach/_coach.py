@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Self
 
-from backgammon._analysis.advice import CubeAction, CubeAdvice, RankedPlay, Rollout, Value
+from backgammon._analysis.values import Rollout, Value
 from backgammon._base.checks import as_integer, at_least, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._board.position import Play
@@ -17,7 +17,8 @@ from backgammon._engine.search.limits import MOST_PLIES, MOST_TURNS, Limits, Tri
 from backgammon._review import judging
 from backgammon._review.decision import Thresholds
 from backgammon._review.review import Review, review
-from backgammon._rules.action import Action, Phase
+from backgammon._rules.action import Action, CubeAction, Phase
+from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
@@ -108,7 +109,7 @@ class Coach(Bot):
         False
         """
         self._check_cube(state)
-        return judging.advise(self._analyst, state)
+        return self._analyst.advise(state)
 
     def value(self, state: GameState) -> Value:
         """The equity and probabilities of the player whose turn it is, before the roll.
@@ -276,8 +277,8 @@ class Coach(Bot):
     def __repr__(self) -> str:
         own = "" if self.evaluator is network.evaluate else f", evaluator={name_of(self.evaluator)}"
         if self._level is not None:
-            return f"Coach.at_level({self._level!r}{own})"
-        return f"Coach(plies={self.plies}{own})"
+            return f"{type(self).__name__}.at_level({self._level!r}{own})"
+        return f"{type(self).__name__}(plies={self.plies}{own})"
 
     def _choices(self, states: Sequence[GameState]) -> list[Play]:
         for state in states:
@@ -299,11 +300,7 @@ class Coach(Bot):
     def _opinions(self, states: Sequence[GameState]) -> list[CubeAdvice]:
         for state in states:
             self._check_cube(state)
-        analyst = self._analyst
-        usual = analyst.advice([s for s in states if not s.beaver_pending], only_to_choose=True)
-        found = (
-            (judging.advise(analyst, s) if s.beaver_pending else next(usual), s) for s in states
-        )
+        found = zip(self._analyst.advice(states, only_to_choose=True), states, strict=True)
         return [
             levels.misjudged_cube(advice, self._error, state, self._seed) if self._error else advice
             for advice, state in found

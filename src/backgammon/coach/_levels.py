@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from backgammon._analysis.advice import CubeAdvice
 from backgammon._engine.search.limits import STRONGEST, Limits
 from backgammon._engine.search.ranking import Ranking
+from backgammon._rules.advice import CubeAdvice
 from backgammon._rules.state import GameState
 
 

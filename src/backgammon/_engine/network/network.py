@@ -152,7 +152,7 @@ def _as_matrix(index: int, layer: Any) -> NDArray[np.float64]:
 
 
 # A worker gets the network again with each chunk of work, and keeps its cache this way.
-@functools.lru_cache(2)
+@functools.lru_cache(4)
 def _from_bytes(content: bytes) -> Network:
     return Network(content)
 

@@ -8,16 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from backgammon._analysis.advice import (
-    CubeAction,
-    CubeAdvice,
-    Probabilities,
-    RankedPlay,
-    Rollout,
-    Value,
-)
-from backgammon._analysis.probabilities import Floats, consistent
+from backgammon._analysis.probabilities import Floats, consistent, turn_round
 from backgammon._analysis.stakes import Stakes
+from backgammon._analysis.values import Rollout, Value
 from backgammon._base.work import run_chunks, stop_if_abandoned
 from backgammon._board.arrays import Rows
 from backgammon._board.position import Play
@@ -28,6 +21,8 @@ from backgammon._engine.search import close_calls, rollout
 from backgammon._engine.search.limits import STRONGEST, Limits, Trial
 from backgammon._engine.search.ranking import Ranking
 from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import CubeAdvice, Probabilities, RankedPlay
 from backgammon._rules.state import GameState
 
 # Their plays are about as many rows as one call of an evaluator may have.
@@ -93,25 +88,10 @@ class Analyst:
     ) -> Iterator[CubeAdvice]:
         positions = (rows_of(state.position) for state in states)
         for state, (engine, rows) in zip(states, self._together(positions), strict=True):
-            search = self._search(engine, state)
-            stakes, doubled = search.table.stakes[0], search.table.doubled
-            (found,) = search.tree.values(rows, self.plies, 0, 1 << doubled).tolist()
-            rolling = [found[ROLLING], *found[CHANCES]]
-            taken, games = [search.table.factor * found[ROLLING + doubled], *found[CHANCES]], 0
-            if (close := self.limits.close_calls) and not search.tree.are_known(rows, 0)[0]:
-                figures, games = close_calls.settle_cube(
-                    search, rows, np.array([rolling, taken]), close, only_to_choose=only_to_choose
-                )
-                rolling, taken = figures.tolist()
-            yield CubeAdvice(
-                no_double=stakes.normalised(rolling[VALUE]),
-                double_take=stakes.normalised(taken[VALUE]),
-                probabilities=_probabilities(taken),
-                level=_ROLLED_OUT if games else f"{self.plies}-ply",
-                games=games,
-                can_beaver=stakes.can_beaver,
-                cube_is_dead=not stakes.cube_is_live,
-            )
+            if state.beaver_pending:
+                yield self._beaver(state)
+            else:
+                yield self._double(self._search(engine, state), rows, only_to_choose)
 
     def value(self, state: GameState) -> Value:
         """The value for the player whose turn it is, as it was before any roll or double."""
@@ -159,6 +139,33 @@ class Analyst:
         equity, margin = float(equities.mean()), rollout.margin(equities, trial.seed)
         probabilities = _probabilities(results.mean(axis=0).tolist())
         return Rollout(equity=equity, margin=margin, probabilities=probabilities, games=games)
+
+    def _double(self, search: Search, rows: Rows, only_to_choose: bool) -> CubeAdvice:
+        stakes, doubled = search.table.stakes[0], search.table.doubled
+        (found,) = search.tree.values(rows, self.plies, 0, 1 << doubled).tolist()
+        rolling = [found[ROLLING], *found[CHANCES]]
+        taken, games = [search.table.factor * found[ROLLING + doubled], *found[CHANCES]], 0
+        if (close := self.limits.close_calls) and not search.tree.are_known(rows, 0)[0]:
+            figures, games = close_calls.settle_cube(
+                search, rows, np.array([rolling, taken]), close, only_to_choose=only_to_choose
+            )
+            rolling, taken = figures.tolist()
+        return CubeAdvice(
+            no_double=stakes.normalised(rolling[VALUE]),
+            double_take=stakes.normalised(taken[VALUE]),
+            probabilities=_probabilities(taken),
+            level=_ROLLED_OUT if games else f"{self.plies}-ply",
+            games=games,
+            can_beaver=stakes.can_beaver,
+            cube_is_dead=not stakes.cube_is_live,
+        )
+
+    def _beaver(self, state: GameState) -> CubeAdvice:
+        """A pending beaver is judged as a double by the player who made it."""
+        value = self.value(state)
+        chances = Probabilities(*turn_round(np.array(value.probabilities)).tolist())
+        figures = -value.equity, -2 * value.equity, chances, f"{self.plies}-ply"
+        return CubeAdvice(*figures, can_beaver=state.can_raccoon, is_beaver=True)
 
     def _play_out(
         self,

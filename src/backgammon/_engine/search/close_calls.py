@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from backgammon._analysis.advice import TIE, CubeAction
 from backgammon._analysis.probabilities import Floats
 from backgammon._board.arrays import Rows
 from backgammon._engine.search.limits import CloseCalls
 from backgammon._engine.search.ranking import Ranking
 from backgammon._engine.search.rollout import BLOCK, margin, roll_out_cube, roll_out_plays
 from backgammon._engine.search.search import VALUE, Search
+from backgammon._rules.action import CubeAction
+from backgammon._rules.advice import TIE
 
 
 def settle_plays(ranking: Ranking, wanted: Sequence[int], limits: CloseCalls) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from backgammon._analysis.advice import CubeAction
 from backgammon._analysis.probabilities import Floats
 from backgammon._base.statistics import mean_and_margin, student
 from backgammon._base.work import stop_if_abandoned
@@ -16,6 +15,7 @@ from backgammon._board.position import Position
 from backgammon._engine.search.limits import Trial
 from backgammon._engine.search.ranking import Ranking
 from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search, roll_numbers
+from backgammon._rules.action import CubeAction
 
 # At each turn, every block of so many games has each throw of the dice once.
 BLOCK = 36

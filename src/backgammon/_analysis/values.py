@@ -1,13 +1,8 @@
-"""What the coach answers, as plain frozen data."""
+"""What a position is worth, by a search or by a rollout."""
 
 from dataclasses import dataclass
 
-# These are defined lower down, because the notes of a match hold them too.
-from backgammon._rules.action import CubeAction as CubeAction
-from backgammon._rules.advice import TIE as TIE
-from backgammon._rules.advice import CubeAdvice as CubeAdvice
-from backgammon._rules.advice import Probabilities as Probabilities
-from backgammon._rules.advice import RankedPlay as RankedPlay
+from backgammon._rules.advice import Probabilities
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
