@@ -46,10 +46,6 @@ def ours(
     some = boards[::21]
     each_roll = [len(p.legal_plays(d)) for p, _ in calls[::21] for d in bg.Dice.all()]
     check("batch.all_rolls", np.diff(batch.all_rolls(some)[1]), each_roll)
-    # With the same few again and again, the processor learns which way each branch goes.
-    few = np.arange(len(boards)) % 50 * (len(boards) // 50) + 2  # These too average 16 plays.
-    again = boards[few], dice[few]
-    check("batch.legal_plays", np.diff(batch.legal_plays(*again)[1]), counts[few])
 
     def count() -> None:
         for position, roll in calls:
@@ -64,7 +60,6 @@ def ours(
         "a plain copy of the result": lambda: np.copyto(out[: len(after)], after),
         "`batch.legal_plays` with `out=`": lambda: batch.legal_plays(boards, dice, out=out),
         "`batch.legal_plays`": lambda: batch.legal_plays(boards, dice),
-        "the same on 50 positions, repeated": lambda: batch.legal_plays(*again),
         "`len(position.legal_plays(dice))`": count,
         "every play's `.after`": visit,
     }
