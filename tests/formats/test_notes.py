@@ -66,8 +66,9 @@ def test_notes_that_would_not_load_are_not_saved(notes):
 
 
 @pytest.mark.parametrize("module", [mat, sgf])
-def test_tags_that_we_do_not_use_are_kept_and_cannot_change_the_rules(module):
-    text = module.dumps(bg.Match(None), Notes(tags=(*TAGS, ("Jacoby", "On"))))
+@pytest.mark.parametrize("name", ["Jacoby", "Jac\0oby", "\tJacoby", "Jacoby\ud800", "Jacoby:On"])
+def test_tags_that_we_do_not_use_are_kept_and_cannot_change_the_rules(module, name):
+    text = module.dumps(bg.Match(None), Notes(tags=(*TAGS, (name, "On"))))
     match = module.loads(text)
     assert (sorted(match.notes.tags), match.variant) == (sorted(TAGS), bg.BACKGAMMON)
 

@@ -308,3 +308,15 @@ def test_gnu_backgammon_keeps_our_marks_candidates_and_comments(gnubg, tmp_path,
         # It marks each decision again by the figures, and ours for the cube are arbitrary.
         note = dataclasses.replace(note, mark=theirs.mark) if note.cube else note
         assert rounded(theirs) == rounded(note)
+
+
+@pytest.mark.parametrize("crawford", [False, True])
+@pytest.mark.parametrize("preset", [bg.TAVLA, bg.TOURNAMENT, bg.NACKGAMMON])
+def test_a_money_session_keeps_its_rules_although_it_has_no_crawford_game(preset, crawford):
+    variant = dataclasses.replace(preset, crawford=crawford)
+    assert sgf.loads(sgf.dumps(bg.Match(variant=variant))).variant == variant
+
+
+def test_rules_without_a_cube_take_no_limit_on_it():
+    match = sgf.loads("(;GM[6]MI[length:5]RU[NoCube]ZZ[CubeLimit:64][Holds:No game])")
+    assert (match.variant.cube, match.variant.cube_limit) == (False, None)

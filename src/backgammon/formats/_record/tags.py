@@ -61,14 +61,15 @@ _SWITCHES = {
     "RollOffIsFirstRoll": "roll_off_is_first_roll",
     "WinnerStarts": "winner_starts",
 }
-_SPACERS = str.maketrans("", "", " _()-")
+# SGF writes a space for a character that it has no place for, and ends a name at a colon.
+_NO_PART_OF_KEY = re.compile(r"[\s\x00-\x1f\ud800-\udfff_()-]|:.*", re.DOTALL)
 _MEANINGS = dict.fromkeys(("on", "yes", "true", "1"), True)
 _MEANINGS |= dict.fromkeys(("off", "no", "false", "0"), False)
 
 
 def tag_key(name: str) -> str:
     """The key under which a tag is kept, however it is spelled."""
-    return name.translate(_SPACERS).lower()
+    return _NO_PART_OF_KEY.sub("", name).lower()
 
 
 RULE_KEYS = frozenset(
@@ -155,13 +156,14 @@ def read_variant(record: Record, given: Variant | None) -> tuple[Variant, list[t
     if given and given.cube != rules.get("cube", given.cube):
         given = None  # They are the rules of another game.
     variant = given or named or record.usual_rules
-    if record.length or not rules.get("cube", variant.cube):
+    has_cube = rules.get("cube", variant.cube)
+    if record.length or not has_cube:
         # Some programs write their settings for money play into every file.
         rules |= {"jacoby": False, "beavers": False, "raccoons": False, "automatic_doubles": 0}
     else:
         rules |= _money_rules(record, variant, rules.get("beavers"), rules.get("raccoons"))
     limit = _number(tags, "CubeLimit") or 0
-    if limit > 1 and (limit != _NO_LIMIT or switch(tags, "CubeStops")):
+    if has_cube and limit > 1 and (limit != _NO_LIMIT or switch(tags, "CubeStops")):
         rules["cube_limit"] = 1 << min(limit.bit_length() - 1, MOST_DOUBLINGS)
     if start := tags.get("start"):
         cells = start.text.split()

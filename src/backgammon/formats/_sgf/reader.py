@@ -115,8 +115,8 @@ def _begin_match(root: Node, info: dict[str, int]) -> Record:
     # GNU Backgammon names each rule that is on. Other programs may not know of some.
     is_complete = root.text("AP").startswith("GNU Backgammon")
     tags = {"variation": "Backgammon", "cube": "On"} if is_complete else {}
-    if is_complete or "RU" in root.properties:
-        tags["crawford"] = ON_OFF[not (length and rules.isdisjoint(("crawford", "crawfordgame")))]
+    if length and (is_complete or "RU" in root.properties):
+        tags["crawford"] = ON_OFF[not rules.isdisjoint(("crawford", "crawfordgame"))]
     if is_complete or "jacoby" in rules:
         tags["jacoby"] = ON_OFF["jacoby" in rules]
     if "nocube" in rules:
