@@ -105,7 +105,7 @@ def test_threads_that_fight_over_one_episode_lose_no_checker():
     def work(_):
         pool.begin(0, start)
         taken = sum(pool.act(0, action) for _ in range(10) for action in range(144))
-        return taken, pool.state(0).position.checkers
+        return taken, pool.state(0, start).position.checkers
 
     taken, checkers = zip(*chain(*on_threads(work, range(100))), strict=True)
     assert sum(taken) > 1000

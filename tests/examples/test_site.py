@@ -164,7 +164,8 @@ def test_a_double_click_on_any_button_does_what_one_click_does(site, visit):
 
     places, matches = {}, site.count()
     page = visit("/", hurry=False, **PHONE)
-    page.locator("#start").dblclick(delay=50)
+    # Playwright would try its own double click again if the page changed between the two.
+    page.locator("#start").evaluate("b => [0, 0, 50].map((ms) => setTimeout(() => b.click(), ms))")
     page.wait_for_selector("#invitation input")
     page.dblclick("#copy")
     assert (site.count(), page.text_content("#copy")) == (matches + 1, "Copied")

@@ -166,7 +166,7 @@ def test_a_match_is_let_go_before_the_next_but_one_is_made():
             yield game
 
     def decisions():
-        return sum(isinstance(each, coach.Decision) for each in gc.get_objects())
+        return sum(type(each) is coach.Decision for each in gc.get_objects())
 
     gc.collect()
     before = decisions()
