@@ -5,6 +5,7 @@ import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -214,6 +215,13 @@ def test_weights_that_do_not_fit_are_refused(weights, change, cause):
     np.savez(content, **{k: v for k, v in (weights | change).items() if v is not None})
     with pytest.raises(bg.FormatError, match=cause):
         coach.Network(content.getvalue())
+
+
+def test_a_file_of_version_1_gives_what_it_gave_in_the_release_that_wrote_it():
+    network = coach.Network.load(Path(__file__).parent / "files" / "network_v1.npz")
+    race = bg.Position.from_points({8: 15}, {9: 15})
+    wins = network([bg.Position.start(), bg.Position.start(bg.NACKGAMMON), race])[:, 0]
+    assert wins == pytest.approx([0.428865, 0.403899, 0.438985], abs=1e-6)
 
 
 @pytest.mark.parametrize("size", [0, 10, 5000, -30])

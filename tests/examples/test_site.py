@@ -162,6 +162,7 @@ def test_a_double_click_on_any_button_does_what_one_click_does(site, visit):
     def actions():
         return [event["action"] for event in site.view(north)["game"]["events"]]
 
+    site.open()  # The first match makes the table.
     places, matches = {}, site.count()
     page = visit("/", hurry=False, **PHONE)
     # Playwright would try its own double click again if the page changed between the two.
