@@ -76,10 +76,6 @@ def calls(states: list[bg.GameState]) -> None:
         counts.append(len(counted.calls))
         repeated += len(rows) - len(set(rows))
     print(f"\nCalls for a 2-ply decision: at most {max(counts)}, with {repeated} rows repeated.")
-    bot = coach.Coach(0, evaluator=(counted := Counted()).__call__)
-    bots.duel(bot, bot, games=1000, progress=False)
-    sizes = [len(call) for call in counted.calls]
-    print(f"Rows a call in a duel at 0 plies with the cube: {np.mean(sizes):,.0f} on average.")
 
 
 def main() -> None:
