@@ -120,6 +120,15 @@ def test_a_function_gets_a_few_large_calls_and_no_row_twice(states):
         assert len(set(rows)) == len(rows)
 
 
+def test_a_forced_play_is_not_evaluated(states):
+    forced = bg.GameState(bg.Position.from_points({24: 1}, {6: 15}), dice=(6, 4))
+    counted = Counted()
+    bot = coach.Coach(1, evaluator=counted)
+    assert (bot.choose(forced), counted.calls) == (forced.legal_plays()[0], [])
+    mixed = [forced, states[1], forced, states[2]]
+    assert bot.choose_many(mixed) == [bot.rank(state)[0].play for state in mixed]
+
+
 def test_a_function_that_learns_is_asked_afresh():
     answer = np.zeros(5)
     own = coach.Coach(0, evaluator=lambda rows: np.tile(answer, (len(rows), 1)))

@@ -163,8 +163,9 @@ def _row(name: str, result: Rollout) -> Row:
 
 
 def _cube_verdict(state: GameState, coach: Coach, rolling: Rollout, taken: Rollout) -> str:
+    # The rollout gives the figures, and a look at 0 plies gives what the rules allow.
     advice = dataclasses.replace(
-        coach.cube(state),
+        Coach(0, evaluator=coach.evaluator).cube(state),
         no_double=rolling.equity,
         double_take=taken.equity,
         probabilities=taken.probabilities,

@@ -14,6 +14,7 @@ from backgammon._engine.network import network
 from backgammon._engine.search.analyst import Analyst
 from backgammon._engine.search.labels import Labels, label
 from backgammon._engine.search.limits import MOST_PLIES, MOST_TURNS, Limits, Trial
+from backgammon._engine.search.ranking import Ranking
 from backgammon._review import judging
 from backgammon._review.decision import Thresholds
 from backgammon._review.review import Review, review
@@ -283,13 +284,15 @@ class Coach(Bot):
     def _choices(self, states: Sequence[GameState]) -> list[Play]:
         for state in states:
             self._check(state)
-        choices = []
-        for state, ranking in zip(states, self._analyst.rankings(states), strict=True):
-            index = ranking.order[0]
-            if self._error:
-                index = levels.misjudged_play(ranking, self._error, state, self._seed)
-            choices.append(state.legal_plays()[index])
-        return choices
+        choices = [state.legal_plays() for state in states]
+        unforced = [state for state, plays in zip(states, choices, strict=True) if len(plays) > 1]
+        indexes = map(self._pick, unforced, self._analyst.rankings(unforced))
+        return [plays[next(indexes) if len(plays) > 1 else 0] for plays in choices]
+
+    def _pick(self, state: GameState, ranking: Ranking) -> int:
+        if self._error:
+            return levels.misjudged_play(ranking, self._error, state, self._seed)
+        return ranking.order[0]
 
     def _doubles(self, states: Sequence[GameState]) -> list[bool]:
         for state in states:
