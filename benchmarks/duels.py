@@ -92,7 +92,7 @@ def margins(name: str, *players: bots.Bot, **options: Any) -> None:
 
 
 def gnubg_speed(program: str, games: int) -> None:
-    """The decisions of some games at 0 plies, through the socket and through `hint` as in 1.1."""
+    """The decisions of some games at 0 plies, through the socket and through `hint`."""
     players = coach.Coach(0), coach.Coach.at_level("club")
     played = bots.duel(*players, games=games, record=True).records
     states = [

@@ -68,7 +68,8 @@ def stop_if_abandoned() -> None:
 class _Stop:
     """Tells running chunks to give up, which an executor cannot do.
 
-    The signal is a file, because threads and other processes on this machine can all see that.
+    The signal is a file, which threads and other processes on this machine can all see. An `Event`
+    cannot be sent to a process pool that is already running.
     """
 
     name: str

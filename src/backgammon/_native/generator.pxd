@@ -1,6 +1,9 @@
 # The whole plays of a roll. This body is compiled once per instruction set, by generator_*.pyx.
 #
-# No duplicate is ever made, so none has to be searched for: see `doubles` and `mixed`.
+# Own, open and blot points are bit masks, so the moves of a die are a shift and an `and`. A result
+# is the position, turned round once, plus a 32-byte difference for each move. No duplicate is ever
+# made, so none has to be searched for: see `doubles` and `mixed`. Entering and bearing off each get
+# their own copy of the loops, so that other positions test for neither.
 
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int8_t, int64_t, uint32_t, uint64_t

@@ -105,6 +105,7 @@ class TimedSeat(Seat):
 
 
 def _new_group() -> int:
+    """So that whatever the bot starts can be ended with it."""
     if sys.platform != "win32":
         os.setsid()
     return os.getpid()
