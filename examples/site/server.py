@@ -1,5 +1,9 @@
 """A game site. It knows no rule of the game, and keeps nothing in memory between requests.
 
+Each seat has a random link. A change is stored only if the match's version is the one that the
+player saw, so a page can safely send a request again. A timed game begins only while both pages
+are open.
+
 pip install -e ".[site]"
 python examples/site/server.py
 """
