@@ -22,9 +22,10 @@ from backgammon._native.arrays import races
 # game goes into a label. Slow positions need a long view.
 KINDS = ((starts.opening, 0.7, 0.6), (starts.backgame, 0.21, 0.88), (starts.containment, 0.09, 0.9))
 BACKGAME_KINDS = (
-    (starts.opening, 0.55, 0.85),
-    (starts.backgame, 0.42, 0.92),
-    (starts.containment, 0.03, 0.9),
+    (starts.opening, 0.34, 0.85),
+    (starts.classic_backgame, 0.3, 0.92),
+    (starts.backgame, 0.28, 0.92),
+    (starts.containment, 0.08, 0.9),
 )
 # Where two networks share a border, each also learns this far past it, in widths of the border.
 OVERLAP = 0.75

@@ -23,10 +23,35 @@ def backgame(rng: np.random.Generator, seen: bg.Position) -> bg.Position:
     return _either_on_roll(rng, own, other)
 
 
-def _send_back(rng: np.random.Generator, own: Points, other: Points, anchors: int) -> None:
+def classic_backgame(rng: np.random.Generator, seen: bg.Position) -> bg.Position:
+    """Two anchors, against a side that has got away or nearly so."""
+    if np.asarray(seen)[26:].any() or min(seen.pips) < 90:
+        seen = bg.Position.start()
+    own, other = (dict(enumerate(side)) for side in sides(bytes(seen)))
+    _bring_round(rng, own, other, leave=0)
+    _bring_round(rng, other, own, leave=rng.choice([0, 0, 0, 1, 2]))
+    _send_back(rng, own, other, anchors=2, spares=(0, 0, 0, 1, 1, 2))
+    return _either_on_roll(rng, own, other)
+
+
+def _bring_round(rng: np.random.Generator, own: Points, other: Points, leave: int) -> None:
+    back = [point for point in range(19, bg.BAR + 1) for _ in range(own[point])]
+    free = [point for point in range(6, 19) if not other[25 - point]]
+    for point in back[leave:]:
+        own[point] -= 1
+        own[rng.choice([to for to in free if own[to]] or free)] += 1
+
+
+def _send_back(
+    rng: np.random.Generator,
+    own: Points,
+    other: Points,
+    anchors: int,
+    spares: tuple[int, ...] = (0, 0, 1, 1, 2, 3, 5),
+) -> None:
     free = [point for point in (24, 23, 22, 21, 20) if not other[25 - point]]
     targets = [point for point in rng.permutation(free)[:anchors] for _ in range(2 - own[point])]
-    targets += rng.choice([*free, bg.BAR], rng.choice([0, 0, 1, 1, 2, 3, 5])).tolist()
+    targets += rng.choice([*free, bg.BAR], rng.choice(spares)).tolist()
     for target in targets:
         # Blots and spare checkers are what gets hit.
         odds = np.array([own[point] * (0.15 if own[point] == 2 else 1) for point in range(1, 19)])
