@@ -3,6 +3,8 @@
 import _thread
 import operator
 import signal
+import subprocess
+import sys
 import threading
 from functools import partial
 
@@ -98,3 +100,24 @@ def test_ctrl_c_ends_a_call_of_hours(hours_of_work):
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012
         timer.start()
         hours_of_work()
+
+
+def test_python_can_exit_after_ctrl_c_while_a_thread_starts():
+    program = """
+import threading
+from backgammon._base import threads
+
+def start(thread, start=threading.Thread.start):
+    start(thread)
+    raise KeyboardInterrupt
+
+threading.Thread.start, threads.PROCESSORS = start, 2
+try:
+    with threads.helpers(int, int, 2):
+        pass
+except KeyboardInterrupt:
+    print("stopped", flush=True)
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], timeout=30).strip() == b"stopped"
+    )

@@ -36,6 +36,10 @@ def helpers(work: Callable[[], None], stop: Callable[[], None], threads: int) ->
             # No thread can start while Python exits, or past the system's limit. The call may be
             # in the queue all the same, and must not outlast the job.
             _replace_pool().shutdown()
+        except BaseException:
+            # After Ctrl-C the pool may not know of a new thread, which Python would await at exit.
+            _replace_pool().shutdown(wait=False)
+            raise
         yield
     finally:
         stop()
