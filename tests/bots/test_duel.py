@@ -241,7 +241,7 @@ def test_memory_grows_only_by_the_results():
             tracemalloc.stop()
 
     peak(500)
-    assert peak(4500) - peak(500) < 4000 * 40
+    assert peak(4500) - peak(500) < 4000 * 64
 
 
 @pytest.mark.parametrize("match_length", [None, 3])

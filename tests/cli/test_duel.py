@@ -102,7 +102,11 @@ def test_luck_is_measured_by_the_coach(run):
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGINT", 130), ("SIGKILL", -9)])
 def test_workers_end_with_the_command(start, name, status):
-    process = start("duel", "mybots:Hangs", "random", "--jobs", "2")
+    process = start(
+        *("duel", "mybots:Hangs", "random", "--jobs", "2"),
+        # A shell's background job ignores Ctrl-C, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     assert process.stdout.readline().startswith(b"started")
     process.send_signal(getattr(signal, name))
     # The workers share the pipes, so these close only when the last worker has ended.

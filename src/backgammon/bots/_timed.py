@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import re
 import sys
 import threading
 import time
@@ -76,7 +77,9 @@ class Cell:
             self._ending.callback(tether(self.call(_LOADING_SECONDS, _new_group)))
             self.call(_LOADING_SECONDS, _load, self.bot)
         except Exception as error:
-            cause = str(error.__cause__ or error).strip("\"'\n ").rpartition("\n")[2]
+            # The cause is a worker's traceback as text, in which notes may follow the error.
+            text = str(error.__cause__ or error)
+            cause = [text, *re.findall(r"^[\w.]+: .*", text, re.MULTILINE)][-1]
             raise BackgammonError(
                 f"move_seconds needs a copy of {self.bot!r} in a process of its own, but that"
                 f" failed: {cause or type(error).__name__}"
