@@ -107,6 +107,16 @@ def test_filters_search_deeply_only_the_plays_that_could_be_best():
     assert depths.count(0) > 50
 
 
+def test_in_a_backgame_more_plays_are_searched():
+    def searched(mover, opponent):
+        state = bg.GameState(bg.Position.from_points(mover, opponent), dice=(1, 1))
+        return sum(each.plies > 0 for each in coach.Coach(1).rank(state))
+
+    ahead = {13: 3, 8: 3, 7: 2, 6: 4, 5: 3}
+    assert searched(ahead, {21: 2, 8: 3, 6: 4, 5: 3, 4: 3}) == 8
+    assert searched(ahead, {24: 2, 22: 3, 13: 4, 8: 3, 6: 3}) == 12
+
+
 def test_2_plies_lose_less_than_0(data):
     lines = (data / "decisions.jsonl").read_text().splitlines()[:300]
     losses = np.zeros(3)

@@ -10,11 +10,13 @@ from libc.string cimport memcmp, memcpy, memset
 from backgammon._engine.bearoff cimport Bearoff
 from backgammon._native.row cimport ROW, opponent_rearmost, outcome, rearmost
 from backgammon._native.signals cimport look_at_signals
+from backgammon._native.simd cimport bg_prefetch
 
 import numpy as np
 
 cdef enum:
     COLUMNS = 5 + CORRECTIONS
+    AHEAD = 12
 
 
 cdef class Engine:
@@ -145,17 +147,19 @@ cdef class Cached(Wrapper):
     def __init__(self, Engine inner not None, int most):
         self.inner, self.most = inner, most
 
-    cdef inline int* slot_of(self, const int8_t* row) noexcept nogil:
+    cdef inline uint32_t first_slot(self, const int8_t* row) noexcept nogil:
         cdef uint64_t[4] words
-        cdef uint32_t mask = <uint32_t>self.slots.shape[0] - 1, slot
         words[3] = 0
         memcpy(words, row, ROW)
-        slot = (
+        return (
             (words[0] ^ words[0] >> 29) * 0x9E3779B97F4A7C15ULL
             + (words[1] ^ words[1] >> 29) * 0xC2B2AE3D27D4EB4FULL
             + (words[2] ^ words[2] >> 29) * 0xBF58476D1CE4E5B9ULL
             + words[3] * 0x94D049BB133111EBULL
-        ) >> 36 & mask
+        ) >> 36 & self.slots.shape[0] - 1
+
+    cdef inline int* slot_of(self, const int8_t* row) noexcept nogil:
+        cdef uint32_t mask = <uint32_t>self.slots.shape[0] - 1, slot = self.first_slot(row)
         while self.slots[slot] and memcmp(&self.rows[self.slots[slot] - 1, 0], row, ROW):
             slot = slot + 1 & mask
         return &self.slots[slot]
@@ -179,6 +183,9 @@ cdef class Cached(Wrapper):
             self.make_room_for(count)
         first = end = self.count
         for index in range(count):
+            # The networks push the table out of the processor's cache.
+            if index + AHEAD < count:
+                bg_prefetch(<size_t>&self.slots[self.first_slot(rows + (index + AHEAD) * ROW)])
             slot = self.slot_of(rows + index * ROW)
             if not slot[0]:
                 memcpy(&self.rows[end, 0], rows + index * ROW, ROW)

@@ -16,6 +16,7 @@ from backgammon._board.arrays import Rows
 from backgammon._board.position import Play
 from backgammon._engine.evaluation import Engine
 from backgammon._engine.evaluator import Evaluator, engine_for, rows_of
+from backgammon._engine.network.compiled import backgame_shares
 from backgammon._engine.network.network import Network
 from backgammon._engine.search import close_calls, rollout
 from backgammon._engine.search.limits import STRONGEST, Limits, Trial
@@ -197,7 +198,10 @@ class Analyst:
         ranking = Ranking(self._search(engine, state), rows)
         if plies := self.limits.plies:
             stop_if_abandoned()
-            ranking.deepen(self.limits.filters[:plies], wanted, only_to_choose=only_to_choose)
+            is_backgame = backgame_shares(rows_of(state.position))[0] > 1
+            width = self.limits.backgame_width if is_backgame else 1
+            filters = [(int(width * most), width * within) for most, within in self.limits.filters]
+            ranking.deepen(filters[:plies], wanted, only_to_choose=only_to_choose)
         if self.limits.close_calls:
             close_calls.settle_plays(ranking, wanted, self.limits.close_calls)
         return ranking

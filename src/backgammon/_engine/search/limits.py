@@ -46,6 +46,8 @@ class Limits:
     plies: int
     filters: tuple[tuple[int, float], ...] = ((8, 0.12), (4, 0.04), (3, 0.04))
     """At most so many plays, at most so far behind, go on to 1, 2 and 3 plies."""
+    backgame_width: float = 1.5
+    """In a backgame shallow looks err more, so the filters are so many times as wide."""
     sieve: float = 3.0
     """Further on, a play is evaluated if its log odds of being best are at most so far behind."""
     close_calls: CloseCalls | None = None
