@@ -66,6 +66,9 @@ def test_the_champion_refines_the_cubes_equities_even_where_the_action_is_clear(
     # eXtreme Gammon's rollout has 0.99, and a search 0.877.
     clear = xgid.loads("XGID=-CCBABBA-------abc-cbbAb--:0:0:-1:00:0:0:0:0:10")
     assert champion.cube(clear).double_take == pytest.approx(0.99, abs=0.05)
+    # Behind a full prime the error shows only after many turns: 1.17 and 1.24, and a search 1.0.
+    slow = xgid.loads("XGID=----BBCBA---cB----bbbbbbBA:0:0:-1:00:1:3:0:5:10")
+    assert champion.cube(slow).no_double == pytest.approx(1.2, abs=0.1)
     race = bg.Position.from_points({8: 2, 6: 4, 5: 4, 4: 3}, {9: 3, 6: 4, 5: 4, 4: 2})
     refined, searched = (each.cube(bg.GameState(race)) for each in (champion, master))
     assert 0 < abs(refined.no_double - searched.no_double) < 0.02

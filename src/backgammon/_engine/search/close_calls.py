@@ -6,16 +6,21 @@ import numpy as np
 
 from backgammon._analysis.probabilities import Floats
 from backgammon._board.arrays import Rows
-from backgammon._engine.search.limits import CloseCalls
+from backgammon._engine.search.limits import CloseCalls, Trial
 from backgammon._engine.search.ranking import Ranking
 from backgammon._engine.search.rollout import BLOCK, margin, roll_out_cube, roll_out_plays
 from backgammon._engine.search.search import VALUE, Search
 from backgammon._rules.action import CubeAction
 from backgammon._rules.advice import TIE
 
+_SEED = 0
+
 
 def settle_plays(ranking: Ranking, wanted: Sequence[int], limits: CloseCalls) -> None:
-    """Refines the figures of the plays that are close to the best, and of those `wanted`."""
+    """Refines the figures of the plays that are close to the best, and of those `wanted`.
+
+    If some are wanted, it is enough to know that they are behind, and by how much.
+    """
     running = sorted({*ranking.close_to_best(*limits.plays), *wanted})
     if len(running) == 1:
         return
@@ -32,13 +37,16 @@ def settle_plays(ranking: Ranking, wanted: Sequence[int], limits: CloseCalls) ->
         games = len(results[index])
         return (figures(best, games) - figures(index, games))[:, VALUE]
 
-    for games in _rounds(limits):
-        more = roll_out_plays(ranking.search, ranking.rows[running], limits.trial, games)
+    def is_in_doubt(index: int) -> bool:
+        return not _is_clear(leads(index) / unit, limits, limits.play_doubt)
+
+    for trial, games in _blocks(limits.play_turns, limits):
+        more = roll_out_plays(ranking.search, ranking.rows[running], trial, games)
         for index, found in zip(running, more, strict=True):
             results[index] = np.vstack([results[index], found])
         best = max(running, key=lambda index: figures(index, games.stop)[:, VALUE].mean())
-        running = [i for i in running if i == best or not _is_clear(leads(i) / unit, limits)]
-        if len(running) == 1:
+        running = [index for index in running if index == best or is_in_doubt(index)]
+        if len(running) == 1 or (wanted and not set(wanted) & set(running)):
             break
     top = figures(best, games.stop)[:, VALUE].mean()
     # The plays that were not rolled out keep their distance from those that were.
@@ -60,14 +68,13 @@ def settle_cube(
     if only_to_choose and np.abs(_gaps(equity(searched[:, np.newaxis, VALUE]))).min() > limits.cube:
         return searched, 0
     results = np.empty((2, 0, 6))
-    for games in _rounds(limits):
+    for trial, games in _blocks(limits.cube_turns, limits):
         actions = CubeAction.NO_DOUBLE, CubeAction.TAKE
-        more = np.array([roll_out_cube(search, rows, a, limits.trial, games) for a in actions])
+        more = np.array([roll_out_cube(search, rows, a, trial, games) for a in actions])
         results = np.hstack([results, more])
         figures = _mix(results, searched[:, np.newaxis], limits)
         gaps = _gaps(equity(figures[..., VALUE]))
-        is_enough = only_to_choose or games.stop >= limits.cube_games
-        if is_enough and all(_is_clear(gap * np.sign(gap.mean()), limits) for gap in gaps):
+        if all(_is_clear(gap * np.sign(gap.mean()), limits) for gap in gaps):
             break
     return figures.mean(axis=1), results.shape[1]
 
@@ -79,17 +86,14 @@ def _gaps(equities: Floats) -> Floats:
 
 
 def _mix(rolled_out: Floats, searched: Floats, limits: CloseCalls) -> Floats:
-    """Each game's figures, drawn towards the search's. The more games, the more they weigh."""
-    games = rolled_out.shape[-2]
-    weight = limits.weight * games / (games + BLOCK)
-    mixed: Floats = weight * rolled_out + (1 - weight) * searched
-    return mixed
+    """Each game's figures, drawn towards the search's."""
+    return limits.weight * rolled_out + (1 - limits.weight) * searched
 
 
-def _rounds(limits: CloseCalls) -> Iterator[range]:
-    return (range(first, first + BLOCK) for first in range(0, limits.most_games, BLOCK))
+def _blocks(lengths: range, limits: CloseCalls) -> Iterator[tuple[Trial, range]]:
+    for block, turns in enumerate(lengths):
+        yield Trial(limits.plies, turns, _SEED), range(block * BLOCK, (block + 1) * BLOCK)
 
 
-def _is_clear(leads: Floats, limits: CloseCalls) -> bool:
-    doubt = limits.doubt * margin(leads, limits.trial.seed)
-    return bool(leads.mean() + limits.negligible > doubt)
+def _is_clear(leads: Floats, limits: CloseCalls, margins: float = 1) -> bool:
+    return bool(leads.mean() + limits.negligible > margins * margin(leads, _SEED))

@@ -23,20 +23,22 @@ class Trial:
 class CloseCalls:
     """Which decisions get short rollouts after the search, and for how long."""
 
-    trial: Trial = Trial(plies=(1, 1, 0), turns=7)
-    plays: tuple[int, float] = (5, 0.04)
+    plays: tuple[int, float] = (5, 0.05)
     """So many plays, at most so far behind, are rolled out."""
+    play_turns: range = range(3, 17)
+    """The length of each block of games. Longer ones have less bias, but more noise."""
+    play_doubt: float = 2.0
+    """A play leaves once it is behind by so many 95% margins, since short games miss something."""
     cube: float = 0.08
     """A bot rolls out a cube decision that is so close."""
-    most_games: int = 360
-    cube_games: int = 144
-    """The fewest, where the cube's equities are wanted and not only the action."""
-    doubt: float = 1.0
-    """A choice leaves once it is behind by so many 95% margins,"""
+    cube_turns: range = range(26, 30)
+    """An error that two plays share does no harm, but a cube's equities need long games."""
+    plies: tuple[int, ...] = (1, 0)
+    """As `Trial.plies`."""
     negligible: float = 0.002
-    """less a loss too small to matter."""
-    weight: float = 0.9
-    """The share of many games in a figure. The search has the rest, as it makes other errors."""
+    """A loss too small to matter."""
+    weight: float = 0.75
+    """The share of the games in a figure. The search has the rest, as it makes other errors."""
 
 
 @dataclass(frozen=True)
