@@ -70,9 +70,9 @@ def test_the_champion_refines_the_cubes_equities_even_where_the_action_is_clear(
     slow = xgid.loads("XGID=----BBCBA---cB----bbbbbbBA:0:0:-1:00:1:3:0:5:10")
     assert champion.cube(slow).no_double == pytest.approx(1.2, abs=0.1)
     race = bg.Position.from_points({8: 2, 6: 4, 5: 4, 4: 3}, {9: 3, 6: 4, 5: 4, 4: 2})
-    refined, searched = (each.cube(bg.GameState(race)) for each in (champion, master))
-    assert 0 < abs(refined.no_double - searched.no_double) < 0.02
-    assert 0 < abs(refined.double_take - searched.double_take) < 0.02
+    refined, searched = (each.cube(bg.GameState(race)).double_take for each in (champion, master))
+    truth = master.rollout(bg.GameState(race), coach.CubeAction.TAKE, games=360).equity
+    assert abs(refined - truth) < abs(searched - truth)
 
 
 def test_an_unknown_level_is_refused_with_the_names():
