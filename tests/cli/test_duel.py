@@ -166,7 +166,7 @@ def test_a_league_prints_its_table_and_writes_its_page(run):
     expected = bots.league(players, games=4)
     words = "random", "random", "me=coach:0", "--games", 4, "--store", "kept", "--html", "page.html"
     assert run("league", *words) == (0, f"{expected}\n", "")
-    assert Path("page.html").read_text().strip() == expected.to_html().strip()
+    assert Path("page.html").read_text("utf-8").strip() == expected.to_html().strip()
     assert "seed is 0, not 1" in run("league", *words, "--seed", 1).err
 
 
@@ -175,7 +175,7 @@ def test_a_league_prints_its_table_and_writes_its_page(run):
     [
         ("old/mybots.py:First", "Rename one"),
         ("old/wrapper.py:First", "Rename one"),
-        ("mistyped/mybots.py:First", "No such file"),
+        ("mistyped/mybots.py:First", "mistyped"),
     ],
 )
 def test_a_module_never_stands_in_for_another_of_its_name(run, other, cause):
@@ -183,7 +183,7 @@ def test_a_module_never_stands_in_for_another_of_its_name(run, other, cause):
     Path("old/mybots.py").write_text(MODULE.replace("[0]", "[-1]"))
     Path("old/wrapper.py").write_text("from mybots import First")
     status, _, err = run("duel", "mybots.py:First", other, "--games", 2)
-    assert (status, cause in err) == (2, True)
+    assert (status, cause in err, "Rename" in err) == (2, True, "old" in other)
 
 
 def test_an_equals_sign_in_a_files_name_names_no_bot(run, network):

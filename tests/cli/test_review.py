@@ -27,7 +27,7 @@ def test_review_prints_a_summary_and_writes_a_page_under_a_free_name(run):
     assert (status, err) == (0, "")
     assert "north, 3-1: 6/5 6/3 instead of 8/5 6/5" in out
     assert "open match-2.html" in out
-    assert Path("match.html").read_text() == "mine"
+    assert Path("match.html").read_text("utf-8") == "mine"
     assert Path("match-2.html").read_text(encoding="utf-8") == expected_review().to_html()
 
 
@@ -68,31 +68,41 @@ def test_refused_review_writes_nothing(run, transcript, words, cause):
     status, out, err = run("review", *words)
     assert (status, out, sorted(os.listdir())) == (2, "", ["match.mat", "odd.mat"])
     assert cause in err
-    assert Path("match.mat").read_text() == transcript
+    assert Path("match.mat").read_text("utf-8") == transcript
 
 
 def test_review_is_written_as_the_output_ends_or_as_the_format_says(run):
     review = expected_review()
     for name in ("out.json", "out.CSV", "out.txt"):
         assert "PR" in run("review", "match.mat", "-o", name, *QUICK).out
-    assert json.loads(Path("out.json").read_text()) == review.to_dict()
-    assert Path("out.CSV").read_text() == review.to_csv()
-    assert Path("out.txt").read_text() == review.to_text() + "\n"
+    assert json.loads(Path("out.json").read_text("utf-8")) == review.to_dict()
+    assert Path("out.CSV").read_text("utf-8") == review.to_csv()
+    assert Path("out.txt").read_text("utf-8") == review.to_text() + "\n"
     assert run("review", "match.mat", "--format", "csv", *QUICK).out == review.to_csv()
 
 
 @pytest.mark.usefixtures("club")
 @pytest.mark.parametrize("output", ["club/c.mat", "./club/old/../old/a.MAT"])
 def test_a_study_never_writes_over_a_file_that_it_reads(run, output):
-    before = Path(output).read_text()
+    before = Path(output).read_text("utf-8")
     status, _, err = run("review", "club", "--player", "north", "-o", output, "--force")
-    assert (status, "the file being read" in err, Path(output).read_text()) == (2, True, before)
+    assert (status, "the file being read" in err, Path(output).read_text("utf-8")) == (
+        2,
+        True,
+        before,
+    )
 
 
 def test_another_match_is_replaced_only_by_force(run):
-    before, words = Path("odd.mat").read_text(), ["review", "match.mat", "-o", "odd.mat", *QUICK]
-    assert ("--force" in run(*words).err, Path("odd.mat").read_text()) == (True, before)
-    assert (run(*words, "--force").status, Path("odd.mat").read_text() == before) == (0, False)
+    before, words = (
+        Path("odd.mat").read_text("utf-8"),
+        ["review", "match.mat", "-o", "odd.mat", *QUICK],
+    )
+    assert ("--force" in run(*words).err, Path("odd.mat").read_text("utf-8")) == (True, before)
+    assert (run(*words, "--force").status, Path("odd.mat").read_text("utf-8") == before) == (
+        0,
+        False,
+    )
 
 
 @pytest.mark.parametrize("study", [[], ["--player", "north"]])
@@ -157,7 +167,7 @@ def test_a_refused_study_says_what_to_do(run, words, cause):
 def test_review_is_written_as_sgf(run):
     expected = expected_review().to_sgf(mat.load("match.mat"))
     run("review", "match.mat", "-o", "marked.sgf", *QUICK)
-    assert Path("marked.sgf").read_text() == expected
+    assert Path("marked.sgf").read_text("utf-8") == expected
     assert run("review", "marked.sgf", "--format", "sgf", *QUICK).out == expected
 
 

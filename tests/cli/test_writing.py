@@ -49,9 +49,9 @@ def test_an_input_is_never_written_over_by_any_spelling(run, command):
 def test_a_match_or_position_is_replaced_only_by_force(run, command, content):
     Path("other.txt").write_text(content)
     status, _, err = run(command, *COMMANDS[command], "other.txt")
-    assert (status, "--force" in err, Path("other.txt").read_text()) == (2, True, content)
+    assert (status, "--force" in err, Path("other.txt").read_text("utf-8")) == (2, True, content)
     assert run(command, *COMMANDS[command], "other.txt", "--force").status == 0
-    assert Path("other.txt").read_text() != content
+    assert Path("other.txt").read_text("utf-8") != content
 
 
 def test_a_picture_is_replaced_without_force(run):
@@ -59,15 +59,15 @@ def test_a_picture_is_replaced_without_force(run):
 
 
 def test_two_matches_from_a_wildcard_both_stay(run):
-    before = Path("odd.mat").read_text()
+    before = Path("odd.mat").read_text("utf-8")
     assert run("convert", "match.mat", "odd.mat", "--to", "sgf").status == 2
-    assert Path("odd.mat").read_text() == before
+    assert Path("odd.mat").read_text("utf-8") == before
 
 
 def test_the_file_on_standard_input_is_an_input(start):
     with open("position") as file:
         assert start("show", "-", "--svg", "position", "--force", stdin=file).wait() == 2
-    assert Path("position").read_text() == ID
+    assert Path("position").read_text("utf-8") == ID
 
 
 @pytest.mark.parametrize(
