@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jinja2.ext import babel_extract
 
 from backgammon._base.messages import LANGUAGES
 
@@ -51,7 +52,7 @@ def in_python(file):
 
 
 def in_template(file):
-    found = extract.extract_from_file("jinja2", file, KEYWORDS, options={"silent": "false"})
+    found = extract.extract_from_file(babel_extract, file, KEYWORDS, options={"silent": "false"})
     return (text for _, text, *_ in found)
 
 

@@ -262,7 +262,8 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
 
     def close_extras(self, **options: Any) -> None:
         """Closes the opponent. Gymnasium's ``close`` calls this."""
-        self._versus.close()
+        if hasattr(self, "_versus"):  # Gymnasium 1.1 also closes one whose arguments were refused.
+            self._versus.close()
 
     def _started(self) -> Versus:
         if not self._generators:
