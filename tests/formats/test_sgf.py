@@ -320,3 +320,18 @@ def test_a_money_session_keeps_its_rules_although_it_has_no_crawford_game(preset
 def test_rules_without_a_cube_take_no_limit_on_it():
     match = sgf.loads("(;GM[6]MI[length:5]RU[NoCube]ZZ[CubeLimit:64][Holds:No game])")
     assert (match.variant.cube, match.variant.cube_limit) == (False, None)
+
+
+@pytest.mark.parametrize("first", bg.Player)
+@pytest.mark.parametrize("module", [sgf, formats.mat])
+def test_an_automatic_double_survives_an_illegal_first_play(module, first):
+    session = bg.Match(None, variant=dataclasses.replace(MONEY, automatic_doubles=1))
+    game = session.new_game(dice=bg.ScriptedDice([3, 1, 6, 1]), first=first, cube=2)
+    game.roll()
+    game.set_position(bg.Position.start().parse_play("24/13", (6, 5)).after)
+    game.roll()
+    game.play("13/7 8/7")
+    problems = []
+    again = module.loads(module.dumps(session), problems.append)
+    assert (again.game.cube, again.game.position) == (bg.Cube(2), game.position)
+    assert ["illegal" in problem.message for problem in problems] == [True]

@@ -44,6 +44,7 @@ class _Arrangement:
         self.turn: Player | None = None
         self.roll: Roll | None = None
         self.roll_comes_first = False
+        self.cube_comes_first = False
         self.remarks: tuple[Remark, Remark] = _NOTHING, _NOTHING
         self.comments: list[Remark] = []
 
@@ -100,7 +101,7 @@ class GameNodes:
             next_.line, next_.roll_comes_first = node.line, next_.roll is not None
         for name in given.keys() & {"CV", "CP", "CO"}:
             next_.cube[name.replace("CO", "CP")] = node.text(name).strip().upper()
-            next_.line = next_.line or node.line
+            next_.line, next_.cube_comes_first = next_.line or node.line, next_.roll is None
         turn = PLAYERS.get(node.text("PL").strip().upper())
         if (thrown := _THROWN.get(node.text("DI").strip()[:2])) and not is_action:
             if next_.roll_comes_first:
@@ -124,6 +125,8 @@ class GameNodes:
         # In a saved position the nodes come in any order. In a game, dice and then a board are an
         # illegal play.
         if arranged.roll_comes_first and (actor or not self.may_be_position):
+            if arranged.cube_comes_first:
+                entries.append(SetUp(arranged.line, None, set_up[0].cube))
             entries += rolled + set_up
         else:
             entries += set_up + rolled
