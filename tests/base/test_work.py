@@ -134,6 +134,16 @@ def test_a_dask_client_is_pointed_to_its_executor(client):
         bots.duel(Racer(), Racer(), executor=client)
 
 
+def test_a_pool_of_interpreters_is_refused_with_the_cause(monkeypatch):
+    # It is new in Python 3.14, where it is a kind of thread pool.
+    kind = getattr(
+        futures, "InterpreterPoolExecutor", type("Pool", (futures.ThreadPoolExecutor,), {})
+    )
+    monkeypatch.setattr(futures, "InterpreterPoolExecutor", kind, raising=False)
+    with kind(1) as pool, pytest.raises(TypeError, match="numpy cannot run"):
+        bots.duel(Racer(), Racer(), executor=pool)
+
+
 def test_no_game_is_lost_or_counted_twice_when_a_dask_worker_is_killed(client, tmp_path):
     def started(folder):
         return [int(seed) for log in folder.glob("*.log") for seed in log.read_text().split()]

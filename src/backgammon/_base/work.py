@@ -103,6 +103,8 @@ _STOP: ContextVar[_Stop | None] = ContextVar("stop", default=None)
 
 
 def _checked(executor: object) -> futures.Executor:
+    if isinstance(executor, getattr(futures, "InterpreterPoolExecutor", ())):
+        raise TypeError("numpy cannot run in an InterpreterPoolExecutor; use a ProcessPoolExecutor")
     if isinstance(executor, futures.Executor):
         return executor
     hint = "; pass client.get_executor()" if hasattr(executor, "get_executor") else ""
