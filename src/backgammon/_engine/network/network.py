@@ -132,10 +132,11 @@ def _fastest(stages: list[weights.Stage]) -> Engine:
     rows = Position.start().legal_plays((2, 2)).array
 
     def seconds(engine: Engine) -> float:
-        return min(timeit.repeat(lambda: engine.evaluate_rows(rows), number=1, repeat=8))
+        return timeit.timeit(lambda: engine.evaluate_rows(rows), number=1)
 
     engines = [StagedEngine(stages, name) for name in BUILDS]
-    return min(engines, key=seconds) if len(engines) > 1 else engines[0]
+    # They take turns, so that a busy moment slows both.
+    return min(engines * 16, key=seconds) if len(engines) > 1 else engines[0]
 
 
 def _as_matrix(index: int, layer: Any) -> NDArray[np.float64]:
