@@ -251,7 +251,7 @@ def test_no_caption_runs_into_another_or_off_the_paper(chromium):
     money = dataclasses.replace(bg.BACKGAMMON, jacoby=True, beavers=True)
     boards = [
         draw.svg(state, max(state.legal_plays(), key=lambda play: len(str(play))), players=names)
-        for names in (("W" * 99, "M" * 20), ("界" * 30, "a" * 10**6))
+        for names in (("W" * 99, "M" * 20), ("界" * 30, "a" * 10**6), ("m" * 20, "0" * 20))
         for state in (
             bg.GameState(blots, dice=(1, 1), score=(1234, 5678), variant=money),
             bg.GameState(position, BLACK, (1, 1), bg.Cube(), (24, 22), 25, True, bg.NACKGAMMON),

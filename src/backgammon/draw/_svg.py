@@ -185,8 +185,10 @@ def _captions(scene: Scene) -> Iterator[str]:
         yield _label(side.name, complex(left + 28, y), 19, fill=_INK)
         yield _text(side.figures, complex(right, y), 18, fill=_INK, text_anchor="end")
     y = at.HEIGHT - 20
-    # A letter is about 0.55 of the size wide, and a long name must not reach the stakes.
-    size = min(17, (right - left) / (0.55 * (names.width(scene.action + scene.stakes) + 2)))
+    # A long name must not reach the stakes, even in a font as wide as DejaVu Sans.
+    line = f"{scene.action}  {scene.stakes}"
+    broad = sum(letter.isupper() or letter in "mw" for letter in line)
+    size = min(17, (right - left) / (0.55 * names.width(line) + 0.45 * broad))
     yield _text(scene.action, complex(left, y), size, fill=_SOFT_INK)
     yield _text(scene.stakes, complex(right, y), size, fill=_SOFT_INK, text_anchor="end")
 
