@@ -23,6 +23,9 @@ def play_out(game, white, black):
         player = (white, black)[game.turn]
         if game.can_double and player.doubles(game.state):
             game.double()
+            if not (black, white)[game.turn].takes(game.state):
+                game.drop()
+                break
             game.take()
         game.roll()
         game.play((white, black)[game.turn].choose(game.state))
