@@ -18,20 +18,6 @@ WHITE, BLACK = bg.Player
 NO_CUBE = Path(__file__).with_name("no_cube.mat")
 
 
-def play_out(game, white, black):
-    while not game.is_over:
-        player = (white, black)[game.turn]
-        if game.can_double and player.doubles(game.state):
-            game.double()
-            if not (black, white)[game.turn].takes(game.state):
-                game.drop()
-                break
-            game.take()
-        game.roll()
-        game.play((white, black)[game.turn].choose(game.state))
-    return game
-
-
 @pytest.fixture(scope="module")
 def match():
     """The coach at 0 plies against a player who moves at random."""
@@ -42,10 +28,12 @@ def match():
         def choose(self, state):
             return self.rng.choice(state.legal_plays())
 
+    players = coach.Coach(0), Careless(0)
     match = bg.Match(11, players=("north", "south"))
     while not match.is_over:
         game = match.new_game(dice=bg.FairDice(f"game {len(match.games)}"))
-        play_out(game, coach.Coach(0), Careless(0))
+        while not game.is_over:
+            players[game.to_act].act(game)
     return match
 
 
