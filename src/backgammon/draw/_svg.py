@@ -185,7 +185,8 @@ def _captions(scene: Scene) -> Iterator[str]:
         yield _label(side.name, complex(left + 28, y), 19, fill=_INK)
         yield _text(side.figures, complex(right, y), 18, fill=_INK, text_anchor="end")
     y = at.HEIGHT - 20
-    # A long name must not reach the stakes, even in a font as wide as DejaVu Sans.
+    # A long name must not reach the stakes, even in a font as wide as DejaVu Sans. A letter is
+    # about 0.55 of the size wide, and a broad one the whole size.
     line = f"{scene.action}  {scene.stakes}"
     broad = sum(letter.isupper() or letter in "mw" for letter in line)
     size = min(17, (right - left) / (0.55 * names.width(line) + 0.45 * broad))
