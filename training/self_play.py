@@ -36,12 +36,13 @@ class Kind(NamedTuple):
 
 # Slow positions need a long view, so a larger lambda.
 KINDS = (
-    Kind(starts.opening, share=0.55, trace=0.65, cut=0.002, unpruned=0.03),
+    Kind(starts.opening, share=0.52, trace=0.65, cut=0.002, unpruned=0.03),
     Kind(starts.backgame, share=0.12, trace=0.9, cut=0.004, unpruned=0.03),
     Kind(starts.classic_backgame, share=0.15, trace=0.92, cut=0.004, unpruned=0.03),
-    Kind(starts.scattered, share=0.06, trace=0.9, cut=0.008, unpruned=0.03),
+    Kind(starts.scattered, share=0.08, trace=0.9, cut=0.008, unpruned=0.03),
     Kind(starts.containment, share=0.03, trace=0.9, cut=0.004, unpruned=0.03),
-    Kind(starts.late_gammon, share=0.04, trace=0.8, cut=0.02, unpruned=0.25),
+    Kind(starts.late_gammon, share=0.03, trace=0.8, cut=0.02, unpruned=0.25),
+    Kind(starts.last_shots, share=0.02, trace=0.8, cut=0.1, unpruned=0.25),
     Kind(starts.as_seen, share=0.05, trace=0.8, cut=0.2, unpruned=0.25),
 )
 # The last kind starts from blind spots: the newest positions in which 0 plies and an unpruned ply

@@ -94,6 +94,18 @@ def late_gammon(rng: np.random.Generator, seen: bg.Position) -> bg.Position:
     return _either_on_roll(rng, winner, loser)
 
 
+def last_shots(rng: np.random.Generator, seen: bg.Position) -> bg.Position:
+    """One side is bearing off with blots, and the other is on the bar or behind them."""
+    points = rng.permutation(6)[: rng.integers(2, 7)] + 1
+    winner = {int(point): int(rng.choice([1, 1, 1, 2, 2])) for point in points}
+    behind = [point for point in range(26 - max(winner), bg.BAR) if 25 - point not in winner]
+    loser = _spread(rng, [bg.BAR, bg.BAR, *behind], rng.choice([1, 1, 1, 2, 3]))
+    home = 15 - sum(loser.values()) - rng.integers(8)
+    loser |= _spread(rng, [1, 2, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6], home)
+    loser |= _spread(rng, [7, 7, 8, 8, *range(7, 19)], 15 - sum(loser.values()))
+    return _either_on_roll(rng, winner, loser)
+
+
 def scattered(rng: np.random.Generator, seen: bg.Position) -> bg.Position:
     """Both sides have many checkers back, and the rest anywhere but deep in their homes."""
     sides: tuple[Points, Points] = {}, {}
