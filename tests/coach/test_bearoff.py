@@ -205,3 +205,11 @@ def test_the_rolls_of_a_short_bear_off_share_one_solution():
     before = search._solve_from.cache_info().misses
     coach.Coach(0).roll_equities(state)
     assert search._solve_from.cache_info().misses == before + 1
+
+
+def test_a_choice_in_a_short_bear_off_uses_the_cube_decisions_solution():
+    state = bg.GameState(home({4: 1, 3: 3, 2: 1}, {6: 1, 2: 2, 1: 1}), match_length=13)
+    bot, before = coach.Coach(0), search._solve_from.cache_info().misses
+    bot.doubles(state)
+    bot.choose_many([state.after(dice) for dice in bg.Dice.all()])
+    assert search._solve_from.cache_info().misses == before + 1

@@ -25,7 +25,7 @@ from backgammon._engine.network.compiled import backgame_shares
 from backgammon._engine.search import close_calls, rollout
 from backgammon._engine.search.limits import STRONGEST, Limits, Trial
 from backgammon._engine.search.ranking import Ranking
-from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search, clearly_best
+from backgammon._engine.search.search import CHANCES, ROLLING, VALUE, Search, good_plays
 from backgammon._rules.action import CubeAction
 from backgammon._rules.advice import CubeAdvice, Probabilities, RankedPlay
 from backgammon._rules.state import GameState
@@ -240,7 +240,8 @@ class Analyst:
         *,
         only_to_choose: bool = False,
     ) -> Ranking:
-        ranking = Ranking(self._search(engine, state), rows, best=clearly_best(state, rows))
+        search, good = self._search(engine, state), good_plays(state, rows)
+        ranking = Ranking(search, rows, best=search.best_of(rows, good) if good else None)
         if plies := self.limits.plies:
             stop_if_abandoned()
             is_backgame = backgame_shares(rows_of(state.position))[0] > 1

@@ -12,7 +12,7 @@ from backgammon._board.arrays import Rows
 from backgammon._engine.evaluator import engine_for, prefetch
 from backgammon._engine.search import choosing
 from backgammon._engine.search.analyst import Analyst, cube_advice
-from backgammon._engine.search.search import Search, clearly_best, is_solvable
+from backgammon._engine.search.search import Search, good_plays, is_solvable
 from backgammon._rules.advice import CubeAdvice
 from backgammon._rules.state import GameState
 
@@ -41,8 +41,8 @@ class Decider:
                 continue
             if self._is_quick(state):
                 alike[Stakes.of(state)].append(index)
-            elif (best := clearly_best(state, rows[index])) is not None:
-                chosen[index] = best
+            elif good := good_plays(state, rows[index]):
+                chosen[index] = self._bear_off(state, rows[index], good)
             else:
                 searched.append(index)
         for index, ranking in zip(
@@ -96,6 +96,13 @@ class Decider:
             self._misjudged(found[index], _stream(state, seeds[index]))
             for index, state in enumerate(states)
         ]
+
+    def _bear_off(self, state: GameState, rows: Rows, good: list[int]) -> int:
+        if len(good) == 1:
+            return good[0]
+        engine, pruning = engine_for(self.analyst.evaluator), self.analyst.limits.pruning
+        search = Search.of(engine, Stakes.of(state), state, pruning, with_bad_plays=False)
+        return search.best_of(rows, good)
 
     def _pick(self, search: Search, rows: Rows, counts: list[int], streams: list[int]) -> list[int]:
         found = search.tree.plays(rows, 0, 0)

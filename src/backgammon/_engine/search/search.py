@@ -14,6 +14,7 @@ from backgammon._analysis.stakes import Stakes
 from backgammon._board.arrays import Rows
 from backgammon._board.row import sides
 from backgammon._engine.evaluation import Engine
+from backgammon._engine.search import choosing
 from backgammon._engine.search.limits import Pruning
 from backgammon._engine.search.short_bearoffs import ShortBearoffs
 from backgammon._engine.search.short_homes import ShortHomes
@@ -73,14 +74,14 @@ class StakesTable:
         self.stakes = [stakes for stakes, _ in entries]
         self.sides = [side for _, side in entries]
 
-    def bearoffs(self, state: GameState) -> ShortBearoffs | None:
-        """Exact values for a short bear-off. With dice, they also cover every legal play."""
+    def bearoffs(self, state: GameState, with_bad_plays: bool) -> ShortBearoffs | None:
+        """Exact values for a short bear-off, and for what its plays lead to."""
         row = bytes(state.position)
         if not (row[26] and row[27]):
             return None
         if min(_short_homes().numbers_in(row)) < 0 or (self.is_money and _are_small(row)):
             return _solve_all(self) if self.is_money else None
-        return _solve_from(self, row, state.dice is not None)
+        return _solve_from(self, row, with_bad_plays and state.dice is not None)
 
 
 table_of = functools.lru_cache(256)(StakesTable)
@@ -101,11 +102,27 @@ class Search(NamedTuple):
         return time.monotonic() > self.deadline
 
     @staticmethod
-    def of(engine: Engine, stakes: Stakes, state: GameState | None, pruning: Pruning) -> "Search":
-        """If `state` is a short bear-off, its value and those of its plays are exact."""
+    def of(
+        engine: Engine,
+        stakes: Stakes,
+        state: GameState | None,
+        pruning: Pruning,
+        *,
+        with_bad_plays: bool = True,
+    ) -> "Search":
+        """If `state` is a short bear-off, its value and those of its plays are exact.
+
+        Without the bad plays there is less to solve, and it is the cube decision's solution.
+        """
         table = table_of(stakes)
-        exact = None if state is None else table.bearoffs(state)
+        exact = None if state is None else table.bearoffs(state, with_bad_plays)
         return Search(Tree(engine, table.packed, exact, pruning), table, {})
+
+    def best_of(self, plays: Rows, indexes: list[int]) -> int:
+        """Which of the plays with these indexes is best at 0 plies."""
+        rows, payoffs = plays[indexes], self.table.payoffs[0]
+        found = self.tree.plays(rows, 0, 0)
+        return indexes[choosing.choose(rows, found, payoffs, [len(rows)], 0, [])[0]]
 
     def cube(self, rows: Rows, plies: int) -> list[tuple[list[float], list[float]]]:
         """For each row, the value and five probabilities of no double, and of a take."""
@@ -134,12 +151,12 @@ def is_solvable(row: bytes) -> bool:
     return bool(row[26] and row[27]) and _short_homes().numbers_in(row)[1] >= 0
 
 
-def clearly_best(state: GameState, plays: Rows) -> int | None:
-    """In a short bear-off, the index of the play that is best at any stakes, if there is one."""
+def good_plays(state: GameState, plays: Rows) -> list[int]:
+    """In a short bear-off, the indexes of some plays among which is a best one at any stakes."""
     row, dice = bytes(state.position), state.dice
     if dice and is_solvable(row) and (board := _short_homes().numbers_in(row)[0]) >= 0:
-        return _short_homes().only_choice(board, int(roll_numbers(np.array(dice))), plays)
-    return None
+        return _short_homes().good_plays(board, int(roll_numbers(np.array(dice))), plays)
+    return []
 
 
 def roll_numbers(dice: Rows) -> Rows:

@@ -100,11 +100,12 @@ cdef class ShortHomes:
         """The numbers of the boards with up to six checkers."""
         return list(self.numbers[:SMALL_HOMES])
 
-    def only_choice(self, int board, int roll, const int8_t[:, ::1] plays):
-        """The index of the play that is as good as all the others from this board, if one is."""
+    def good_plays(self, int board, int roll, const int8_t[:, ::1] plays):
+        """The indexes of the plays from this board that are worth making."""
         cdef int index, first = self.starts[21 * board + roll]
-        if self.starts[21 * board + roll + 1] == first + 1:
-            for index in range(plays.shape[0]):
-                if self.number_of(&plays[index, 0], False) == self.choices[first]:
-                    return index
-        return None
+        cdef list choices = list(self.choices[first : self.starts[21 * board + roll + 1]])
+        return [
+            index
+            for index in range(plays.shape[0])
+            if self.number_of(&plays[index, 0], False) in choices
+        ]
