@@ -1,5 +1,7 @@
+import ctypes
 import doctest
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -291,6 +293,29 @@ def test_a_function_may_give_only_the_chance_to_win(states, shape):
     assert bots.GreedyBot(wins).choose(states[1]) == bots.GreedyBot(no_gammons).choose(states[1])
 
 
+@pytest.mark.parametrize("plies", [0, 1])
+@pytest.mark.parametrize(
+    "evaluator",
+    [
+        lambda rows: coach.evaluate(rows)[:, 0],
+        coach.Network.from_layers([(8 * (np.eye(196)[97] - np.eye(196)[195]), 0)], outputs="win"),
+    ],
+)
+def test_a_coach_that_knows_only_wins_comes_home_to_save_a_gammon(evaluator, plies):
+    position = bg.Position.from_points({12: 1, 6: 5, 5: 5, 1: 4}, {1: 3})
+    state = bg.GameState(position, dice=(4, 2), variant=bg.Variant(cube=False))
+    assert str(coach.Coach(plies, evaluator=evaluator).choose(state)) == "12/6"
+
+
+@pytest.mark.parametrize("outside", [{7: 3}, {12: 1, 9: 2}, {16: 3}, {22: 2, 20: 1}])
+@pytest.mark.parametrize("left", [2, 5, 8, 15])
+def test_the_gammons_that_are_added_to_a_race_are_near_the_bundled_networks(outside, left):
+    position = bg.Position.from_points({6: 4, 5: 4, 2: 4} | outside, {2: left})
+    rows, own = [position, position.flip()], lambda rows: coach.evaluate(rows)[:, 0]
+    found = coach.Coach(0, evaluator=own).evaluate(rows)
+    np.testing.assert_allclose(found, coach.evaluate(rows), atol=0.25)
+
+
 @pytest.fixture(scope="module")
 def cfunc():
     return pytest.importorskip("numba").cfunc("void(CPointer(int8), CPointer(float32))")
@@ -335,6 +360,37 @@ def test_inputs_that_do_not_fit_the_network_are_refused(cfunc, counts, tmp_path)
         coach.Network.from_layers(random_layers(27, 3), inputs=other)(
             [bg.Position.from_points({1: 15}, {6: 15})]
         )
+
+
+IN_CTYPES = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int8), ctypes.POINTER(ctypes.c_float))
+
+
+@pytest.mark.parametrize("kind", ["numba", "ctypes"])
+def test_an_exception_in_the_inputs_is_an_error_in_its_own_thread(cfunc, kind):
+    @(cfunc if kind == "numba" else IN_CTYPES)
+    def fails(row, inputs):
+        inputs[0] = 1
+        if row[1] == 15 or row[24] == -15:
+            raise ValueError("a full point")
+
+    def cause(position):
+        try:
+            network([position] * 200)
+        except bg.BackgammonError as error:
+            return type(error.__cause__)
+
+    hook, full = sys.unraisablehook, bg.Position.from_points({1: 15}, {13: 15})
+    network = coach.Network.from_layers(random_layers(1), inputs=fails)
+    with ThreadPoolExecutor(2) as pool:
+        assert [*pool.map(cause, [full, START] * 4)] == [ValueError, None] * 4
+    with pytest.raises(bg.BackgammonError, match="a full point"):
+        coach.Coach(1, evaluator=network).value(bg.GameState(full.flip()))
+    assert sys.unraisablehook is hook
+
+
+def test_inputs_that_always_raise_are_refused_at_once():
+    with pytest.raises(bg.BackgammonError, match="ZeroDivisionError"):
+        coach.Network.from_layers(random_layers(1), inputs=IN_CTYPES(lambda row, inputs: 1 / 0))
 
 
 def test_td_gammons_inputs_fold_as_the_manual_says(boards):

@@ -4,11 +4,14 @@ An engine has scratch space, so it serves one thread.
 """
 
 cimport cython
+from libc.math cimport erfcf, sqrtf
 from libc.stdint cimport int8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from backgammon._engine.bearoff cimport Bearoff
-from backgammon._native.row cimport ROW, opponent_rearmost, outcome, rearmost
+from backgammon._engine.bearoff cimport Bearoff, home_number
+from backgammon._native.row cimport (
+    BAR, OFF, OPPONENT_OFF, ROW, is_race, opponent_rearmost, outcome, rearmost,
+)
 from backgammon._native.signals cimport look_at_signals
 from backgammon._native.simd cimport bg_prefetch
 
@@ -17,6 +20,8 @@ import numpy as np
 cdef enum:
     COLUMNS = 5 + CORRECTIONS
     AHEAD = 12
+    # About how many pips a checker wastes in passing a given point.
+    WASTED = 1
 
 
 cdef class Engine:
@@ -112,12 +117,17 @@ cdef inline bint is_exact(const int8_t* row) noexcept nogil:
 
 @cython.final
 cdef class Exact(Wrapper):
-    """Knows finished games, and positions in which both sides are home."""
+    """Knows finished games, and positions in which both sides are home.
+
+    Those have gammons. To an `inner` engine that gives none, staying outside would then seem to
+    avoid a gammon. So `adds_gammons` estimates them in races, where that engine gives none.
+    """
 
     cdef Bearoff bearoff
+    cdef bint adds_gammons
 
-    def __init__(self, Engine inner not None, Bearoff bearoff not None):
-        self.inner, self.bearoff = inner, bearoff
+    def __init__(self, Engine inner not None, Bearoff bearoff not None, bint adds_gammons=False):
+        self.inner, self.bearoff, self.adds_gammons = inner, bearoff, adds_gammons
 
     cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
         cdef const int8_t* row
@@ -144,8 +154,45 @@ cdef class Exact(Wrapper):
             if out[index].chances[0] < 0:
                 asked -= 1
                 out[index] = (<Evaluation*>&self.answers[asked, 0])[0]
-                make_consistent(out[index].chances)
+                chances = out[index].chances
+                if self.adds_gammons and not (chances[1] or chances[3]):
+                    self.add_gammons(rows + index * ROW, chances)
+                make_consistent(chances)
         return 0
+
+    cdef void add_gammons(self, const int8_t* row, float* chances) noexcept nogil:
+        # Only for a race in which one side is home, and the other has no checker off.
+        cdef int mover = rearmost(row), opponent = opponent_rearmost(row), point, count
+        cdef bint is_winning = mover <= 6
+        cdef bint has_one_off = row[OPPONENT_OFF if is_winning else OFF]
+        if has_one_off or min(mover, opponent) > 6 or not is_race(mover, opponent):
+            return
+        # The pips that the loser needs to leave the winner's home, and to take a checker off.
+        cdef float to_leave = 0, to_save = 0
+        cdef int lowest = 6
+        for point in range(1, BAR):
+            count = max(-row[BAR - point] if is_winning else row[point], 0)
+            lowest = min(lowest, point) if count else lowest
+            to_leave += count * (point - 18 + WASTED) if point > 18 else 0
+            to_save += count * (point - 6 + WASTED) if point > 6 else 0
+        to_save += max(lowest, 3)
+        cdef int home = home_number(row, is_winning), rolls
+        cdef float* gammons = chances + (1 if is_winning else 3)
+        cdef float chance
+        gammons[0] = gammons[1] = 0
+        for rolls in range(1, <int>self.bearoff.chances.shape[1]):
+            chance = self.bearoff.chances[home, rolls]
+            if chance:
+                gammons[0] += chance * falls_short(rolls - is_winning, to_save)
+                gammons[1] += chance * falls_short(rolls - is_winning, to_leave)
+
+
+cdef inline float falls_short(int rolls, float pips) noexcept nogil:
+    # The chance that so many rolls give fewer pips. A roll has a mean of 8.17 pips, and a variance
+    # of 18.8.
+    if not (rolls and pips):
+        return pips > 0
+    return erfcf((8.17 * rolls - pips) / sqrtf(2 * 18.8 * rolls)) / 2
 
 
 cdef inline void make_consistent(float* chances) noexcept nogil:

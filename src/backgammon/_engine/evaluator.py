@@ -54,7 +54,7 @@ def engine_for(evaluator: Evaluator) -> Engine:
     if isinstance(evaluator, Network):
         return evaluator._engines()[1]  # noqa: SLF001
     function = Function(functools.partial(probabilities_from, evaluator))
-    return Cached(Exact(function, bearoff()), _MOST_CACHED)
+    return Cached(Exact(function, bearoff(), adds_gammons=True), _MOST_CACHED)
 
 
 def prefetch(evaluator: Evaluator, engine: Engine, questions: list[NDArray[np.int8]]) -> None:

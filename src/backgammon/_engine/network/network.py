@@ -18,7 +18,7 @@ from backgammon._engine.bearoff import Bearoff
 from backgammon._engine.evaluation import Cached, Engine, Exact
 from backgammon._engine.network import plain, weights
 from backgammon._engine.network.compiled import BUILDS, PlainEngine, StagedEngine, first_short
-from backgammon._engine.network.own_inputs import OwnInputs
+from backgammon._engine.network.own_inputs import OwnInputs, raising
 
 # Rows in each thread's cache, of 76 bytes each.
 _MOST_CACHED = 1 << 16
@@ -119,7 +119,8 @@ class Network:
         if not hasattr(self._local, "engines"):
             if isinstance(self._packed, plain.Plain):
                 called: Engine = PlainEngine(self._packed)
-                exact = Exact(called, bearoff())
+                called = raising(called) if self._own_inputs else called
+                exact = Exact(called, bearoff(), self._packed.knows_only_wins)
             else:
                 called = exact = Exact(StagedEngine(self._packed, BUILDS[-1]), bearoff())
             self._local.engines = called, Cached(exact, _MOST_CACHED)

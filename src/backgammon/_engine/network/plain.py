@@ -29,6 +29,10 @@ class Plain(NamedTuple):
     activation: int
     outputs: int
 
+    @property
+    def knows_only_wins(self) -> bool:
+        return self.outputs == get_args(Outputs).index("win")
+
 
 def entries(
     layers: Any, activation: str, outputs: str, own_inputs: OwnInputs | None
