@@ -10,6 +10,8 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import types
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -373,17 +375,66 @@ def test_a_run_stores_nothing_once_another_has_taken_its_empty_store(tmp_path):
         assert opened.execute("SELECT count(*) FROM duels").fetchone() == (2,)
 
 
-def test_a_store_of_release_2_0_opens_whole(tmp_path):
+def net_written_on(system, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(zipfile, "sys", types.SimpleNamespace(platform=system))
+        weights = np.arange(980).reshape(196, 5) % 7 / 50 - 0.06
+        return bots.GreedyBot(coach.Network.from_layers([(weights, np.zeros(5))]))
+
+
+@pytest.fixture
+def of_2_0(tmp_path, monkeypatch):
+    """The bots and the options of the sample store, which is copied to `tmp_path`."""
     shutil.copy(Path(__file__).with_name("store_v1") / "league.sqlite", tmp_path)
+    net = net_written_on("linux", monkeypatch)
+    named = {"racer": Racer(), "random": bots.RandomBot(), "net": net}
+    return named, {"seed": None, "luck": coach.evaluate, "variant": bg.Variant(jacoby=True)}
+
+
+def test_a_network_is_the_same_on_any_system(tmp_path, monkeypatch):
+    nets = [net_written_on(system, monkeypatch) for system in ("win32", "linux")]
+    assert nets[0]._evaluator._content != nets[1]._evaluator._content
+    assert [bots.duel(net, Racer(), games=2, store=tmp_path).stored for net in nets] == [0, 2]
+
+
+def test_a_store_of_2_0_opens_on_another_system(tmp_path, monkeypatch, of_2_0):
+    named = of_2_0[0] | {"net": net_written_on("win32", monkeypatch)}
+    assert bots.league(named, games=6, store=tmp_path, **of_2_0[1]).stored == 18
+
+
+def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_path, of_2_0):
+    class Retrained(bots.RandomBot):
+        def __repr__(self):
+            return "Racer()"
+
+    (named, options), changed = of_2_0, {"racer": Retrained()}
+    for bots_now, games in (named | changed, 8), (named | changed | {"new": Racer()}, 6):
+        with refused("'racer'"):
+            bots.league(bots_now, games=games, store=tmp_path, **options)
     with database(tmp_path) as opened:
-        result = '{"number": 6, "points": [-3], "wins": [-1], "fault": "net, could not start: no"}'
-        opened.execute("INSERT INTO games VALUES ('net', 'racer', 6, ?)", [result])
-    weights = np.arange(980).reshape(196, 5) % 7 / 50 - 0.06
-    network = coach.Network.from_layers([(weights, np.zeros(5))])
-    named = {"racer": Racer(), "random": bots.RandomBot(), "net": bots.GreedyBot(network)}
-    options = {"seed": None, "luck": coach.evaluate, "variant": bg.Variant(jacoby=True)}
-    with pytest.warns(UserWarning, match="release 2.0"):
-        table = bots.league(named, games=6, store=tmp_path, **options)
+        assert ("format", "1") in opened.execute("SELECT * FROM settings").fetchall()
+    assert bots.league(named | changed, games=6, store=tmp_path, **options).stored == 18
+    with refused("'racer'"):
+        bots.league(named | changed, games=8, store=tmp_path, **options)
+    named["retrained"] = changed["racer"]
+    del named["racer"]
+    assert bots.league(named, games=6, store=tmp_path, **options).stored == 6
+
+
+def test_only_forfeits_of_2_0_in_which_no_game_was_played_are_dropped(tmp_path, of_2_0):
+    faults = "could not start: no", "raised OSError: x, in game 1, could not start: no"
+    with database(tmp_path) as opened:
+        for number, fault in enumerate(faults):
+            text = f"Racer(), 'racer', in game {number + 1}, {fault}"
+            change = "SET result = json_set(result, '$.fault', ?) WHERE number = ?"
+            opened.execute(f"UPDATE games {change} AND first = 'racer'", [text, number])
+    table = bots.league(of_2_0[0], games=6, store=tmp_path, **of_2_0[1])
+    assert (table.stored, len(table.forfeits)) == (17, 1)
+
+
+def test_a_store_of_release_2_0_opens_whole(tmp_path, of_2_0):
+    named, options = of_2_0
+    table = bots.league(named, games=6, store=tmp_path, **options)
     assert (table.stored, table.seed) == (18, 39098240269461040419845110004374093484)
     assert table.ratings == pytest.approx(
         {"racer": 0.806, "net": -0.159, "random": -0.648}, abs=5e-4

@@ -1,5 +1,6 @@
 """``duel``."""
 
+import contextlib
 import os
 import re
 import signal
@@ -202,8 +203,12 @@ def test_starts_are_read_from_a_file(run, transcript):
 def test_a_page_never_takes_the_place_of_a_store_that_is_yet_to_be_made(run, page):
     if page != "new":
         Path("new").mkdir()
-    Path("link").symlink_to("new/league.sqlite")
-    Path("here").symlink_to("new")
+    if target := {"link": "new/league.sqlite", "here/league.sqlite": "new"}.get(page):
+        link = Path(Path(page).parts[0])
+        with contextlib.suppress(OSError):
+            link.symlink_to(target, target_is_directory=target == "new")
+        if not link.is_symlink():
+            pytest.skip("symbolic links cannot be made here")
     outcome = run(
         "league", "random", "random", "--games", 2, "--store", "new", "--html", page, "--force"
     )

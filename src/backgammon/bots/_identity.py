@@ -9,7 +9,7 @@ import hashlib
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from types import FunctionType
@@ -18,6 +18,7 @@ from typing import Any, TypeAlias
 from backgammon import features
 from backgammon._base.copies import Template
 from backgammon._board.position import Play
+from backgammon._engine.network import weights
 from backgammon._engine.network.network import Network, evaluate
 from backgammon._rules.state import GameState
 from backgammon.bots._arena import seating
@@ -31,6 +32,9 @@ Answers: TypeAlias = list[list[str]]
 
 # A repr may hold an object's address, which differs from run to run.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+# In the directory of a ZIP archive, the byte that names the system that wrote an entry.
+_ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
+_WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
@@ -38,12 +42,25 @@ _PLAYS = 41
 
 def label(bot: Bot) -> str:
     """The bot's repr, and a digest of a user's network, which may have been trained further."""
+    return _label(bot, _digest_of_weights)
+
+
+def labels_of_format_1(bot: Bot) -> set[str]:
+    """Release 2.0 took the digest of a network's whole file, which differs between systems."""
+
+    def written_on(system: bytes) -> str:
+        return _label(bot, lambda file: _digest(_ZIP_SYSTEM.sub(system, file)))
+
+    return {_label(bot, _digest), written_on(_WINDOWS), written_on(_UNIX)}
+
+
+def _label(bot: Bot, digest: Callable[[bytes], str]) -> str:
     text = _ADDRESS.sub("", repr(bot))
     if spec := vars(bot).get("_made_from"):  # Set by the command line.
         text += f" from {spec}"
     for part in getattr(bot, "evaluator", None), *vars(bot).values():
         if isinstance(part, Network) and part is not evaluate:
-            return f"{text} with the network {_digest(part._content)}"  # noqa: SLF001
+            return f"{text} with the network {digest(part._content)}"  # noqa: SLF001
     return text
 
 
@@ -81,8 +98,10 @@ def _text(value: object) -> str:
     if isinstance(value, bytes):
         return _digest(value)
     if isinstance(value, Network) and value is not evaluate:
-        return _digest(value._content)  # noqa: SLF001
-    return str(value) if isinstance(value, (*PLAIN, PurePath, enum.Enum)) else ""
+        return _digest_of_weights(value._content)  # noqa: SLF001
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    return str(value) if isinstance(value, (*PLAIN, enum.Enum)) else ""
 
 
 def _answers(settings: Settings, bot: Bot) -> Answers:
@@ -142,6 +161,12 @@ def _decisions(settings: Settings) -> list[GameState]:
 
 def _carelessness(chance: bytes, play: Play) -> tuple[int, str]:
     return len(features.blots(play.after.flip())), _digest(chance + bytes(play.after))
+
+
+def _digest_of_weights(file: bytes) -> str:
+    """Of the arrays alone, as the archive around them differs between systems and Pythons."""
+    arrays = sorted(weights.loads(file).items())
+    return _digest(b"".join(f"{name}{a.shape}".encode() + a.tobytes() for name, a in arrays))
 
 
 def _digest(content: bytes) -> str:

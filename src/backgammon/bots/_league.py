@@ -1,12 +1,10 @@
 """A league: a duel for every pair of bots, and the ratings that fit them best."""
 
-import hashlib
 import itertools
-import json
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -178,20 +176,14 @@ def league(
 
     with opened(store, for_duel=False) as kept:
         if kept:
-            settings = kept.agree(settings, bots, executor)
+            settings = kept.agree(settings, bots, executor, league_games=games)
         tallies = [
-            DuelTally(Arena((bots[a], bots[b]), _for_pair(settings, a, b), (a, b)))
+            DuelTally(Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b)))
             for a, b in itertools.combinations(sorted(bots), 2)
         ]
         return play_duels(
             tallies, games, kept, executor, progress, lambda: _rated(tallies, settings)
         )
-
-
-def _for_pair(settings: Settings, *names: str) -> Settings:
-    """Each pair has its own dice, so that its errors are independent of the other pairs'."""
-    digest = hashlib.sha256(json.dumps([f"{settings.seed:x}", *names]).encode()).digest()
-    return replace(settings, seed=int.from_bytes(digest[:16]))
 
 
 def _lead(duel: DuelResult) -> tuple[float, float]:

@@ -65,6 +65,11 @@ class Settings:
         has_no_cube = self.match_length == 1 and not self.starts
         return replace(self.variant, cube=False) if has_no_cube else self.variant
 
+    def for_pair(self, *names: str) -> Self:
+        """Each pair of a league has its own dice, so that the pairs' errors are independent."""
+        digest = hashlib.sha256(json.dumps([f"{self.seed:x}", *names]).encode()).digest()
+        return replace(self, seed=int.from_bytes(digest[:16]))
+
     def described(self) -> dict[str, str]:
         """As a store keeps them."""
         starts = [

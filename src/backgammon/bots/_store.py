@@ -7,7 +7,6 @@ import os
 import secrets
 import sqlite3
 import time
-import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from backgammon._base.errors import BackgammonError, FormatError, quote
-from backgammon.bots import _identity
+from backgammon.bots import _identity, _old_games
 from backgammon.bots._arena import Arena, Contest, on_executor
 from backgammon.bots._bot import Bot
 from backgammon.bots._memory import template
@@ -46,17 +45,23 @@ class Store:
         self._next_write = time.monotonic() - 10 * _WRITING_SECONDS
 
     def agree(
-        self, settings: Settings, bots: Mapping[str, Bot], executor: Executor | None
+        self,
+        settings: Settings,
+        bots: Mapping[str, Bot],
+        executor: Executor | None,
+        league_games: int = 0,
     ) -> Settings:
         """Records new settings and bots, or refuses if the stored games had others.
 
         A refusal changes nothing. Returns the settings. If their seed was drawn at random, the
-        store's seed replaces it.
+        store's seed replaces it. `league_games` is how many games each pair of a league plays.
         """
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings)
             known = self._read("behaviour")
+            with self._reading_games():
+                old_games = _old_games.to_replay(self._database, [*bots], league_games)
             self._database.rollback()  # Record nothing until every bot has shown that it can play.
 
         def observe(*asked: Bot) -> list[dict[str, Any]]:
@@ -70,11 +75,16 @@ class Store:
             for _ in range(3):
                 if self._change(known[name], seen[name]) == _OTHER_ANSWERS:
                     (seen[name],) = observe(bots[name])
+        if pair := _old_games.changed_pair(old_games, settings, bots, executor):
+            raise self._refusal(
+                f"{' or '.join(map(quote, pair))} played differently, under release 2.0",
+                "another name for the bot that has changed (the coach has)",
+            )
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings)
             for name, bot in bots.items():
-                self._agree_on_bot(name, _identity.label(bot), seen[name])
+                self._agree_on_bot(name, bot, seen[name])
             self._agreed = {table: self._read(table) for table in _NOTES}
             for table in _NOTES[1:]:
                 self._agreed[table] = {name: self._agreed[table][name] for name in bots}
@@ -88,15 +98,13 @@ class Store:
         # A page at a time, as no other run can write while a query is open.
         while rows := self._database.execute(query, [*arena.players, number, games]).fetchall():
             for number, result in rows:  # noqa: B007
-                try:
+                with self._reading_games():
                     fields = json.loads(result)
                     fields.pop("record", None)  # Format 1 has this key, and it is always empty.
                     texts = fields.pop("records", [])
                     if texts or not arena.record:
                         records = [*map(saves.loads, texts)] if arena.record else []
                         yield Contest(**fields, records=records)
-                except (ValueError, TypeError, AttributeError) as error:
-                    raise FormatError(f"{self._place} holds a damaged game: {error}") from None
 
     def add(self, arena: Arena, contest: Contest) -> None:
         fields = vars(contest) | {"records": [*map(saves.dumps, contest.records)]}
@@ -127,6 +135,13 @@ class Store:
             database.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextlib.contextmanager
+    def _reading_games(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise FormatError(f"{self._place} holds a damaged game: {error}") from None
+
     def _set_up(self) -> None:
         execute = self._database.execute
         for table in _NOTES:
@@ -140,8 +155,7 @@ class Store:
         if version == "1":
             execute("DELETE FROM settings WHERE name = 'games'")
             self._note("settings", "starts", "None")
-            # Format 1 stored a forfeit if a program could not start, though no game was played.
-            execute(f"DELETE FROM {_GAMES} WHERE result LIKE '%, could not start: %'")
+            _old_games.delete_unplayed(self._database)
         elif version != _FORMAT:
             raise FormatError(f"{self._place} is from a later release: its format is {version}")
         self._note("settings", "format", _FORMAT)
@@ -156,21 +170,18 @@ class Store:
             self._note("settings", name, given)
         return settings
 
-    def _agree_on_bot(self, name: str, label: str, seen: dict[str, Any]) -> None:
+    def _agree_on_bot(self, name: str, bot: Bot, seen: dict[str, Any]) -> None:
+        label = _identity.label(bot)
         old_label, known = self._read("bots").get(name, label), self._read("behaviour").get(name)
         change = f"is {old_label[:200]}, not {label[:200]}" * (old_label != label)
+        if not known and old_label in _identity.labels_of_format_1(bot):
+            change = ""
         if known and not (found := self._change(known, seen)):
             return
         if known and not (change and "its repr" in found):
             change = found
-        if self._has_games(name):
-            if change:
-                raise self._refusal(f"the bot {quote(name)} {change}", "another name")
-            warnings.warn(
-                f"{self._place} is from release 2.0, which did not note how a bot plays. If"
-                f" {quote(name)} has changed since, give it another name",
-                stacklevel=1,
-            )
+        if change and self._has_games(name):
+            raise self._refusal(f"the bot {quote(name)} {change}", "another name")
         self._note("bots", name, label)
         self._note("behaviour", name, json.dumps(seen))
 

@@ -88,7 +88,8 @@ def dumps(weights: Weights) -> bytes:
     # The lowest version that can hold it, so that a network's digest stays the same in a new
     # release.
     version = VERSION if "activation" in weights else 2
-    arrays = {**weights, "version": np.array(version), "inputs": np.array(inputs_digest())}
+    arrays = {**weights, "version": np.array(version, np.int64)}
+    arrays["inputs"] = np.array(inputs_digest())
     if "plain_0" not in weights:
         arrays = {name: a.astype(np.float16) if a.ndim == 2 else a for name, a in arrays.items()}
         for stage in stages_of(weights):

@@ -1,0 +1,66 @@
+"""The games in a store of format 1, which release 2.0 wrote.
+
+That release did not note how a bot plays. So its games are counted beside newer ones only if they
+come out the same when they are played again.
+"""
+
+import contextlib
+import itertools
+import json
+import re
+import sqlite3
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from typing import TypeAlias
+
+from backgammon.bots._arena import Arena, play
+from backgammon.bots._bot import Bot
+from backgammon.bots._settings import Settings
+
+Pair: TypeAlias = tuple[str, str]
+Results: TypeAlias = dict[int, tuple[list[int], list[int]]]
+"""The points and the wins of contests, by their numbers."""
+
+_MOST_REPLAYED = 50
+# Format 1 has only the text of a fault: the bot, its game, and then what went wrong.
+_NOT_STARTED = re.compile(r"(?>.*?, in game \d+( of match \d+)?, )could not start: ", re.DOTALL)
+
+
+def delete_unplayed(database: sqlite3.Connection) -> None:
+    """Deletes the forfeits of programs that could not start, as no game was played."""
+    database.create_function("not_started", 1, lambda result: bool(_NOT_STARTED.match(result)))
+    database.execute("DELETE FROM games WHERE not_started(result)")
+
+
+def to_replay(database: sqlite3.Connection, names: list[str], games: int) -> dict[Pair, Results]:
+    """Some old results of each pair in a league, unless the league has only old games."""
+    query = "SELECT number, result FROM games WHERE first = ? AND second = ? AND number < ?"
+    samples, has_new = dict[Pair, Results](), False
+    for pair in itertools.combinations(sorted(names), 2):
+        sample, count = Results(), 0
+        for number, result in database.execute(f"{query} ORDER BY number", [*pair, games]):
+            # Only format 1 has the key "record".
+            if "record" in (fields := json.loads(result)):
+                count += 1
+                if len(sample) < _MOST_REPLAYED and not fields["fault"]:
+                    sample[number] = fields["points"], fields["wins"]
+        has_new |= count < games
+        if sample:
+            samples[pair] = sample
+    return samples if has_new else {}
+
+
+def changed_pair(
+    samples: Mapping[Pair, Results],
+    settings: Settings,
+    bots: Mapping[str, Bot],
+    executor: Executor | None,
+) -> Pair | None:
+    """The first pair of which a game now has another result."""
+    for (a, b), sample in samples.items():
+        arena = Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b))
+        work = [(arena, iter(sample), len(sample))]
+        with contextlib.closing(play(work, executor, False, may_stop=True, in_order=False)) as new:
+            if any(sample[each.number] != (each.points, each.wins) for _, each in new):
+                return a, b
+    return None
