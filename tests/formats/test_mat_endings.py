@@ -145,3 +145,23 @@ def test_half_a_play_is_illegal_if_the_game_goes_on_or_has_no_result():
         match, (problem,) = read(transcript(*rows))
         assert isinstance(match.game.history[1], events.PositionSet)
         assert "not a legal play" in problem.message
+
+
+@pytest.mark.parametrize("form", [mat, formats.sgf])
+@pytest.mark.parametrize("is_taken", [False, True])
+@pytest.mark.parametrize("ending", [16, *bg.Win], ids=repr)
+def test_a_game_that_ends_after_a_raccoon_keeps_its_answer_or_has_none(form, is_taken, ending):
+    match = bg.Match(variant=bg.Variant(beavers=True, raccoons=True))
+    game = match.new_game(first=WHITE, dice=bg.ScriptedDice([3, 1]))
+    game.roll()
+    game.play("8/5 6/5")
+    for action in [game.double, game.beaver, game.raccoon] + [game.take] * is_taken:
+        action()
+    if isinstance(ending, bg.Win):
+        game.resign(ending, by=WHITE)
+        game.accept()
+    else:
+        game.adjudicate(BLACK, ending)
+    again = form.loads(form.dumps(match)).games[0]
+    assert again.result == game.result
+    assert [*map(type, again.history)] == [*map(type, game.history)]

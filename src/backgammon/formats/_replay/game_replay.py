@@ -54,7 +54,9 @@ class GameReplay:
                 return
         state = record.state
         is_raccooned = state.double_pending and offers_made(state) == 3
-        if outcome and is_raccooned and outcome.points % (2 * state.cube.value) == 0:
+        # GNU Backgammon leaves out the take of a raccoon. Our own files, with "Ending", do not.
+        is_open = is_raccooned and "ending" not in self.written.tags
+        if outcome and is_open and outcome.points % (2 * state.cube.value) == 0:
             self._answer_double(outcome.line)
 
     def _follow(self, entry: Entry) -> None:

@@ -19,7 +19,7 @@ from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, offers_made
 from backgammon._rules.variant import MOST_DOUBLINGS, TAVLA, TOURNAMENT, Variant, is_tavla, mirrored
 from backgammon.formats._ids import changed
 from backgammon.formats._replay.entries import CubeTurn, SetUp
@@ -265,6 +265,11 @@ def game_tags(game: Game, *, follows_a_game: bool = False) -> dict[str, str]:
     state, tags = game.state, {}
     if game.result and game.result.win is None:
         tags["Ending"] = "Ruling"
+    elif game.result and game.variant.raccoons:
+        record = record_of(game)
+        last = record.state_at(max(record.count - 1, 0))
+        if last.resignation and last.double_pending and offers_made(last) == 3:
+            tags["Ending"] = "Resignation"
     # A reader works the Crawford game out from the game before, if there is one.
     if not follows_a_game and max(state.score) + 1 == state.match_length != 1:
         tags["CrawfordGame"] = ON_OFF[state.is_crawford]
