@@ -155,6 +155,9 @@ class Memory:
         ((Blank,), {"reset": Memory.reset, "keeps": "seed"}, ("seed", 1, False)),
         ((Memory, bots.GreedyBot), {}, ("game", 1, False)),
         ((Bold,), {"games_at_once": 8}, ("nothing", 8, True)),
+        ((coach.Coach,), {}, ("nothing", 2048, True)),
+        ((coach.Coach,), {"choose": print}, ("game", 1, True)),
+        ((Blank,), {"keeps": property(lambda bot: "seed")}, ("seed", 1, False)),
         ((bots.RandomBot,), {}, ("seed", 1, False)),
         ((bots.RandomBot,), {"takes": Bold.doubles}, ("game", 1, False)),
     ],
@@ -163,6 +166,7 @@ def test_a_class_that_declares_nothing_gets_what_is_safe(bases, fields, declared
     bot = type("Own", bases, fields)(arbitrary if issubclass(bases[-1], bots.GreedyBot) else 0)
     traits = Traits(bot)
     assert (traits.keeps, traits.games_at_once, traits.ever_doubles) == declared
+    assert bot.keeps == declared[0]
 
 
 def test_what_a_bot_has_not_declared_reads_as_it_is_run():

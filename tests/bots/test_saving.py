@@ -5,8 +5,6 @@ import pytest
 import backgammon as bg
 from backgammon import bots, formats
 from backgammon.bots import _saving
-from backgammon.formats._mat.parser import MAX_SIZE
-from backgammon.formats._replay.written import MAX_GAMES
 from sparring import SHORT, SPRINT, Gambler, Racer, arbitrary
 
 
@@ -45,12 +43,11 @@ def test_a_saved_duel_keeps_its_automatic_doubles(tmp_path):
 
 
 @pytest.mark.parametrize("length", [None, 3])
-@pytest.mark.parametrize(("limit", "value"), [("_MOST_BYTES", 6000), ("_MOST_GAMES", 7)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_SIZE", 6000), ("MAX_GAMES", 7)])
 def test_a_full_file_goes_on_in_parts_and_no_older_part_stays(
     tmp_path, monkeypatch, length, limit, value
 ):
-    assert (_saving._MOST_BYTES, _saving._MOST_GAMES) <= (MAX_SIZE, MAX_GAMES)
-    monkeypatch.setattr(_saving, limit, value)
+    monkeypatch.setattr(_saving.mat, limit, value)
     (tmp_path / "a-2.mat").write_text("mine")
     for old in "a.part2.mat", "a.part900.mat":
         (tmp_path / old).write_text("of an older duel")

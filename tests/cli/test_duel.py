@@ -318,3 +318,11 @@ def test_a_store_refuses_other_arguments_under_an_old_name(run):
 
     assert (league(5).status, league(5).status) == (0, 0)
     assert "the bot 'new'" in league(6).err
+
+
+def test_a_start_that_does_not_fit_is_named_by_its_file_and_its_place(run):
+    states = [bg.GameState(bg.Position.start(), dice=(3, 1), match_length=n) for n in (3, None)]
+    Path("s.txt").write_text("\n".join(map(formats.xgid.dumps, states)))
+    outcome = run("duel", "random", "random", "--starts", "s.txt", "--length", 3)
+    assert outcome.status == 2
+    assert "s.txt: position 2 of the starts is for money" in outcome.err

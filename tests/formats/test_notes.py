@@ -41,9 +41,12 @@ def test_notes_survive_copying(twin):
 
 def test_a_save_holds_all_the_notes():
     match = analysed()
-    match.notes = dataclasses.replace(match.notes, cube_is_assumed=True, left_out=("this",))
+    match.notes = dataclasses.replace(
+        match.notes, cube_is_assumed=True, left_out=("this",), cut_short=(1,)
+    )
     notes = json.loads(json.dumps(match)).notes
     assert (notes, notes.cube_is_assumed, notes.left_out) == (match.notes, True, ("this",))
+    assert notes.cut_short == (1,)
 
 
 def test_a_files_oddities_stay_in_its_notes_and_its_save():

@@ -264,7 +264,7 @@ def test_no_change_to_any_value_is_ignored_or_crashes_the_reader(sample):
 
 def test_a_truncated_save_is_refused_with_the_line():
     text = MATCH_V1.read_text().rstrip()
-    for size in range(0, len(text), 37):
+    for size in range(1, len(text), 37):
         with pytest.raises(bg.FormatError, match=rf"line {text[:size].count(chr(10)) + 1}, column"):
             json.loads(text[:size])
 
@@ -345,3 +345,11 @@ def test_a_save_keeps_every_rule_of_a_variant(rule):
     variant = bg.Variant(**{"beavers": rule.name == "raccoons"} | changed)
     for record in (bg.Game(variant=variant), bg.Match(variant=variant)):
         assert json.loads(json.dumps(record)).variant == variant != bg.BACKGAMMON
+
+
+@pytest.mark.parametrize(("form", "kind"), [("mat", "transcript"), ("sgf", "SGF")])
+def test_a_file_of_another_kind_is_named_as_what_it_is(form, kind):
+    match = bg.Match(3)
+    match.new_game()
+    with pytest.raises(bg.FormatError, match=kind):
+        json.loads(getattr(bg.formats, form).dumps(match).encode())

@@ -1,14 +1,11 @@
 """Arithmetic on arrays whose last axis holds the five cumulative probabilities."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from backgammon._board.arrays import Floats as Floats
 from backgammon._board.dice import Dice
-
-Floats = NDArray[np.floating[Any]]
 
 ROLLS = np.array(Dice.all(), np.int8)
 ROLL_CHANCES = np.where(ROLLS[:, 0] == ROLLS[:, 1], 1 / 36, 2 / 36)

@@ -2,8 +2,7 @@
 
 from backgammon._analysis.stakes import Stakes
 from backgammon._base.errors import IllegalActionError
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState
 
 

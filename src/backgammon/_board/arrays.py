@@ -17,6 +17,7 @@ from backgammon._board.row import CELLS, fault
 from backgammon._native import arrays
 
 Rows = NDArray[np.int8]
+Floats = NDArray[np.floating[Any]]
 BoardsLike = ArrayLike | Sequence[Position | ArrayLike]
 RollsLike = ArrayLike | DiceLike | Sequence[DiceLike]
 

@@ -212,6 +212,8 @@ class Review:
     """Whether the cube was not rated, because nobody doubles and the file names no cube."""
     oddities: tuple[tuple[int, str], ...] = field(default=(), repr=False)
     """For each oddity of the file: its game's number (0 for the header), and its text."""
+    cut_short: tuple[int, ...] = field(default=(), repr=False)
+    """The numbers of the games whose file has more moves, which could not be replayed."""
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:

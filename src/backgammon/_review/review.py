@@ -80,6 +80,7 @@ def _review(
         date=record.notes.date,
         plays_only=rules != record.variant,
         oddities=record.notes.oddities,
+        cut_short=record.notes.cut_short,
     )
 
 

@@ -141,7 +141,7 @@ class Words:
 
     def ending(self, review: Review, game: GameSummary) -> str:
         """Why the game's moves do not lead to its result, or why they stop before the file's do."""
-        if game.result is None and _is_cut_short(review, game):
+        if game.result is None and game.number in review.cut_short:
             turns = [d.move for d in review.decisions if d.game == game.number and d.state.dice]
             turns += [each.move for each in game.rulings if each.state.dice]
             return self.say(_stop(review, game, max(turns, default=0) + 1))
@@ -263,13 +263,8 @@ def _gist(game: int, oddity: str) -> str:
     return Message("{source}: {gist}", source=source, gist=gist)
 
 
-def _is_cut_short(review: Review, game: GameSummary) -> bool:
-    """Whether the game's file has more moves, which the reader could not follow."""
-    return any(n == game.number and ": cannot replay " in text for n, text in review.oddities)
-
-
 def _stop(review: Review, game: GameSummary, move: int) -> Message:
-    if _is_cut_short(review, game):
+    if game.number in review.cut_short:
         return Message(
             "The game could not be replayed to its end, so its review stops at move {move}.",
             move=move,

@@ -71,6 +71,8 @@ class Notes:
     """What the file held that was not read, such as ``"side variations"``."""
     oddities: tuple[tuple[int, str], ...] = field(default=(), compare=False, repr=False)
     """For each oddity of the file: its game's number, or 0 for the header, and its text."""
+    cut_short: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    """The numbers of the games whose file has more moves, which could not be replayed."""
 
     def __deepcopy__(self, memo: object) -> Self:
         # Notes never change, and analysis takes far longer to copy than its game.

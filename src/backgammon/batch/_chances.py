@@ -3,15 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from backgammon._base.errors import BackgammonError
-from backgammon._board.arrays import contiguous
+from backgammon._board.arrays import Floats, contiguous
 from backgammon._rules.scoring import most_points
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.batch import _loops
-
-Floats = NDArray[np.floating[Any]]
 
 
 def flip_chances(chances: ArrayLike) -> Floats:

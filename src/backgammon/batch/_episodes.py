@@ -11,9 +11,8 @@ from backgammon._base.errors import BackgammonError, IllegalActionError, Invalid
 from backgammon._board.arrays import RollsLike, Rows, contiguous, copied, integers
 from backgammon._board.dice import check_die
 from backgammon._board.row import BAR
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import MAX_CUBE
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState, opening_state
 from backgammon._rules.state_core import as_length
 from backgammon._rules.variant import BACKGAMMON, Variant, check_can_end

@@ -11,15 +11,14 @@ from backgammon._board.position import Play, Plays
 from backgammon._board.row import sides
 from backgammon._board.win import Win
 from backgammon._rules.action import Action
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game, make
+from backgammon._rules.game import Game, as_state, make
 from backgammon._rules.refusals import offer_to_answer
 from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.batch._pool import Pool
 from backgammon.bots._runner import BotError, Seat
-from backgammon.bots._traits import Keeps, Traits, Undeclared
+from backgammon.bots._traits import Declared, Keeps, Traits, Undeclared
 
 
 class Bot(abc.ABC):
@@ -49,6 +48,11 @@ class Bot(abc.ABC):
     """How many games to pass to one call of :meth:`choose_many`: by default 512."""
     ever_doubles: bool = Undeclared()  # type: ignore[assignment]
     """Whether to ask the bot about doubling. By default, true if it overrides :meth:`doubles`."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if isinstance(keeps := vars(cls).get("keeps"), str):
+            cls.keeps = Declared(keeps)  # type: ignore[assignment]
 
     @abc.abstractmethod
     def choose(self, state: GameState) -> Play:

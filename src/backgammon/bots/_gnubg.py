@@ -14,9 +14,8 @@ from backgammon._base.checks import as_integer
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
 from backgammon._base.processes import Countdown, as_seconds
 from backgammon._board.position import Play
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState, Phase
 from backgammon._rules.variant import Variant
 from backgammon.bots._bot import Bot, plays_to_choose_from

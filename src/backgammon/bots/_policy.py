@@ -11,8 +11,7 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon._board.arrays import integers
 from backgammon._board.position import Play
 from backgammon._engine.evaluator import name_of
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState
 from backgammon.batch._episodes import DOUBLE, DROP, holding, refusal
 from backgammon.batch._pool import Pool

@@ -10,8 +10,7 @@ import numpy as np
 
 from backgammon._board.position import Play
 from backgammon._board.row import BAR, CELLS
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState
 from backgammon.batch._pool import Pool
 from backgammon.bots._bot import Bot, plays_to_choose_from

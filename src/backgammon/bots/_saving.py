@@ -14,8 +14,6 @@ from backgammon._rules.match import Match
 from backgammon._rules.state import GameState, opening_state
 from backgammon.formats import mat, sgf
 
-# The most that a transcript may hold.
-_MOST_BYTES, _MOST_GAMES = 10_000_000, 10_000
 _FIRST_GAME = "\n Game 1\n"
 
 
@@ -46,7 +44,7 @@ class Saver:
     def add(self, record: Game | Match) -> None:
         games = len(record.games) if isinstance(record, Match) else 1
         content, session = self._text(record)
-        is_full = self._bytes + len(content) > _MOST_BYTES or self._games + games > _MOST_GAMES
+        is_full = self._bytes + len(content) > mat.MAX_SIZE or self._games + games > mat.MAX_GAMES
         # In SGF, a game that begins with a score would count as part of the match before it.
         is_apart = self._is_sgf and isinstance(record, Game) and any(record.state.score)
         if not self.files:

@@ -94,11 +94,12 @@ def _checked_starts(
     states = tuple(as_states(starts, "starts"))
     if not states:
         raise BackgammonError("starts needs at least one state")
-    for index, state in enumerate(states):
+    for number, state in enumerate(states, 1):
         if state.variant != (rules := variant or states[0].variant):
-            fault = f"has the variant {state.variant!r}, and the duel has {rules!r}"
+            fault = f"has the rules {state.variant!r}, and the duel has {rules!r}"
         elif match_length not in (None, state.match_length):
-            fault = f"has match_length={state.match_length}, not {quote(match_length)}"
+            stakes = f"in a match to {state.match_length}" if state.match_length else "for money"
+            fault = f"is {stakes}, and the duel is of matches to {quote(match_length)}"
         elif (state.match_length is None) != (states[0].match_length is None):
             fault = "differs from the first: starts are all for money, or all in matches"
         elif state.is_over or state.resignation:
@@ -108,7 +109,7 @@ def _checked_starts(
         else:
             check_can_end(state.position)
             continue
-        raise BackgammonError(f"start {index} {fault}")
+        raise BackgammonError(f"position {number} of the starts {fault}", code="bad_start")
     return states
 
 

@@ -10,8 +10,7 @@ from backgammon import batch
 from backgammon._base.checks import as_integer
 from backgammon._board.position import Play
 from backgammon._engine.evaluator import Evaluator, check_evaluator, name_of, probabilities_from
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState
 from backgammon.batch._pool import Pool
 from backgammon.bots._bot import Bot, plays_to_choose_from

@@ -24,6 +24,13 @@ class Undeclared:
         return self if bot is None else getattr(Traits(bot), self._name)
 
 
+class Declared(str):
+    """A class's `keeps`. On a bot it reads as the `Traits` value, as a subclass may void it."""
+
+    def __get__(self, bot: object, owner: type) -> str:
+        return str(self) if bot is None else Traits(bot).keeps
+
+
 class Traits:
     """How a bot may be called: what it remembers, and which batch methods it has.
 
@@ -40,7 +47,9 @@ class Traits:
         """What it remembers."""
         self.is_declared = age["keeps"] <= newest
         """Whether the bot has declared `keeps` itself."""
-        declared: Keeps = bot.keeps if age["keeps"] < math.inf else "nothing"
+        declared: Any = vars(bot).get("keeps", type(bot).keeps)
+        if not isinstance(declared, str):  # It is undeclared, or a property.
+            declared = bot.keeps if age["keeps"] < math.inf else "nothing"
         asks_for_batches = age["choose_many"] == newest and age["reset"] == math.inf
         if self.is_declared or asks_for_batches:
             self.keeps = declared

@@ -8,8 +8,7 @@ from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.processes import as_seconds
 from backgammon._board.position import Play
-from backgammon._rules.arguments import as_state
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, NACKGAMMON, PRESETS, Variant, is_tavla
 from backgammon.bots._bot import Bot, plays_to_choose_from

@@ -16,7 +16,7 @@ from backgammon._rules.variant import Variant
 from backgammon.cli._arguments import Parser, add_variant, at_least, explain
 from backgammon.cli._bots import BOT, files_of, load_named
 from backgammon.cli._console import OK, complain
-from backgammon.cli._files import add_force, check_output, load_records
+from backgammon.cli._files import add_force, check_output, label_of, load_records
 from backgammon.cli._pool import add_jobs, pool
 
 _STORE_FILE = "league.sqlite"
@@ -144,13 +144,13 @@ def run(arguments: Namespace) -> int:
     with settings(arguments) as options:
         if arguments.starts is not None:
             options["starts"] = _starts(arguments.starts, options.pop("variant"), arguments.length)
-        result = bots.duel(
-            *named.values(),
-            names=list(named),
-            until=arguments.until and bots.SPRT(*arguments.until),
-            save=save,
-            **options,
-        )
+        until = arguments.until and bots.SPRT(*arguments.until)
+        try:
+            result = bots.duel(*named.values(), names=[*named], until=until, save=save, **options)
+        except BackgammonError as error:
+            if error.code != "bad_start":
+                raise
+            raise BackgammonError(f"{label_of(arguments.starts)}: {error}") from error
     print(result)
     return OK
 

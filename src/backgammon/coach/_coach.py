@@ -37,11 +37,10 @@ from backgammon._review.review import review
 from backgammon._review.shown import RankedPlays, RollEquities
 from backgammon._rules.action import Action, CubeAction, Phase
 from backgammon._rules.advice import CubeAdvice, RankedPlay
-from backgammon._rules.arguments import as_play, as_state
-from backgammon._rules.game import Game, make
+from backgammon._rules.game import Game, as_state, make
 from backgammon._rules.match import Match
 from backgammon._rules.refusals import offer_to_answer, why_no_double
-from backgammon._rules.state import GameState, offers_made
+from backgammon._rules.state import GameState, as_play, offers_made
 from backgammon._rules.variant import Variant
 from backgammon.bots import Bot
 from backgammon.bots._runner import Pool, make_in

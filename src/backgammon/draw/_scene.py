@@ -16,12 +16,11 @@ from backgammon._board import row
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play, Position
 from backgammon._display.phrases import figure, points, short_names, stakes
-from backgammon._rules.arguments import as_play, as_state
 from backgammon._rules.cube import Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.scoring import win_name, winner_on_board
-from backgammon._rules.state import GameState, why_no_cube
+from backgammon._rules.state import GameState, as_play, why_no_cube
 
 NAME_COLUMNS = 20
 

@@ -8,8 +8,8 @@ from gymnasium import spaces
 
 from backgammon import draw
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import MAX_CUBE
+from backgammon._rules.game import as_state
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon.batch._episodes import check_start

@@ -7,9 +7,8 @@ from backgammon._board.dice import Dice
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
 from backgammon._native.step_rules import is_crawford_next
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import CENTRED, Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import winner_on_board
 from backgammon._rules.state import GameState

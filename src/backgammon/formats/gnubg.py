@@ -8,9 +8,8 @@ from backgammon._board.dice import Dice
 from backgammon._board.position import Position
 from backgammon._board.win import Win
 from backgammon._native.step_rules import is_crawford_next
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Ending, Result, rule_game, score_game
 from backgammon._rules.state import GameState

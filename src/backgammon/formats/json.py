@@ -19,6 +19,7 @@ from backgammon._rules.clock import Timer
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
+from backgammon.formats import _kinds
 from backgammon.formats._save import reader
 from backgammon.formats._save.field import parse
 from backgammon.formats._save.reader import WrongSeedError
@@ -87,7 +88,13 @@ def loads(
     if not isinstance(text, str | bytes | bytearray):
         raise TypeError(f"a save is text or bytes, not {type(text).__name__}; load() takes a path")
     files.check_size(text, reader.SIZE_LIMIT, "a save")
-    save = parse(text)
+    try:
+        save = parse(text)
+    except FormatError:
+        kind = _kinds.identify(text if isinstance(text, str) else bytes(text)).kind
+        if kind in (None, _kinds.SAVE, _kinds.OTHER_JSON):
+            raise
+        raise FormatError(f"this is not {_kinds.SAVE}: it is {kind}") from None
     loaded = reader.read_save(save, timer)
     # Last, because the replay can say more exactly where a save was changed.
     if "checksum" in save and save.pop("checksum") != checksum(save):

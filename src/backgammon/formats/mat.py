@@ -7,10 +7,11 @@ from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon.formats._any import loads_as
 from backgammon.formats._kinds import HEAD, TRANSCRIPT
-from backgammon.formats._mat.parser import MAX_SIZE
+from backgammon.formats._mat.parser import MAX_SIZE as MAX_SIZE
 from backgammon.formats._mat.writer import as_match, write
 from backgammon.formats._problem import OnProblem, Problem, ProblemWarning
 from backgammon.formats._replay.remarks import notes_to_write
+from backgammon.formats._replay.written import MAX_GAMES as MAX_GAMES
 
 __all__ = ["Problem", "ProblemWarning", "dump", "dumps", "load", "loads"]
 

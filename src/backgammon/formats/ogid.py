@@ -5,9 +5,8 @@ import re
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.row import unpack
 from backgammon._board.win import Win
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Ending, score_game
 from backgammon._rules.state import GameState

@@ -5,9 +5,8 @@ import functools
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
-from backgammon._rules.arguments import as_state
 from backgammon._rules.cube import CENTRED, Cube
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState, cube_before_offers, offers_made
 from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, without_cube

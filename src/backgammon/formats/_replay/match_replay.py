@@ -88,6 +88,7 @@ class _MatchReplay:
         self.oddities: list[tuple[int, int, str]] = []
         self.notes: list[Note] = []
         self.left_out: tuple[str, ...] = ()
+        self.cut_short: tuple[int, ...] = ()
         # Whether the score so far is the sum of results, against which the next can be checked.
         self.is_summed = False
         self.lone_game: Game | None = None
@@ -124,6 +125,7 @@ class _MatchReplay:
                 decisions=kept,
                 left_out=notes.left_out + self.left_out,
                 oddities=oddities,
+                cut_short=self.cut_short,
                 cube_is_assumed=self.cube_is_assumed,
             )
         if is_position and isinstance(loaded, Game):
@@ -178,6 +180,8 @@ class _MatchReplay:
         next_score = following.score if following else None
         points = settle(replay, next_score, has_jacoby_tag="jacoby" in self.written.tags)
         self.notes += replay.notes
+        if replay.has_stopped:
+            self.cut_short += (self.number,)
         if replay.has_lost_analysis:
             self.left_out = ("analysis of the cube",)
         state = replay.record.state

@@ -156,6 +156,7 @@ _KEYS: dict[type, dict[str, Reader]] = {
         "cube_is_assumed?": Field.flag,
         "left_out?": _each(Field.text),
         "oddities?": _each(lambda node: (node.items(2)[0].integer(), node.item(1).text())),
+        "cut_short?": _each(Field.integer),
         "decisions?": _each(partial(read, Note)),
     },
 }
