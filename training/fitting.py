@@ -10,9 +10,10 @@ from optimiser import ROUGH, Soap
 from self_play import Labels
 from torch.nn.functional import softplus
 
-from backgammon import batch, coach
+from backgammon import coach
 from backgammon._analysis.probabilities import exclusive
 from backgammon._engine.network import weights as file
+from backgammon.batch import is_race
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # What the errors weigh, beside the cross-entropy of the probabilities: the differences between
@@ -152,7 +153,7 @@ def fit_pruning(learner: Learner, batch: Batch, rate: float, price: float) -> tu
 
 def _possible_outcomes(rows: NDArray[np.int8]) -> NDArray[np.bool_]:
     """Which outputs the compiled network's softmax runs over."""
-    contact = ~batch.is_race(rows)
+    contact = ~is_race(rows)
     possible = np.ones((len(rows), 6), bool)
     possible[:, 1], possible[:, 4] = rows[:, 27] == 0, rows[:, 26] == 0
     possible[:, 2] = possible[:, 1] & (contact | (rows[:, :7] < 0).any(axis=1))
