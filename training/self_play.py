@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 import backgammon as bg
 from backgammon import batch, coach
-from backgammon._analysis.probabilities import Floats, exclusive
+from backgammon._analysis.probabilities import exclusive
 from backgammon._analysis.stakes import Stakes
+from backgammon._board.arrays import Floats
 from backgammon._engine.evaluation import Engine
 from backgammon._engine.evaluator import engine_for
 from backgammon._engine.network.compiled import backgame_shares

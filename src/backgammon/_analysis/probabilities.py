@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from backgammon._board.arrays import Floats as Floats
+from backgammon._board.arrays import Floats
 from backgammon._board.dice import Dice
 
 ROLLS = np.array(Dice.all(), np.int8)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeVar
 
 from backgammon._analysis.match_equity import TABLE_SIZE, cubeless, with_cube
-from backgammon._analysis.probabilities import Floats
+from backgammon._board.arrays import Floats
 from backgammon._rules.cube import is_dead
 from backgammon._rules.scoring import biggest_win
 from backgammon._rules.state import GameState

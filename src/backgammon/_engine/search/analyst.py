@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backgammon import batch
-from backgammon._analysis.probabilities import Floats, consistent
+from backgammon._analysis.probabilities import consistent
 from backgammon._analysis.stakes import Stakes
 from backgammon._analysis.values import Rollout, Value
 from backgammon._base.work import run_chunks, stop_if_abandoned
-from backgammon._board.arrays import Rows
+from backgammon._board.arrays import Floats, Rows
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play
 from backgammon._engine.evaluation import Engine

@@ -9,8 +9,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from backgammon._analysis.probabilities import Floats
-from backgammon._board.arrays import Rows
+from backgammon._board.arrays import Floats, Rows
 from backgammon._engine.search.limits import CloseCalls, Trial
 from backgammon._engine.search.ranking import Ranking
 from backgammon._engine.search.rollout import (

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from backgammon._analysis.probabilities import Floats
-from backgammon._board.arrays import Rows
+from backgammon._board.arrays import Floats, Rows
 from backgammon._engine.search import choosing
 from backgammon._engine.search.search import VALUE, Search
 

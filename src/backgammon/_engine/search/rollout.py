@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from backgammon._analysis.probabilities import Floats
 from backgammon._base.statistics import mean_and_margin, student
 from backgammon._base.work import stop_if_abandoned
-from backgammon._board.arrays import Rows
+from backgammon._board.arrays import Floats, Rows
 from backgammon._board.position import Position
 from backgammon._engine.search.limits import Trial
 from backgammon._engine.search.ranking import Ranking

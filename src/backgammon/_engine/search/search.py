@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from backgammon import batch
-from backgammon._analysis.probabilities import ROLL_CHANCES, ROLLS, Floats
+from backgammon._analysis.probabilities import ROLL_CHANCES, ROLLS
 from backgammon._analysis.stakes import Stakes
-from backgammon._board.arrays import Rows
+from backgammon._board.arrays import Floats, Rows
 from backgammon._board.row import sides
 from backgammon._engine.evaluation import Engine
 from backgammon._engine.search import choosing
