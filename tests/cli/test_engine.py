@@ -176,3 +176,13 @@ def test_a_doubler_who_is_far_ahead_takes_a_beaver(colour, may_double):
     line += ":0:0:0:0:0:1"
     assert formats.fibs.loads(line).turn is turn
     assert answer_gnubg(coach.Coach(0), bg.BACKGAMMON, line) == "take"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["position gnubgid 4HPw", "position", "postion xgid x", "dice 3 7", "set game.variant tavla"],
+)
+def test_a_position_or_roll_that_may_be_stale_gets_no_play(line):
+    session = Ubgi(bots.RandomBot(), "random")
+    *_, last = map(session.answer, [START, "dice 3 1", line, "go"])
+    assert last[0].startswith("error bad_state missing")

@@ -127,7 +127,7 @@ class _Refusal(Exception):
 
 
 class Ubgi:
-    """One controller's session. A line that is refused changes nothing."""
+    """One controller's session."""
 
     def __init__(self, bot: bots.Bot, name: str, variant: str = "backgammon") -> None:
         self._bot, self._name = bot, name
@@ -140,14 +140,20 @@ class Ubgi:
         self._knows_cube = False
 
     def answer(self, line: str) -> list[str]:
+        words = line.split()
         try:
-            return self._obey(line.split())
+            return self._obey(words)
         except _Refusal as refusal:
             cause = " ".join(refusal.args)
         except bots.BotError as error:
             cause = f"bad_state {error}"
         except BackgammonError as error:
             cause = f"bad_value {error}"
+        # The controller may have moved on, so a later `go` must not get an answer for what was.
+        if words[0] == "dice":
+            self._state = self._state and replace(self._state, dice=None)
+        elif words[0] not in ("go", "get", "set"):
+            self._state = None
         return [f"error {printable(cause)}"]
 
     def _obey(self, words: list[str]) -> list[str]:
@@ -221,6 +227,8 @@ class Ubgi:
             assert isinstance(self._bot, coach.Coach)
             self._bot = coach.Coach(int(value) - 1, evaluator=self._bot.evaluator)
         self._values[key] = str(int(value)) if key in _RANGES else value
+        if key.startswith("game."):
+            self._state = None  # It has the old rules.
         if key == "game.variant":
             self._values |= _rule_keys(value)
         elif key == "engine.seed":
