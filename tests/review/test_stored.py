@@ -137,9 +137,10 @@ def test_a_study_uses_the_copy_with_the_most_analysis(analysed_sgf, order):
     assert [mistake for _, mistake in study.worst] == [mistake for _, mistake in alone.worst]
     assert [match.source for match in study.matches] == [f"#{whole + 1}"]
     others = [f"#{number + 1}" for number in range(3) if number != whole]
-    assert [line[:2] for line in study.skipped] == sorted(line[:2] for line in lines) == others
+    assert sorted(line[:2] for line in lines) == others
+    assert list(study.skipped) == lines
     once = coach.study(iter(copies), "south", stored=True)
-    assert [match.source for match in once.matches] == ["#1"]
+    assert [match.source for match in once.matches] == [f"#{whole + 1}"]
 
 
 def test_totals_are_those_that_gnubg_prints_for_its_own_analysis(gnubg, blunders, tmp_path):

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import gc
+import itertools
 import json
 import pickle
 import weakref
@@ -47,7 +48,7 @@ def test_the_rating_weighs_each_decision_alike_on_whichever_side(reviews, study)
 
 
 def test_the_worst_positions_are_the_players_own_and_none_comes_twice(reviews):
-    shorter = dataclasses.replace(reviews[0], decisions=reviews[0].decisions[:-3])
+    shorter = dataclasses.replace(reviews[0], decisions=reviews[0].decisions[3:])
     study = coach.study([reviews[0], shorter], player="south")
     worst = study.worst
     assert len(study.matches) == 2
@@ -135,7 +136,42 @@ def test_short_matches_that_began_alike_are_not_copies():
 
     games = [begun(*each) for each in [("b", 0), ("b", 0), ("c", 1), ("d", 1), ("d", 1)]]
     study = coach.study(games, "a", coach=QUICK)
-    assert [match.opponent for match in study.matches] == ["b", "b", "c", "d"]
+    assert [match.opponent for match in study.matches] == ["b", "c", "d"]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_the_parts_of_a_match_give_way_to_it_in_any_order(matches, reviews, order):
+    first, *_, last = matches[0].games
+    records = [reviews[0], first.at(len(first.history) // 2), last]
+    with ThreadPoolExecutor(1) as pool:
+        study = coach.study((records[i] for i in order), "south", coach=QUICK, executor=pool)
+    whole, alone = f"#{order.index(0) + 1}", coach.study(reviews[:1], "south")
+    assert [line.split(": ")[1] for line in study.skipped] == [f"it is a part of {whole}"] * 2
+    assert (study.rating, study.by_plan, study.luck) == (alone.rating, alone.by_plan, alone.luck)
+    assert [(m.source, d) for m, d in study.worst] == [(whole, d) for _, d in alone.worst]
+
+
+def test_a_branch_with_one_other_play_is_no_copy(matches):
+    game = matches[0].games[0]
+    choices = [i for i, (s, _) in enumerate(game.replay()) if s.dice and len(s.legal_plays()) > 1]
+    branch = game.at(choices[-1])
+    branch.play(next(p for p in branch.legal_plays() if p != game.history[choices[-1]].play))
+    assert coach.study([game, branch], "south", coach=QUICK).skipped == ()
+
+
+def test_cube_actions_are_told_apart_by_board_and_score(tmp_path):
+    def dropped(point, **stakes):
+        game = bg.Game.from_state(
+            bg.GameState(bg.Position.from_points({point: 2}, {1: 1}), **stakes)
+        )
+        game.double()
+        game.drop()
+        return game
+
+    games = [dropped(2), dropped(3), dropped(2, match_length=3), dropped(3)]
+    (path := tmp_path / "all.sgf").write_text("".join(map(sgf.dumps, games)))
+    study = coach.study(path, "White", coach=QUICK)
+    assert study.skipped == (f"{path} #4: it is the same match as {path} #2",)
 
 
 def test_every_report_names_each_unread_file_and_each_oddity(matches, tmp_path):
@@ -158,7 +194,7 @@ def test_a_match_is_let_go_before_the_next_but_one_is_made():
 
     def games():
         for seed in range(30):
-            game = bg.Game(dice=bg.RandomDice(seed))
+            game = bg.Game(dice=bg.RandomDice(seed), players=("White", str(seed)))
             game.roll()
             game.play(game.legal_plays()[-1])
             alive.append(weakref.ref(game))

@@ -1,64 +1,86 @@
-"""Finds records of the same match: exported twice, or written down by two people."""
+"""Finds the records that another one repeats: a second export of a match, or a part of it."""
 
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import SequenceMatcher
-from typing import Generic, NamedTuple, TypeVar
 
 from backgammon._board.position import Play
+from backgammon._review.decision import Decision
+from backgammon._review.judging import Unjudged
+from backgammon._rules.action import CubeAction
+from backgammon._rules.player import Player
 
-TELLING_PLAYS = 6
-"""Two different matches may share a run of fewer plays than this by chance."""
-
-_SHARED_ROLLS = 0.95
-# A copy may have this many plays written down wrongly. With more, it is another game on the same
-# dice, as in a duel or a branch.
-_SLIPS = 2
-# Copies may differ in one roll in 20. So if runs of rolls are looked up at this spacing, at least
-# one run is the same in both.
-_STRIDE = 12
-
-T = TypeVar("T")
+# Two different games may share fewer moves than this by chance.
+_TELLING_MOVES = 6
 
 
-class _Seen(NamedTuple):
-    rolls: bytes
-    plays: "array[int]"
+class Moves:
+    """The plays, doubles and answers of a record, as the player on one `side` saw them.
+
+    Each is kept as a hash of its game up to and including it. Passes, resignations and decisions
+    not to double are left out, as formats differ in recording them.
+    """
+
+    __slots__ = "_hashes", "ends", "key", "openings", "opponent", "own"
+
+    def __init__(self, choices: Iterable[Decision | Unjudged], side: Player, opponent: str) -> None:
+        games: defaultdict[int, list[int]] = defaultdict(list)
+        self.own = 0
+        """How many of the moves the player made."""
+        for each in choices:
+            made, state = each.made, each.state
+            if isinstance(made, Play) and not made.is_pass:
+                move: object = bytes(made.after), made.dice.high, made.dice.low
+            elif isinstance(made, CubeAction) and made is not CubeAction.NO_DOUBLE:
+                move = made
+            else:
+                continue
+            score = state.match_length and (state.score[side], state.score[side.opponent])
+            stakes = state.match_length, score, state.cube.value, state.cube.owner is side
+            game, is_own = games[each.game], each.player is side
+            game.append(hash((*game[-1:], is_own, bytes(state.position), stakes, move)))
+            self.own += is_own
+        self._hashes = array("q", [each for game in games.values() for each in game])
+        self.ends = array("q", [game[-1] for game in games.values()])
+        self.opponent = opponent
+        self.openings = array("q", {h for game in games.values() for h in game[:_TELLING_MOVES]})
+        """The first few hashes of each game."""
+        self.key = max(games.values(), key=len, default=[0])[:_TELLING_MOVES][-1]
+        """A hash that is among the `openings` of every record that holds this one."""
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def holds(self, other: "Moves") -> bool:
+        """Whether each game of the other is one of these games, or the beginning of one."""
+        if len(other) < _TELLING_MOVES and other.opponent != self.opponent:
+            return False
+        return {*self._hashes}.issuperset(other.ends)
 
 
-class Copies(Generic[T]):
-    """Remembers the rolls of each match, and looks them up by short runs."""
+class Copies:
+    """The moves of the matches that a study counts, each under a number."""
 
     def __init__(self) -> None:
-        self._seen: list[_Seen] = []
-        self._sources: list[T] = []
-        self._by_run: defaultdict[bytes, list[int]] = defaultdict(list)
+        self._moves: dict[int, Moves] = {}
+        self._by_key: defaultdict[int, list[int]] = defaultdict(list)
+        self._by_opening: defaultdict[int, list[int]] = defaultdict(list)
 
-    def first_of(self, source: T, turns: Iterable[tuple[bool, Play]]) -> T | None:
-        """The source of an earlier copy of this match, or None if the match is new.
+    def __getitem__(self, number: int) -> Moves:
+        return self._moves[number]
 
-        Each turn is a pair: whether the studied player made it, and the play.
-        """
-        turns = list(turns)
-        rolls = bytes(64 * is_own + 8 * play.dice.high + play.dice.low for is_own, play in turns)
-        new = _Seen(rolls, array("I", (zlib.crc32(str(p).encode()) for _, p in turns)))
-        runs = [rolls[i : i + TELLING_PLAYS] for i in range(len(rolls) - TELLING_PLAYS + 1)]
-        for number in sorted({number for run in runs for number in self._by_run.get(run, ())}):
-            if _is_same(self._seen[number], new):
-                return self._sources[number]
-        for run in runs[::_STRIDE]:
-            self._by_run[run].append(len(self._seen))
-        self._seen.append(new)
-        self._sources.append(source)
-        return None
+    def __setitem__(self, number: int, moves: Moves) -> None:
+        self._moves[number] = moves
+        self._by_key[moves.key].append(number)
+        for opening in moves.openings:
+            self._by_opening[opening].append(number)
 
+    def __delitem__(self, number: int) -> None:
+        del self._moves[number]
 
-def _is_same(one: _Seen, other: _Seen) -> bool:
-    shorter, longer = sorted((len(one.rolls), len(other.rolls)))
-    if shorter < _SHARED_ROLLS * longer:
-        return False
-    blocks = SequenceMatcher(None, one.rolls, other.rolls, autojunk=False).get_matching_blocks()
-    agree = [one.plays[a + i] == other.plays[b + i] for a, b, size in blocks for i in range(size)]
-    return len(agree) >= _SHARED_ROLLS * longer and agree.count(False) <= _SLIPS
+    def of(self, new: Moves) -> list[int]:
+        """The matches that hold the new one, and those that it holds."""
+        near = {n for opening in new.openings for n in self._by_key.get(opening, ())}
+        near.update(self._by_opening.get(new.key, ()))
+        kept = ((n, self._moves[n]) for n in sorted(near) if n in self._moves)
+        return [n for n, old in kept if old.holds(new) or new.holds(old)]

@@ -362,66 +362,94 @@ class Totals:
     """Adds up one player's decisions, without keeping them."""
 
     def __init__(self, decisions: Iterable[Decision] = ()) -> None:
-        self._counted = 0
-        self._luck = 0.0
-        self._marks: Counter[Mark | None] = Counter()
-        self._loss: defaultdict[type, float] = defaultdict(float)
-        self._rated: defaultdict[type, Tally] = defaultdict(Tally)
-        self._by_error: defaultdict[str, Tally] = defaultdict(Tally)
-        self._match_loss = self._match_luck = 0.0
-        self._has_match_chances: set[bool] = set()
+        self.counted = 0
+        self.luck = 0.0
+        self.marks: Counter[Mark | None] = Counter()
+        self.loss: defaultdict[type, float] = defaultdict(float)
+        self.rated: defaultdict[type, Tally] = defaultdict(Tally)
+        self.by_error: defaultdict[str, Tally] = defaultdict(Tally)
+        self.match_loss = self.match_luck = 0.0
+        self.has_match_chances: set[bool] = set()
         for decision in decisions:
             self.add(decision)
 
     def add(self, decision: Decision) -> None:
         kind = type(decision.made)
-        self._counted += decision.counts
-        self._luck += decision.luck
-        self._marks[decision.mark] += 1
-        self._loss[kind] += decision.loss
+        self.counted += decision.counts
+        self.luck += decision.luck
+        self.marks[decision.mark] += 1
+        self.loss[kind] += decision.loss
         if decision.is_rated:
-            self._rated[kind] = plus(self._rated[kind], decision)
+            self.rated[kind] = plus(self.rated[kind], decision)
         if decision.error:
-            self._by_error[decision.error] = plus(self._by_error[decision.error], decision)
-        self._has_match_chances.add(decision.match_loss is not None)
-        self._match_loss += decision.match_loss or 0.0
-        self._match_luck += decision.match_luck or 0.0
+            self.by_error[decision.error] = plus(self.by_error[decision.error], decision)
+        self.has_match_chances.add(decision.match_loss is not None)
+        self.match_loss += decision.match_loss or 0.0
+        self.match_luck += decision.match_luck or 0.0
+
+    def include(self, other: "Totals") -> None:
+        self.counted += other.counted
+        self.luck += other.luck
+        self.marks += other.marks
+        for kind, loss in other.loss.items():
+            self.loss[kind] += loss
+        add_tallies(self.rated, other.rated)
+        add_tallies(self.by_error, other.by_error)
+        self.has_match_chances |= other.has_match_chances
+        self.match_loss += other.match_loss
+        self.match_luck += other.match_luck
 
     def summary(self, name: str) -> PlayerSummary:
-        loss = self._loss[Play] + self._loss[CubeAction]
-        is_in_a_match = self._has_match_chances == {True}
+        loss = self.loss[Play] + self.loss[CubeAction]
+        is_in_a_match = self.has_match_chances == {True}
         return PlayerSummary(
             name=name,
-            decisions=self._counted,
-            play_loss=self._loss[Play],
-            cube_loss=self._loss[CubeAction],
+            decisions=self.counted,
+            play_loss=self.loss[Play],
+            cube_loss=self.loss[CubeAction],
             loss=loss,
-            error_rate=1000 * loss / max(self._counted, 1),
-            luck=self._luck,
-            doubtful=self._marks[Mark.DOUBTFUL],
-            bad=self._marks[Mark.BAD],
-            very_bad=self._marks[Mark.VERY_BAD],
-            rated_plays=self._rated[Play],
-            rated_cube=self._rated[CubeAction],
-            resignation_loss=self._loss[ResignAction],
-            match_loss=self._match_loss if is_in_a_match else None,
-            match_luck=self._match_luck if is_in_a_match else None,
-            by_error=largest_first(self._by_error),
+            error_rate=1000 * loss / max(self.counted, 1),
+            luck=self.luck,
+            doubtful=self.marks[Mark.DOUBTFUL],
+            bad=self.marks[Mark.BAD],
+            very_bad=self.marks[Mark.VERY_BAD],
+            rated_plays=self.rated[Play],
+            rated_cube=self.rated[CubeAction],
+            resignation_loss=self.loss[ResignAction],
+            match_loss=self.match_loss if is_in_a_match else None,
+            match_luck=self.match_luck if is_in_a_match else None,
+            by_error=largest_first(self.by_error),
         )
 
 
 _Tally = TypeVar("_Tally", bound=Tally)
+_Kind = TypeVar("_Kind")
 
 
 def plus(tally: _Tally, decision: Decision) -> _Tally:
-    loss = tally.loss + decision.loss
-    weighted = tally.loss * tally.weight + decision.loss * weight(decision.state)
+    one = Tally(
+        decisions=1,
+        mistakes=int(bool(decision.mark)),
+        loss=decision.loss,
+        weight=weight(decision.state),
+    )
+    return _sum(tally, one)
+
+
+def add_tallies(totals: defaultdict[_Kind, Tally], more: Mapping[_Kind, Tally]) -> None:
+    for kind, tally in more.items():
+        totals[kind] = _sum(totals[kind], tally)
+
+
+def _sum(tally: _Tally, more: Tally) -> _Tally:
+    loss = tally.loss + more.loss
+    weighted = tally.loss * tally.weight + more.loss * more.weight
     return replace(
         tally,
-        decisions=tally.decisions + 1,
-        mistakes=tally.mistakes + bool(decision.mark),
+        decisions=tally.decisions + more.decisions,
+        mistakes=tally.mistakes + more.mistakes,
         loss=loss,
-        weight=weighted / loss if loss else weight(decision.state),
+        weight=weighted / loss if loss else more.weight,
     )
 
 

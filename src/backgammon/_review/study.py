@@ -18,10 +18,9 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.messages import Message
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
-from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
 from backgammon._review import stored
-from backgammon._review.copies import TELLING_PLAYS, Copies
+from backgammon._review.copies import Copies, Moves
 from backgammon._review.decision import Decision, ResignAction, Thresholds, lacks_analysis
 from backgammon._review.facts import plan_of
 from backgammon._review.findings import (
@@ -30,13 +29,13 @@ from backgammon._review.findings import (
     Study,
     Tally,
     Totals,
+    add_tallies,
     all_decisions,
     largest_first,
     plus,
 )
 from backgammon._review.judging import (
     Unjudged,
-    games_of,
     in_chunks,
     judge,
     questions,
@@ -66,12 +65,19 @@ class _Chunk(NamedTuple):
     questions: list[Unjudged]
 
 
-class _Copy(NamedTuple):
-    """One record of a match. Several records may have the same source."""
+@dataclasses.dataclass(slots=True)
+class _Counted:
+    """What one match adds to the study. It is kept apart, as a fuller copy may yet replace it."""
 
-    number: int
-    source: str
-    unanalysed: int
+    match: StudiedMatch
+    label: str
+    fullness: tuple[int, int]
+    """How many of the player's moves can be judged, and how many moves there are in all."""
+    plies: int
+    oddities: list[FileNotice]
+    unanalysed: int = 0
+    totals: Totals = dataclasses.field(default_factory=Totals)
+    by_plan: defaultdict[str, Tally] = dataclasses.field(default_factory=lambda: defaultdict(Tally))
 
 
 def _judge(thresholds: Thresholds, chunk: _Chunk) -> tuple[int, list[Decision]]:
@@ -97,26 +103,18 @@ class StudyBuilder:
         self._report, self._encoding, self._variant = report, encoding, variant
         self._skipped: list[FileNotice] = []
         self._unjudged: list[FileNotice] = []
-        self._oddities: list[FileNotice] = []
-        self._copies = Copies[_Copy]()
-        self._short_matches: dict[object, _Copy] = {}
+        self._guesses: list[FileNotice] = []
         self._numbers = itertools.count()
-        # Maps the first copy of a match to a later copy that has more analysis.
-        self._better: dict[_Copy, _Copy] = {}
-        self._can_read_again = self._must_read_again = False
-        self._absent = self._unanalysed = 0
+        self._counted: dict[int, _Counted] = {}
+        self._copies = Copies()
+        self._absent = 0
         self._others: Counter[str] = Counter()
-        self._totals = Totals()
-        self._matches: list[StudiedMatch] = []
-        self._by_plan: defaultdict[str, Tally] = defaultdict(Tally)
         self._worst: list[tuple[int, Decision]] = []
-        self._plies: set[int] = set()
 
     def study(
         self, given: Iterable[object] | Item, executor: Executor | None, progress: bool | None
     ) -> Study:
         items = as_many(given)
-        self._can_read_again = self._analyst_for is None and isinstance(items, Sized)
         opened = list(self._opened(items)) if isinstance(items, Sized) else self._opened(items)
         done = run_chunks(
             functools.partial(_judge, self._thresholds),
@@ -129,15 +127,7 @@ class StudyBuilder:
         )
         for match, decisions in done:
             self._add(match, decisions)
-        if not self._must_read_again:
-            return self._finished()
-        # The totals include a copy that a later one replaced, so start again. The problems have all
-        # been reported already.
-        again = StudyBuilder(
-            self._name, None, self._thresholds, None, self._encoding, self._variant
-        )
-        again._better = self._better
-        return again.study(items, executor, progress)
+        return self._finished()
 
     def _opened(self, items: Iterable[object]) -> Iterator[Item | File]:
         for item in items:
@@ -154,15 +144,15 @@ class StudyBuilder:
 
     def _read(self, item: Item | File, number: int) -> Iterator[_Chunk]:
         if isinstance(item, Studied):
-            yield from self._begin(item, f"#{number}", None)
+            yield from self._begin(item, f"#{number}", f"#{number}", [])
         else:
             file = os.fspath(item) if isinstance(item, os.PathLike) else item
-            for record, oddities in self._load(file):
-                yield from self._begin(record, str(file), oddities)
+            for record, label, oddities in self._load(file):
+                yield from self._begin(record, str(file), label, oddities)
         yield _Chunk(0, None, [])
 
-    def _load(self, file: str | File) -> Iterator[tuple[Match | Game, list[FileNotice]]]:
-        """Each match of a file, with its oddities."""
+    def _load(self, file: str | File) -> Iterator[tuple[Match | Game, str, list[FileNotice]]]:
+        """Each match of a file, with what to call it and its oddities."""
         problems: list[formats.mat.Problem] = []
         path, guesses = str(file), list[str]()
         try:
@@ -174,21 +164,23 @@ class StudyBuilder:
         except BackgammonError as error:
             return self._skip(path, Message("it cannot be read as a match"), error)
         for guess in guesses[:1]:
-            self._note(FileNotice.on(path, Message("its encoding is a guess"), guess))
+            self._guesses.append(FileNotice.on(path, Message("its encoding is a guess"), guess))
+            self._tell(self._guesses[-1])
         if any(isinstance(record, GameState) for record in records):
             self._skip(path, Message("it holds a position, not a match"))
         for number, record in enumerate(records, 1):
             if not isinstance(record, GameState):
-                yield record, [_oddity(path, each) for each in problems if each.match == number]
+                label = f"{path} #{number}" if len(records) > 1 else path
+                yield record, label, [_oddity(path, p) for p in problems if p.match == number]
 
     def _begin(
-        self, record: Studied, source: str, oddities: list[FileNotice] | None
+        self, record: Studied, source: str, label: str, oddities: list[FileNotice]
     ) -> Iterator[_Chunk]:
-        """Add a review, or give the work that a match needs. Only a file has `oddities`."""
+        """Add a review, or give the work that a match needs."""
         side = _side_of(self._name, record.players)
         if side is None:
             self._absent += 1
-            if not self._matches:
+            if not self._counted:
                 self._others.update(record.players)
             return
         choices: Sequence[Decision | Unjudged]
@@ -216,110 +208,103 @@ class StudyBuilder:
                     plies = analyst.plies
             except BackgammonError as error:
                 if self._analyst_for is None:
-                    self._skip(source, Message("it holds no analysis of this player"))
+                    self._skip(label, Message("it holds no analysis of this player"))
                 else:
-                    self._skip(source, Message("the coach cannot judge this game"), error)
+                    self._skip(label, Message("the coach cannot judge this game"), error)
                 self._unjudged.append(self._skipped[-1])
                 return
-        this = _Copy(next(self._numbers), source, sum(map(lacks_analysis, judged)))
-        first = self._first_copy(record, this, choices, side, is_file=oddities is not None) or this
-        best = self._better.get(first, first)
-        if self._can_read_again and this.unanalysed < best.unanalysed:
-            self._skip_copy(best, this)
-            self._better[first], self._must_read_again = this, True
-        elif this != best:
-            return self._skip_copy(this, best)
-        for remark in [*(oddities or ()), *[FileNotice.on(source, PLAYS_ONLY)] * plays_only]:
-            self._note(remark)
-        number = len(self._matches)
-        if program is None:
-            self._plies.add(plies)
-        self._matches.append(
-            StudiedMatch(
-                source=source,
-                date=date,
-                players=record.players,
-                side=side,
-                variant=rules,
-                analysed_by=program,
-            )
+        moves = Moves(choices, side, _folded(record.players[side.opponent]))
+        match = StudiedMatch(
+            source=source,
+            date=date,
+            players=record.players,
+            side=side,
+            variant=rules,
+            analysed_by=program,
         )
+        fullness = moves.own - sum(map(lacks_analysis, judged)), len(moves)
+        remarks = [*oddities, *[FileNotice.on(source, PLAYS_ONLY)] * plays_only]
+        this, number = _Counted(match, label, fullness, plies, remarks), next(self._numbers)
+        if not self._replaces_its_copies(this, moves):
+            return
+        self._counted[number], self._copies[number] = this, moves
+        for remark in remarks:
+            self._tell(remark)
         self._add(number, judged)
         yield from (_Chunk(number, analyst, chunk) for chunk in in_chunks(asked))
 
-    def _first_copy(
-        self,
-        record: Studied,
-        this: _Copy,
-        choices: Sequence[Decision | Unjudged],
-        side: Player,
-        *,
-        is_file: bool,
-    ) -> _Copy | None:
-        """The earlier copy of this match, in any format and with the players in either order."""
-        turns = tuple(
-            (each.player is side, each.made)
-            for each in choices
-            if isinstance(each.made, Play) and not each.made.is_pass
-        )
-        if len(turns) >= TELLING_PLAYS:
-            return self._copies.first_of(this, turns)
-        games = record.games if isinstance(record, Review) else games_of(record)
-        if not is_file and not any(game.result for game in games):
-            return None  # Two unfinished games may be the same only so far.
-        key = turns, frozenset(record.players)
-        first = self._short_matches.get(key)
-        self._short_matches.setdefault(key, this)
-        return first
+    def _replaces_its_copies(self, this: _Counted, moves: Moves) -> bool:
+        """Skips the earlier copies and parts of a match if it is fuller, or else the match."""
+        copies = self._copies.of(moves)
+        for number in copies:
+            if self._counted[number].fullness >= this.fullness:
+                self._skip_copy(this, self._counted[number])
+                return False
+        for number in copies:
+            self._skip_copy(self._counted.pop(number), this)
+            del self._copies[number]
+            self._worst = [each for each in self._worst if each[0] != number]
+        return True
 
-    def _skip_copy(self, copy: _Copy, used: _Copy) -> None:
-        self._skip(copy.source, Message("it is the same match as {first}", first=used.source))
+    def _skip_copy(self, copy: _Counted, used: _Counted) -> None:
+        if copy.fullness[1] < used.fullness[1]:
+            self._skip(copy.label, Message("it is a part of {whole}", whole=used.label))
+        else:
+            self._skip(copy.label, Message("it is the same match as {first}", first=used.label))
 
     def _skip(self, source: str, gist: str, details: object = None) -> None:
         self._skipped.append(FileNotice.on(source, gist, details))
-        if self._report:
-            self._report(self._skipped[-1])
+        self._tell(self._skipped[-1])
 
-    def _note(self, oddity: FileNotice) -> None:
-        self._oddities.append(oddity)
+    def _tell(self, notice: FileNotice) -> None:
         if self._report:
-            self._report(oddity)
+            self._report(notice)
 
     def _add(self, match: int, decisions: Iterable[Decision]) -> None:
+        if (counted := self._counted.get(match)) is None:
+            return  # It was replaced while a worker was judging it.
         for decision in decisions:
-            self._totals.add(decision)
-            self._unanalysed += lacks_analysis(decision)
+            counted.totals.add(decision)
+            counted.unanalysed += lacks_analysis(decision)
             if decision.is_rated:
                 plan = plan_of(decision)
-                self._by_plan[plan] = plus(self._by_plan[plan], decision)
-                self._matches[match] = plus(self._matches[match], decision)
+                counted.by_plan[plan] = plus(counted.by_plan[plan], decision)
+                counted.match = plus(counted.match, decision)
             is_asked = decision.mark and not isinstance(decision.made, ResignAction)
             if is_asked and all(decision.state != other.state for _, other in self._worst):
                 ranked = sorted([*self._worst, (match, decision)], key=lambda each: -each[1].loss)
-                self._worst = ranked[:_QUIZ]
+                # The second half is for the places of a match that is replaced.
+                self._worst = ranked[: 2 * _QUIZ]
 
     def _finished(self) -> Study:
-        if not self._matches:
+        if not (counted := self._counted.values()):
             raise BackgammonError(self._why_empty())
-        first, rated = self._matches[0], [match for match in self._matches if match.decisions]
+        summed, by_plan = Totals(), defaultdict[str, Tally](Tally)
+        for each in counted:
+            summed.include(each.totals)
+            add_tallies(by_plan, each.by_plan)
+        matches = [each.match for each in counted]
+        first, rated = matches[0], [match for match in matches if match.decisions]
         margin = math.inf
         if rated:
             losses = [match.loss * match.weight for match in rated]
             _, margin = mean_and_margin(losses, [match.decisions for match in rated])
-        totals = self._totals.summary(first.players[first.side])
+        totals = summed.summary(first.players[first.side])
         # Chances to win different matches do not add up to anything.
         totals = dataclasses.replace(totals, match_loss=None, match_luck=None)
         return Study(
             **{field.name: getattr(totals, field.name) for field in dataclasses.fields(totals)},
             margin=SCALE * margin,
-            matches=tuple(sorted(self._matches, key=lambda match: (not match.date, match.date))),
-            by_plan=largest_first(self._by_plan),
-            worst=tuple((self._matches[match], decision) for match, decision in self._worst),
+            matches=tuple(sorted(matches, key=lambda match: (not match.date, match.date))),
+            by_plan=largest_first(by_plan),
+            worst=tuple((self._counted[n].match, decision) for n, decision in self._worst[:_QUIZ]),
             skipped=tuple(self._skipped),
-            oddities=tuple(self._oddities),
+            oddities=(*self._guesses, *(oddity for each in counted for oddity in each.oddities)),
             absent=self._absent,
-            unanalysed=self._unanalysed,
-            plies=min(self._plies, default=0),
+            unanalysed=sum(each.unanalysed for each in counted),
+            plies=min(
+                (each.plies for each in counted if each.match.analysed_by is None), default=0
+            ),
             thresholds=self._thresholds,
         )
 

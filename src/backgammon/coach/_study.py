@@ -63,9 +63,9 @@ def study(
     `coach`, on `executor`. With `stored` it is judged as in `stored_review` instead, and a match
     with no analysis of the player is skipped.
     Marks follow `thresholds`, even in a review that was made with other thresholds.
-    A file that cannot be read is skipped, and so is a second copy of a match. `on_problem` gets a
-    line of text for each skipped item and each oddity. `encoding` and `variant` are as in
-    `formats.load`.
+    A file that cannot be read is skipped, and so is a copy or a part of another match.
+    `on_problem` gets a line of text for each skipped item and each oddity. `encoding` and `variant`
+    are as in `formats.load`.
 
     >>> from backgammon import coach
     >>> game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
