@@ -468,3 +468,16 @@ def test_a_file_that_is_no_store_is_refused(tmp_path):
         with pytest.raises(bg.BackgammonError, match="store"):
             bots.league(players(), store=store)
     assert (tmp_path / "league.sqlite").read_text() == "my notes " * 100
+
+
+def test_a_store_knows_the_evaluator_of_luck_by_its_chances(tmp_path):
+    def duel(share):
+        def luck(rows):
+            return coach.evaluate(rows) * share
+
+        return bots.duel(bots.PubevalBot(), bots.PubevalBot(), games=2, luck=luck, store=tmp_path)
+
+    assert [duel(share).stored for share in (0.9, 0.9, 0.90001)] == [0, 2, 2]
+    with pytest.raises(bg.BackgammonError) as refusal:
+        duel(0.8)
+    assert refusal.value.code == "store_mismatch"

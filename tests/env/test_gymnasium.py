@@ -428,3 +428,9 @@ def test_the_vector_form_refuses_a_masked_action_and_no_episode_moves():
 def test_bad_arguments_are_refused(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_reset_refuses_an_option_that_it_does_not_know():
+    for table in gymnasium.make(NAME), gymnasium.make_vec(NAME, 2):
+        with pytest.raises(bg.BackgammonError, match="'start'"):
+            table.reset(options={"start": bg.GameState(START)})

@@ -1,4 +1,4 @@
-"""Tells whether a bot is still the one whose games a store holds."""
+"""Tells whether a bot or an evaluator is still the one whose games a store holds."""
 
 import collections
 import contextlib
@@ -15,9 +15,12 @@ from pathlib import PurePath
 from types import FunctionType
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from backgammon import features
 from backgammon._base.copies import Template
 from backgammon._board.position import Play
+from backgammon._engine.evaluator import probabilities_from
 from backgammon._engine.network import weights
 from backgammon._engine.network.network import Network, evaluate
 from backgammon._rules.state import GameState
@@ -38,6 +41,8 @@ _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
+# Another machine may round an evaluator's chances differently.
+_SAME_CHANCE = 0.001
 
 
 def label(bot: Bot) -> str:
@@ -135,6 +140,25 @@ def answers_differ(old: Answers, new: Answers) -> bool:
 
     within, between = count(*old) + count(*new), sum(map(count, old, new))
     return between > (within and within + 3 * math.sqrt(within + between))
+
+
+def luck_chances(settings: Settings) -> list[Any]:
+    """What the evaluator of luck gives for some fixed boards, in each of two rounds."""
+    if settings.luck is None:
+        return []
+    boards = np.array([state.position for state in _decisions(settings)[:_PLAYS]])
+    try:
+        return [probabilities_from(settings.luck, boards.copy()).tolist() for _ in range(2)]
+    except Exception:
+        return []  # The first game reports the failure.
+
+
+def chances_differ(old: list[Any], new: list[Any]) -> bool:
+    """Whether the chances differ by far more than the evaluator's own two rounds do."""
+    if not (old and new):
+        return False
+    within = max(np.abs(np.subtract(*rounds)).max() for rounds in (old, new))
+    return bool(np.abs(np.subtract(old, new)).max() > _SAME_CHANCE + 3 * within)
 
 
 def _decisions(settings: Settings) -> list[GameState]:

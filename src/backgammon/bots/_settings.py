@@ -128,5 +128,7 @@ def as_games(games: int) -> int:
 def check_names(names: Sequence[str]) -> None:
     for name in names:
         check_type("a bot's name", name, str)
-        if not name.strip() or names.count(name) > 1:
-            raise BackgammonError(f"each bot needs a name of its own, and {quote(name)} is none")
+        if not name.strip():
+            raise BackgammonError("a bot's name cannot be blank")
+        if names.count(name) > 1:
+            raise BackgammonError(f"two bots have the name {quote(name)}")

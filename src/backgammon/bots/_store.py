@@ -27,6 +27,7 @@ _FORMAT = "2"
 _GAMES, _DUELS = "games", "duels"
 _NOTES = "settings", "bots", "behaviour"
 _OTHER_ANSWERS = "was different: it gave other answers to the same decisions"
+_CHANCES = "chances of luck"
 _PAGE = 500
 _WAITING_SECONDS = 60
 # A game is written as it ends, unless writing has so far taken more than these seconds plus a tenth
@@ -56,9 +57,10 @@ class Store:
         A refusal changes nothing. Returns the settings. If their seed was drawn at random, the
         store's seed replaces it. `league_games` is how many games each pair of a league plays.
         """
+        chances = _identity.luck_chances(settings)
         with self._transaction():
             self._set_up()
-            settings = self._agree_on_settings(settings)
+            settings = self._agree_on_settings(settings, chances)
             known = self._read("behaviour")
             with self._reading_games():
                 old_games = _old_games.to_replay(self._database, [*bots], league_games)
@@ -82,7 +84,7 @@ class Store:
             )
         with self._transaction():
             self._set_up()
-            settings = self._agree_on_settings(settings)
+            settings = self._agree_on_settings(settings, chances)
             for name, bot in bots.items():
                 self._agree_on_bot(name, bot, seen[name])
             self._agreed = {table: self._read(table) for table in _NOTES}
@@ -160,7 +162,7 @@ class Store:
             raise FormatError(f"{self._place} is from a later release: its format is {version}")
         self._note("settings", "format", _FORMAT)
 
-    def _agree_on_settings(self, settings: Settings) -> Settings:
+    def _agree_on_settings(self, settings: Settings, chances: list[Any]) -> Settings:
         kept = self._read("settings")
         if settings.is_seed_drawn and "seed" in kept:
             settings = replace(settings, seed=int(kept["seed"]))
@@ -168,6 +170,13 @@ class Store:
             if kept.get(name, given) != given and self._has_games():
                 raise self._refusal(f"{name} is {kept[name]}, not {given}", "the same")
             self._note("settings", name, given)
+        with self._reading_games():
+            old = json.loads(kept.get(_CHANCES, "[]"))
+            is_other = _identity.chances_differ(old, chances)
+        if is_other and self._has_games():
+            raise self._refusal("the evaluator of luck gave other chances", "the same")
+        if chances and (is_other or not old):
+            self._note("settings", _CHANCES, json.dumps(chances))
         return settings
 
     def _agree_on_bot(self, name: str, bot: Bot, seen: dict[str, Any]) -> None:

@@ -215,7 +215,7 @@ class VectorEnvironment(VectorEnv[_Floats, ArrayLike, NDArray[Any]]):
         Episode ``i`` is seeded by ``seed + i``, or by ``seed[i]``. ``options["state"]`` is as in
         :class:`GymEnvironment`; an episode that restarts by itself does so from the opening.
         """
-        start = start_from(options, self._versus.pool.opening)
+        start = start_from(options, self._versus.pool.opening, "reset_mask")
         indexes, seeds = self._to_reset(options), self._seeds(seed)
         generators = self._generators.copy() or [np.random.default_rng() for _ in seeds]
         for index in indexes:

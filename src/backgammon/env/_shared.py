@@ -36,8 +36,13 @@ def check_render_mode(render_mode: str | None) -> None:
         )
 
 
-def start_from(options: dict[str, Any] | None, opening: GameState) -> GameState:
-    """The state that the options of `reset` ask for. Other options are for wrappers."""
+def start_from(options: dict[str, Any] | None, opening: GameState, *others: str) -> GameState:
+    """The state that the options of `reset` ask for. The caller reads the `others`."""
+    for key in options or ():
+        # PettingZoo's `api_test` passes the key "options".
+        if key not in ("state", "options", *others):
+            known = " and ".join(map(repr, ("state", *others)))
+            raise BackgammonError(f"reset has no option {quote(key)}; it takes {known}")
     given = options.get("state") if options else None
     if given is None:
         return opening
