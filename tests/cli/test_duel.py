@@ -147,6 +147,17 @@ def test_a_bot_that_catches_everything_cannot_keep_the_command_running(start, na
     assert process.returncode == status
 
 
+def test_a_duel_with_a_store_goes_on_over_its_own_file_unless_that_was_changed(run):
+    words = "duel", "random", "pubeval", "--store", "kept", "--save", "a.mat", "--games"
+    assert [run(*words, games).status for games in (2, 4, 4)] == [0, 0, 0]
+    run("duel", "random", "pubeval", "--save", "unbroken.mat", "--games", 4)
+    content = Path("unbroken.mat").read_bytes()
+    assert Path("a.mat").read_bytes() == content
+    Path("a.mat").write_bytes(content + b"; my note\n")
+    assert run(*words, 4, "--force", "--seed", 1).status == 2
+    assert (run(*words, 6).status, b"my note" in Path("a.mat").read_bytes()) == (2, True)
+
+
 def test_parts_of_an_older_duel_go_only_by_force(run):
     run("duel", "random", "random", "--games", 2, "--save", "a.part2.mat")
     words = "duel", "random", "random", "--games", 2, "--save", "a.mat"
@@ -303,6 +314,8 @@ def test_an_equals_sign_in_a_files_name_names_no_bot(run, network):
         (("league", "random", "ubgi:python mybots.py", "--html"), "mybots.py"),
         (("league", "random", "random", "--store", ".", "--html"), "league.sqlite"),
         (("review", "match.mat", "--evaluator", "mine.npz", "-o"), "mine.npz"),
+        (("hint", "start", "--rolls", "--evaluator", "mine.npz", "--png"), "mine.npz"),
+        (("hint", "start", "--rolls", "--evaluator", "mybots:evaluate", "--svg"), "mybots.py"),
     ],
 )
 def test_a_bots_files_and_a_store_are_never_written_over(run, network, transcript, words, source):

@@ -15,6 +15,7 @@ COMMANDS = {
     "moves": ("position", "--svg"),
     "verify": ("save", "--html"),
     "review": ("match.mat", "--plies", "0", "-o"),
+    "hint": ("position", "--rolls", "--plies", "0", "--svg"),
 }
 
 
@@ -45,22 +46,25 @@ def test_an_input_is_never_written_over_by_any_spelling(run, command):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize("content", [ID, "(;GM[6])", '{"format":"BGF"}'])
-def test_a_match_or_position_is_replaced_only_by_force(run, command, content):
-    Path("other.txt").write_text(content)
+def test_a_position_is_replaced_only_by_force(run, command):
+    Path("other.txt").write_text(content := ID)
     status, _, err = run(command, *COMMANDS[command], "other.txt")
     assert (status, "--force" in err, Path("other.txt").read_text("utf-8")) == (2, True, content)
     assert run(command, *COMMANDS[command], "other.txt", "--force").status == 0
     assert Path("other.txt").read_text("utf-8") != content
 
 
-@pytest.mark.parametrize("name", ["list.txt", "list.csv", "list.json", "list.html", "list"])
 @pytest.mark.parametrize(
-    "content",
-    [f"{ID}\n" * 100, f'["{ID}", "{ID}:9"]', "4HPwATDgc/ABMA\n" * 2, "Notes.\n" * 150_000 + ID],
-    ids=["long", "damaged", "boards", "late"],
+    ("name", "content"),
+    [
+        ("notes.txt", "Notes."),
+        ("members.csv", "source,date,name\n"),
+        ("bot.json", '{\n "name": "mine",\n "plies": 2\n}'),
+        ("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
+        ("index.html", "<!DOCTYPE html><html></html>"),
+    ],
 )
-def test_a_file_of_positions_is_replaced_only_by_force_whatever_its_name(run, name, content):
+def test_a_users_own_file_is_replaced_only_by_force(run, name, content):
     Path(name).write_text(content)
     assert run("convert", ID, name, "--to", "xgid").status == 2
     assert Path(name).read_text() == content
@@ -71,6 +75,8 @@ def test_a_file_of_positions_is_replaced_only_by_force_whatever_its_name(run, na
     [
         ("show", ID, "--svg", "board.svg"),
         ("moves", ID, "--svg", "plays.svg"),
+        ("verify", "save", "--html", "dice.html"),
+        ("league", "random", "pubeval", "--games", 2, "--html", "league.html"),
         *(
             ("review", "match.mat", *study, "--plies", 0, "-o", f"report.{kind}")
             for kind in ("html", "csv", "json")

@@ -1,5 +1,6 @@
 """An SVG picture as PNG."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ from backgammon._display.svg import size_of
 
 _FONTS = [str(Path(__file__).with_name("fonts") / name) for name in ("regular.ttf", "bold.ttf")]
 _MOST_PIXELS = 50_000_000
+# A chunk that follows the header. By it the commands know a picture that they may replace.
+_SOFTWARE = b"tEXtSoftware\0backgammon for Python"
+_HEADER = 33
 
 
 class Png(bytes):
@@ -36,7 +40,7 @@ def to_png(picture: str) -> Png:
             f"a PNG of {width:,} by {height:,} pixels is too large: the limit is"
             f" {_MOST_PIXELS:,} pixels. Choose a smaller size, or SVG"
         )
-    return Png(
+    content = bytes(
         resvg_py.svg_to_bytes(
             picture,
             font_files=_FONTS,
@@ -45,3 +49,5 @@ def to_png(picture: str) -> Png:
             skip_system_fonts=max(picture) <= "\u017f",
         )
     )
+    chunk = (len(_SOFTWARE) - 4).to_bytes(4) + _SOFTWARE + zlib.crc32(_SOFTWARE).to_bytes(4)
+    return Png(content[:_HEADER] + chunk + content[_HEADER:])

@@ -76,18 +76,6 @@ def load_bot(spec: str) -> bots.Bot:
     return bot
 
 
-def files_of(*words: str | None) -> list[str]:
-    """The files that these bots or evaluators name: networks, modules, programs and arguments."""
-    names = set()
-    for word in filter(None, words):
-        for spec in word, word.partition("=")[2]:
-            names |= {spec, spec.rpartition(":")[0], *re.split(r"""[\s"'(),=:]""", spec)}
-            names |= {*re.split("[\"']", spec)}
-            if parts := _USERS.match(spec):
-                names |= {parts[1], f"{parts[1].replace('.', os.sep)}.py"}
-    return list(filter(os.path.isfile, names))
-
-
 def is_network_file(spec: str) -> bool:
     """Whether loading this runs nobody's code."""
     return spec.endswith(".npz") or os.path.isfile(spec)

@@ -15,6 +15,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.work import Terminated, interrupts
 from backgammon.cli import _console
 from backgammon.cli._arguments import Parser, explain
+from backgammon.cli._outputs import guarded
 
 COMMANDS = {
     "moves": "list the legal plays of a position and a roll",
@@ -97,5 +98,6 @@ def _run(argv: Sequence[str]) -> int:
         arguments = parse(argv)
     except SystemExit as stop:
         return _console.REFUSED if stop.code else _console.OK
-    status: int = arguments.run(arguments)
+    with guarded(arguments):
+        status: int = arguments.run(arguments)
     return status

@@ -1,25 +1,20 @@
 """``duel``: finds two bots by name and hands them to the arena."""
 
 import contextlib
-import os
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError
-from backgammon._base.files import parts_of
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.cli._arguments import Parser, add_variant, at_least, explain
-from backgammon.cli._bots import BOT, files_of, load_named
+from backgammon.cli._bots import BOT, load_named
 from backgammon.cli._console import OK, complain
-from backgammon.cli._files import add_force, check_output, label_of, load_records
+from backgammon.cli._files import add_force, label_of, load_records
 from backgammon.cli._pool import add_jobs, pool
-
-_STORE_FILE = "league.sqlite"
 
 
 def define(parser: Parser) -> None:
@@ -91,21 +86,6 @@ def add_settings(parser: Parser) -> None:
     add_jobs(parser)
 
 
-def check_target(target: str | None, arguments: Namespace, *sources: str) -> None:
-    """As `check_output`, and the target is no part of the store, which may not exist yet."""
-    if target is not None and arguments.store is not None:
-        folder, path = (os.path.realpath(name).lower() for name in (arguments.store, target))
-        file = os.path.join(arguments.store, _STORE_FILE)
-        if f"{folder}{os.sep}".startswith(f"{path}{os.sep}") or path.startswith(
-            os.path.realpath(file).lower()
-        ):
-            raise BackgammonError(
-                f"{target} is the file being read, the store: choose another name"
-            )
-        sources = *sources, file
-    check_output(target, *sources, force=arguments.force)
-
-
 @contextlib.contextmanager
 def settings(arguments: Namespace) -> Iterator[dict[str, Any]]:
     """The arguments that `add_settings` stands for. If the games stop, prints what had ended."""
@@ -137,10 +117,7 @@ def settings(arguments: Namespace) -> Iterator[dict[str, Any]]:
 
 
 def run(arguments: Namespace) -> int:
-    words, save = (arguments.bot, arguments.opponent), arguments.save
-    for target in [save, *map(str, parts_of(Path(save)))] if save else []:
-        check_target(target, arguments, *files_of(*words), *filter(None, [arguments.starts]))
-    named = load_named(words)
+    named, save = load_named([arguments.bot, arguments.opponent]), arguments.save
     with settings(arguments) as options:
         if arguments.starts is not None:
             options["starts"] = _starts(arguments.starts, options.pop("variant"), arguments.length)

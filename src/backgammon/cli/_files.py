@@ -18,16 +18,21 @@ from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.cli._console import complain
-from backgammon.formats._folders import File, files_in, holds_games, holds_ids, load_file, on_disk
+from backgammon.formats._folders import File, files_in, load_file, on_disk
 from backgammon.formats.mat import Problem
 
 SECRET = ".secret"
 """The end of the name of the file that holds the seed of a game played in the terminal."""
-# How our own pictures, pages, tables and figures begin. They quote IDs, but can be made again.
+# How our own pictures, pages, tables and figures begin.
 _REPORT = re.compile(
-    rb"<svg |<!DOCTYPE html>.*?content=\"default-src 'none'|game,move,player,name,"
-    rb"|(?:\xef\xbb\xbf)?source,match,date,"
-    rb'|\{\s*"(?:players|name)":.*?"(?:plies|play_loss)":',
+    rb'<svg xmlns=[^>]* style="max-width:100%;block-size:auto" role="img"'
+    rb"|\x89PNG.{33}tEXtSoftware\0backgammon for Python"
+    rb"|<!DOCTYPE html>.*?content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline';"
+    rb"|game,move,player,name,kind,dice,made,[a-z_,]*,level,xgid\n"
+    rb"|source,date,opponent,rating,decisions,mistakes,loss\n"
+    rb"|\xef\xbb\xbfsource,match,date,match_length,[a-z_,]*,luck,comment\n"
+    rb'|\{\n "players": .*?\n "plies": \d+,\n "analysed_by": '
+    rb'|\{\n "name": .*?\n "play_loss": [^\n]*\n "cube_loss": ',
     re.DOTALL,
 )
 
@@ -60,15 +65,16 @@ def write_output(target: str | Path, document: str) -> None:
 
 def add_force(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--force", action="store_true", help="let the output replace a match or a position file"
+        "--force", action="store_true", help="let the output replace a file of your own"
     )
 
 
-def check_output(target: str | None, *sources: str, force: bool = False) -> None:
+def check_output(target: str | None, *sources: str, force: bool = False, remark: str = "") -> None:
     """The rule for every command that writes, to be applied before the work.
 
     The target is never one of the sources: files, folders of matches, or "-" for standard input.
-    It replaces an existing match or position only with `force`. And it must be writable.
+    Without `force` it replaces only a report that a command made; `remark` ends that refusal.
+    And it must be writable.
     """
     if target is None or target in ("-", "/dev/stdout"):
         return
@@ -78,10 +84,10 @@ def check_output(target: str | None, *sources: str, force: bool = False) -> None
             raise BackgammonError(
                 f"{target} is the file being read: choose another name to write to"
             )
-        if not force and _is_precious(path):
+        if not force and not _is_replaceable(path):
             raise BackgammonError(
-                f"{target} holds games or positions: choose another name to write to, or"
-                " replace it with --force"
+                f"{target} exists: choose another name to write to, or replace it with"
+                f" --force{remark}"
             )
     if path.is_dir():
         raise BackgammonError(f"{target} is a folder: name a file")
@@ -105,15 +111,10 @@ def _is_read(path: Path, source: str) -> bool:
     return os.path.samestat(path.stat(), read)
 
 
-def _is_precious(path: Path) -> bool:
-    if path.stat().st_size == 0:
-        return False
-    if holds_games(path) or path.suffix == SECRET:
-        return True
+def _is_replaceable(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(1_000)
-    # The database may be the store of a duel or a league.
-    return start.startswith(b"SQLite format 3") or (not _REPORT.match(start) and holds_ids(path))
+    return not start or bool(_REPORT.match(start))
 
 
 def numbered(path: Path) -> Iterator[Path]:

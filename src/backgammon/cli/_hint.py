@@ -94,6 +94,8 @@ def run(arguments: Namespace) -> int:
     is_due = state.dice is not None or state.is_over or offers_made(state)
     if not is_due and (why := why_no_double(state)):
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")
+    if arguments.rollout is not None and offers_made(state) > 1:
+        raise BackgammonError("the answer to a beaver cannot be rolled out: leave out --rollout")
     # A rollout has the last word on the cube, so that there is one verdict.
     advice = advise(state, coach, arguments.top, verdict=arguments.rollout is None)
     print(f"{draw.text(state)}\n\n{advice}", flush=True)

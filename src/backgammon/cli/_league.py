@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from backgammon import bots
 from backgammon.cli._arguments import Parser, explain
-from backgammon.cli._bots import BOT, files_of, load_named
+from backgammon.cli._bots import BOT, load_named
 from backgammon.cli._console import OK
-from backgammon.cli._duel import add_settings, check_target, settings
+from backgammon.cli._duel import add_settings, settings
 from backgammon.cli._files import add_force, write_output
 
 
@@ -25,7 +25,6 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_target(arguments.html, arguments, *files_of(*arguments.bots))
     named = load_named(arguments.bots)
     with settings(arguments) as options:
         result = bots.league(named, **options)

@@ -7,8 +7,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.files import write_atomically
 from backgammon._display.png import to_png
 from backgammon.cli._arguments import Parser, at_least
-from backgammon.cli._files import add_force, check_output, write_output
-from backgammon.cli._positions import sources_of
+from backgammon.cli._files import add_force, write_output
 
 
 def add_picture(parser: Parser, subject: str, *, of_board: bool = True) -> None:
@@ -31,12 +30,11 @@ def add_picture(parser: Parser, subject: str, *, of_board: bool = True) -> None:
 
 
 def wants_picture(arguments: Namespace) -> bool:
-    """Whether a picture is asked for. This checks its options and its file, before the work."""
+    """Whether a picture is asked for. This checks its options, before the work."""
     target = arguments.svg if arguments.png is None else arguments.png
     if target is None and (given := look(arguments)):
         option = next(iter(given)).replace("pips", "no-pips").replace("_", "-")
         raise BackgammonError(f"--{option} goes with --svg or --png")
-    check_output(target, *sources_of(arguments), force=arguments.force)
     return target is not None
 
 

@@ -8,6 +8,7 @@ from argparse import Namespace
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play
+from backgammon._rules.game import Game
 from backgammon._rules.state import GameState, Phase
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.cli._files import label_of, load_records
@@ -41,15 +42,12 @@ def read_state(arguments: Namespace) -> GameState:
     return dataclasses.replace(state, dice=Dice.parse(roll), is_opening=False, needs_roll_off=False)
 
 
-def sources_of(arguments: Namespace) -> list[str]:
-    """Each name that may be the position's file, which the shell may have split at its spaces."""
-    words = [arguments.id, *arguments.rest]
-    return [" ".join(words[: count + 1]) for count in range(len(words))]
-
-
 def _load_position(name: str, encoding: str | None, variant: Variant) -> GameState:
     given = None if variant == BACKGAMMON else variant
     state, *others = load_records(name, encoding, variant=given)
+    # A save or a transcript holds a position as a game in which nothing has happened.
+    if isinstance(state, Game) and not state.history and not others:
+        return state.state
     if not isinstance(state, GameState):
         raise FormatError(
             f"{label_of(name)} does not hold one position, but games: give an ID, or use review"

@@ -12,12 +12,11 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon.cli._arguments import Parser, add_file_variant, explain
-from backgammon.cli._bots import add_level, coach_for, files_of
+from backgammon.cli._bots import add_level, coach_for
 from backgammon.cli._console import OK, complain, print_file
 from backgammon.cli._files import (
     add_encoding,
     add_force,
-    check_output,
     label_of,
     load_records,
     naming,
@@ -87,7 +86,6 @@ def define(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
     form, language, output = _format(arguments), arguments.language, arguments.output
-    check_output(output, *arguments.files, *files_of(arguments.evaluator), force=arguments.force)
     judge, record = _coach(arguments), None
     verdict: coach.Review | coach.Study
     with pool(arguments.jobs if judge else 1) as executor:

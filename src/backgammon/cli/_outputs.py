@@ -1,0 +1,93 @@
+"""Which files a command may write. Every command's output is checked here, before its work."""
+
+import contextlib
+import hashlib
+import os
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from backgammon._base.errors import BackgammonError
+from backgammon._base.files import parts_of
+from backgammon.cli._files import check_output
+
+# The arguments of all commands, by their names in the parser.
+_OUTPUTS = "output", "target", "svg", "png", "html", "save"
+_INPUTS = "file", "files", "first", "starts"
+_BOTS = "bot", "opponent", "bots", "evaluator"
+
+_STORE_FILE = "league.sqlite"
+# Beside a store: a digest of each file of games, as a duel with that store left it.
+_SAVED = f"{_STORE_FILE}.saved"
+
+
+@contextlib.contextmanager
+def guarded(arguments: Namespace) -> Iterator[None]:
+    """Applies `check_output` to each file that the command will write."""
+    # `play` has no --force, as it writes only to new files.
+    targets = _targets(arguments) if "force" in arguments else []
+    store, sources = vars(arguments).get("store"), _sources(arguments)
+    if store is not None:
+        sources.append(os.path.join(store, _STORE_FILE))
+        for target in targets:
+            _check_apart(target, store)
+    if store is None or not vars(arguments).get("save"):
+        for target in targets:
+            check_output(target, *sources, force=arguments.force)
+        yield
+        return
+    # A duel that goes on writes its file again, beginning with the games in the store.
+    note, before = Path(store, _SAVED), _digests(targets)
+    saved = note.read_text("ascii", "ignore").split() if note.is_file() else []
+    for target in targets:
+        force = arguments.force or before.get(target) in saved
+        remark = ". The new file then begins with this duel's games from the store"
+        check_output(target, *sources, force=force, remark=remark)
+    try:
+        yield
+    finally:
+        if written := {*_digests(_targets(arguments)).values()} - {*before.values()}:
+            with note.open("a", encoding="ascii") as file:
+                print(*written, file=file)
+
+
+def _words(arguments: Namespace, *names: str) -> list[str]:
+    values = filter(None, map(vars(arguments).get, names))
+    return [word for value in values for word in ([value] if isinstance(value, str) else value)]
+
+
+def _targets(arguments: Namespace) -> list[str]:
+    parts = [str(part) for save in _words(arguments, "save") for part in parts_of(Path(save))]
+    return _words(arguments, *_OUTPUTS) + parts
+
+
+def _sources(arguments: Namespace) -> list[str]:
+    # The shell may have split the name of a position's file at its spaces.
+    words = _words(arguments, "id", "rest")
+    positions = [" ".join(words[: count + 1]) for count in range(len(words))]
+    return [*_words(arguments, *_INPUTS), *positions, *_files_of(_words(arguments, *_BOTS))]
+
+
+def _files_of(bots: list[str]) -> list[str]:
+    """The files that these bots or evaluators name: networks, modules, programs and arguments."""
+    names = set()
+    for spec in [*bots, *(word.partition("=")[2] for word in bots)]:
+        names |= {spec, *re.split(r"""[\s"'(),=:]""", spec), *re.split("[\"']", spec)}
+        for colon in re.finditer(":", spec):
+            module = (start := spec[: colon.start()]).replace(".", os.sep)
+            names |= {start, f"{module}.py", os.path.join(module, "__init__.py")}
+    return list(filter(os.path.isfile, names))
+
+
+def _check_apart(target: str, store: str) -> None:
+    """The target is no part of the store, which may not exist yet."""
+    names = store, os.path.join(store, _STORE_FILE), target
+    folder, file, path = (os.path.realpath(name).lower() for name in names)
+    if f"{folder}{os.sep}".startswith(f"{path}{os.sep}") or path.startswith(file):
+        raise BackgammonError(f"{target} is the file being read, the store: choose another name")
+
+
+def _digests(names: list[str]) -> dict[str, str]:
+    files = filter(os.path.isfile, names)
+    return {name: hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in files}
