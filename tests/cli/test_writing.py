@@ -100,6 +100,12 @@ def test_every_position_of_a_list_is_converted(run, kind):
         assert (status, "3 positions" in err) == (2, True)
 
 
+@pytest.mark.parametrize("name", ["position.json", "position.mat"])
+def test_a_converted_position_can_be_shown_again(run, name):
+    run("convert", "position", name)
+    assert run("show", name).out.split()[-1] == ID
+
+
 def test_two_matches_from_a_wildcard_both_stay(run):
     before = Path("odd.mat").read_text("utf-8")
     assert run("convert", "match.mat", "odd.mat", "--to", "sgf").status == 2

@@ -8,7 +8,9 @@ from argparse import Namespace
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play
+from backgammon._rules.events import Rolled
 from backgammon._rules.game import Game
+from backgammon._rules.match import Match
 from backgammon._rules.state import GameState, Phase
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.cli._files import label_of, load_records
@@ -44,10 +46,7 @@ def read_state(arguments: Namespace) -> GameState:
 
 def _load_position(name: str, encoding: str | None, variant: Variant) -> GameState:
     given = None if variant == BACKGAMMON else variant
-    state, *others = load_records(name, encoding, variant=given)
-    # A save or a transcript holds a position as a game in which nothing has happened.
-    if isinstance(state, Game) and not state.history and not others:
-        return state.state
+    state, *others = map(_as_position, load_records(name, encoding, variant=given))
     if not isinstance(state, GameState):
         raise FormatError(
             f"{label_of(name)} does not hold one position, but games: give an ID, or use review"
@@ -55,6 +54,14 @@ def _load_position(name: str, encoding: str | None, variant: Variant) -> GameSta
     if any(other != state for other in others):
         raise FormatError(f"{label_of(name)} holds {len(others) + 1:,} positions: give one ID")
     return state
+
+
+def _as_position(record: Match | Game | GameState) -> Match | Game | GameState:
+    """A save or a transcript holds a position as a game with at most a roll."""
+    game = record.game if isinstance(record, Match) and len(record.games) == 1 else record
+    if isinstance(game, Game) and all(isinstance(event, Rolled) for event in game.history):
+        return game.state
+    return record
 
 
 def in_reading_order(state: GameState) -> list[Play]:
