@@ -21,6 +21,26 @@ def load_all(text):
     return formats.load_all(io.BytesIO(text.encode()), pytest.fail)
 
 
+@pytest.mark.parametrize("line", ["{}\n", "7. {}  # the final\n"])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        *("4HPwATDgc/ABM", "4HPwATDg", "HPwATDgc/ABMA", "4HPwATDgc/ABMAA", "4HPwATD?c/ABMA"),
+        *("4HPwATDgc/ABM:cInlAAAAAAAE", "cInlAAAAAAAE", "AAAAAAAAAAAAA"),
+        *(FIRST[5:30], FIRST[9:], ogid.dumps(STATES[0])[:34], fibs.dumps(STATES[0])[:12]),
+    ],
+)
+def test_a_damaged_id_in_a_list_is_refused(line, damaged):
+    ids = "4HPwATDgc/ABMA:cInlAAAAAAAA", damaged, "sGfwATDgc/ABMA"
+    with pytest.raises(bg.FormatError):
+        load_all("".join(map(line.format, ids)))
+
+
+def test_a_list_may_have_headings_and_an_id_on_two_lines():
+    text = "# From WBGF2024Open\nDailyGammon OPENINGS\n4HPwATDgc/ABMA\ncInlAAAAAAAE\nsGfwATDgc/ABMA"
+    assert [state.dice for state in load_all(text)] == [bg.Dice(3, 1), None]
+
+
 @pytest.mark.parametrize("module", [xgid, gnubg, ogid, fibs])
 @pytest.mark.parametrize(
     "line", ["{}\n", "{}\r\n", "Position 7: **{}**, from the final.\n", '"{}",']

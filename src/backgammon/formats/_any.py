@@ -155,6 +155,8 @@ def _parse(
 
 def _positions_of_file(text: str, kind: str | None, variant: Variant) -> list[GameState]:
     ids = _pasted.find_ids(text)
+    if kind is None:
+        _pasted.check_list(text, ids)
     try:
         return [state for _, state in _positions(text, ids, variant)]
     except FormatError as error:

@@ -6,7 +6,7 @@ import re
 import urllib.parse
 
 from backgammon._base.checks import check_type
-from backgammon._base.errors import FormatError, InvalidPositionError
+from backgammon._base.errors import FormatError, InvalidPositionError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.position import Position
 
@@ -50,6 +50,13 @@ _MATCH_ID = re.compile(rf"{_BASE64}{{10}}[AEIMQUYcgkosw048][A-H]")
 _TRACE_OF_MATCH_ID = re.compile(
     rf"(?i:match[-_ ]?id)|{_BASE64}{{14}}=*{_COLON}{_BASE64}"
     rf"|\b(?=\S{{0,11}}AA){_BASE64}{{9,13}}(?!\S)"
+)
+
+# Unlike a word or a name, even half of an ID has several capitals, or zero bits.
+_LIKE_AN_ID = re.compile(r"(?=.*[a-z0-9])(?:[^A-Z]*[A-Z]){3}.*|.*AA.*")
+_ID_SIZED_WORD = re.compile(rf"(?<!{_BASE64}){_BASE64}{{7,28}}(?!{_BASE64})")
+_START_OF_OTHER_ID = re.compile(
+    r"(?<!\S)(?:[-\w=]{9,}:[-\w]*:|board:\S|(?=\S*-[A-Oa-o])-[-A-Oa-o]{11})"
 )
 
 ONLY_ONE = "the text holds several positions, and one is read; formats.load_all reads them all"
@@ -121,6 +128,26 @@ def find_ids(text: str) -> list[tuple[str, str]]:
         else:
             found.append((board.start(), "position", board[0]))
     return [(kind, text) for _, kind, text in sorted(found)]
+
+
+def check_list(text: str, ids: list[tuple[str, str]]) -> None:
+    """Refuse a list of IDs in which a line has something like an ID, but no whole one.
+
+    In prose, such a word may be anything. So a list is a text with an ID for every second line.
+    """
+    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
+    lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    if len(lines) > 2 * len(ids):
+        return
+    whole = {written for _, written in ids}
+    known = {word for written in whole for word in _ID_SIZED_WORD.findall(written)}
+    for number, line in lines:
+        if line.removeprefix("XGID=") in whole:
+            continue
+        words = set(_ID_SIZED_WORD.findall(_GNUBG_LABEL.sub(" ", line))) - known
+        is_meant = _START_OF_OTHER_ID.search(line) or any(map(_LIKE_AN_ID.fullmatch, words))
+        if is_meant and not find_ids(line):
+            raise FormatError(f"line {number}: {quote(line)} is not a whole ID")
 
 
 def _blank(found: re.Match[str]) -> str:
