@@ -15,7 +15,7 @@ from backgammon._rules.state import GameState
 from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import FOUND_FAULT, OK, REFUSED, complain
 from backgammon.cli._files import add_encoding, label_of, load_records, say_above_bar
-from backgammon.formats._folders import File, files_in
+from backgammon.formats._folders import File, files_in, why_left_out
 from backgammon.formats.mat import Problem
 
 
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         found, left_out = ([name], []) if name == "-" else files_in(Path(name))
         names += found
         for path in left_out:
-            complain(f"{path}: left out, as it is not a match file")
+            complain(why_left_out(path))
     statuses: Counter[int] = Counter()
     for name in tqdm(names, unit=" files", leave=False, disable=None if len(names) > 1 else True):
         status, report = _examine(name, arguments)

@@ -48,6 +48,14 @@ def files_in(path: Path) -> tuple[list[File], list[File]]:
     return found, left_out
 
 
+def why_left_out(file: File) -> str:
+    """A message about a file that `files_in` has left out."""
+    why = "not a match file"
+    if isinstance(file, Path) and file.is_dir():
+        why = "a link to a folder" if file.is_symlink() else "a folder that cannot be opened"
+    return f"{file}: left out, as it is {why}"
+
+
 def load_file(
     file: File | Source,
     on_problem: OnProblem,

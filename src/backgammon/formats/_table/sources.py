@@ -13,7 +13,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
-from backgammon.formats._folders import File, as_many, files_in, load_file
+from backgammon.formats._folders import File, as_many, files_in, load_file, why_left_out
 from backgammon.formats._problem import ProblemWarning
 from backgammon.formats._table.columns import Columns, TableBuilder
 
@@ -96,7 +96,7 @@ def _opened(
             refuse(str(error))
             continue
         for file in left_out:
-            refuse(f"{file}: left out, as it is not a match file")
+            refuse(why_left_out(file))
         yield from found
 
 
