@@ -1,6 +1,7 @@
 """``formats.load`` and ``load_all`` go by content, and name what they cannot read."""
 
 import contextlib
+import copy
 import io
 import json
 
@@ -110,7 +111,7 @@ def test_a_save_opens_whole_with_any_arguments(rules, rng, own_notes, variant, e
             if rng.random() < 0.5:
                 break
             match.forfeit(bg.Player.WHITE)
-    saved = rng.choice([match, match.game])
+    saved = rng.choice([match, copy.copy(match.game)])
     saved.notes, problems = own_notes, []
     text = formats.json.dumps(saved)
     loaded = formats.load(io.BytesIO(text.encode()), problems.append, encoding, variant=variant)

@@ -76,9 +76,38 @@ def test_notes_that_would_not_load_are_not_saved(notes):
 @pytest.mark.parametrize("module", [mat, sgf])
 @pytest.mark.parametrize("name", ["Jacoby", "Jac\0oby", "\tJacoby", "Jacoby\ud800", "Jacoby:On"])
 def test_tags_that_we_do_not_use_are_kept_and_cannot_change_the_rules(module, name):
-    text = module.dumps(bg.Match(None), Notes(tags=(*TAGS, (name, "On"))))
-    match = module.loads(text)
-    assert (sorted(match.notes.tags), match.variant) == (sorted(TAGS), bg.BACKGAMMON)
+    match = module.loads(module.dumps(bg.Match(None), Notes(tags=(*TAGS, (name, "On")))))
+    kept = *TAGS, (name.replace("\ud800", "?"), "On")
+    assert (sorted(match.notes.tags), match.variant) == (sorted(kept), bg.BACKGAMMON)
+
+
+@pytest.mark.parametrize("module", [mat, sgf])
+@pytest.mark.parametrize("fields", [{"tags": {"ID": "77"}}, {"round": 3}, {"date": "2.1.2024"}])
+def test_notes_of_the_wrong_type_are_not_written(module, fields):
+    with pytest.raises(bg.FormatError, match=r"^notes\."):
+        module.dumps(bg.Match(5), Notes(**fields))
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        *(("25.03.2024", "2024-03-25"), ("4.3.2024", "2024-03-04"), ("03/25/2024", "2024-03-25")),
+        *(("03/04/2024", "None"), ("24.03.04", "None"), ("31.02.2024", "None")),
+    ],
+)
+def test_a_date_is_read_unless_it_is_ambiguous(text, date):
+    notes = mat.loads(f'; [EventDate "{text}"]\n{SAMPLE}').notes
+    assert (str(notes.date), bool(notes.tags)) == (date, date == "None")
+
+
+def test_a_game_of_a_match_refuses_notes_that_no_file_would_keep():
+    match = bg.Match(5)
+    game = match.new_game()
+    with pytest.raises(bg.IllegalActionError) as refusal:
+        game.notes = Notes(comment="Board 2.", decisions=(Note(1, 0, "Lost too."),))
+    assert (refusal.value.code, match.notes) == ("match_notes", Notes())
+    game.notes = Notes(decisions=(Note(1, 0, "Kept."),))
+    assert json.loads(json.dumps(match)).game.notes == game.notes
 
 
 def test_a_rating_stays_with_its_player_when_player_1_is_on_the_right():

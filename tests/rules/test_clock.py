@@ -193,11 +193,22 @@ def test_a_paused_match_refuses_players_but_takes_rulings(table):
     match = table.match
     assert (match.is_paused, match.game.actions(WHITE)) == (True, ())
     assert match.view(None)["clocks"]["running"] is None
+    assert match.game.view(WHITE)["status"] == "The match is paused."
     with refused(match, "the match is paused"):
         match.game.roll()
     match.game.adjudicate(BLACK, 1)
     match.new_game()
     assert table.do(500, "resume", "roll", 13) == (592, 599)
+
+
+def test_a_ruling_on_the_board_does_not_wipe_out_a_loss_on_time(table):
+    table = table()
+    table.do("roll", 700)
+    game = table.match.game
+    with pytest.raises(bg.IllegalActionError) as refusal:
+        game.set_position(game.position.flip())
+    assert game.view(BLACK)["status"] == "White has run out of time."
+    assert (refusal.value.code, table.match.check_time()) == ("out_of_time", WHITE)
 
 
 def test_a_director_gives_time_back_after_the_host_was_down(table):

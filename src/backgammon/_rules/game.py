@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Self
 
 from backgammon._base.checks import as_integer, check_type
@@ -43,12 +44,7 @@ class Game:
     Ending.BEAR_OFF
     """
 
-    notes: Notes
-    """Its comments, and what its file says about it.
-
-    A game of a match has the match's event, round, place, date, annotator and tags, and the notes
-    on its own decisions. `Match.notes` has those too.
-    """
+    _is_in_match = False
 
     def __init__(
         self,
@@ -79,10 +75,30 @@ class Game:
         return game
 
     def _begin(self, state: GameState, players: Iterable[str], dice: DiceSource | None) -> None:
-        self._players, self.notes, stream = as_names(players), state.notes, as_stream(dice)
+        self._players, self._notes, stream = as_names(players), state.notes, as_stream(dice)
         if state.is_over:
             stream.reveal()
         self._record = Record(with_result(state), stream)
+
+    @property
+    def notes(self) -> Notes:
+        """Its comments, and what its file says about it. To change them, assign new notes.
+
+        A game of a match has the match's event, round, place, date, annotator and tags, and the
+        notes on its own decisions. It refuses a change to anything but `decisions`: make that
+        change in `Match.notes`.
+        """
+        return self._notes
+
+    @notes.setter
+    def notes(self, notes: Notes) -> None:
+        check_type("notes", notes, Notes)
+        if self._is_in_match and replace(notes, decisions=self._notes.decisions) != self._notes:
+            why = (
+                "a game of a match has its own notes only on decisions: set the rest in match.notes"
+            )
+            raise IllegalActionError(why, code="match_notes")
+        self._notes = notes
 
     @property
     def state(self) -> GameState:
@@ -350,7 +366,7 @@ class Game:
         now = clocks.now() if clocks else 0.0
         if refusal := (clocks and clocks.refusal(now)) or self._undo_refusal(by):
             raise refusal
-        self.notes = cut_at(self.notes, record.count - 1)
+        self._notes = cut_at(self.notes, record.count - 1)
         record.rewind(record.count - 1)
         if clocks:
             clocks.undo()
@@ -443,6 +459,11 @@ class Game:
         (Player.BLACK, (167, 156))
         """
         check_type("position", position, Position)
+        clocks = self._record.clocks
+        # Passing the turn would wipe out a loss on time that is due.
+        refusal = clocks.refusal(clocks.now()) if clocks and self.dice else None
+        if refusal and refusal.code == "out_of_time":
+            raise refusal
         self._record.push("set_position", None, position)
 
     def comment(self, text: str) -> None:
@@ -462,7 +483,7 @@ class Game:
         if not self._record.count:
             raise IllegalActionError("cannot comment: nothing has happened yet", code="no_event")
         if text:
-            self.notes = with_comment(self.notes, self._record.count - 1, text)
+            self._notes = with_comment(self.notes, self._record.count - 1, text)
 
     def at(self, index: int) -> "Game":
         """A new game, as this one stood after `index` events. A negative index counts from the end.
@@ -511,7 +532,9 @@ class Game:
 
     def __copy__(self) -> Self:
         # A copy that shared the history or the dice would change along with the original.
-        return copy.deepcopy(self)
+        game = copy.deepcopy(self)
+        game._is_in_match = False  # noqa: SLF001
+        return game
 
     def _check_real_dice(self) -> None:
         if self.commitment is not None:
@@ -570,6 +593,11 @@ def as_state(given: GameState | Game, name: str = "state") -> GameState:
 def record_of(game: Game) -> Record:
     """For readers, writers and the match, which need more than a player does."""
     return game._record  # noqa: SLF001
+
+
+def share_notes(game: Game, notes: Notes) -> None:
+    """Give a game of a match its notes. From now on, users can change only their `decisions`."""
+    game._notes, game._is_in_match = notes, True  # noqa: SLF001
 
 
 def make(game: Game, move: Play | Action | CubeAction) -> None:

@@ -16,7 +16,7 @@ from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream
 from backgammon._rules.events import GameAbandoned, MatchForfeited, ScoreSet
 from backgammon._rules.fair_dice import FairDice
-from backgammon._rules.game import Game, record_of
+from backgammon._rules.game import Game, record_of, share_notes
 from backgammon._rules.narration import match_status
 from backgammon._rules.notes import NO_NOTES, Note, Notes, in_game, shared_with_games
 from backgammon._rules.plain import write_player
@@ -98,7 +98,10 @@ class Match:
 
     @property
     def notes(self) -> Notes:
-        """The event, tags, comments and analysis: read from its file, and written with it."""
+        """The event, tags, comments and analysis: read from its file, and written with it.
+
+        Assigning replaces all of them. To keep the comments, use `dataclasses.replace`.
+        """
         now = {number: game.notes.decisions for number, game in enumerate(self.games, 1)}
         now = {number: decisions for number, decisions in now.items() if decisions}
         if now != self._games_notes:
@@ -116,16 +119,11 @@ class Match:
             check_type("each of notes.decisions", note, Note)
             by_game.setdefault(note.game, []).append(in_game(note, 1))
         shared = shared_with_games(notes)
-        is_changed = shared != self._shared_notes
         self._notes, self._shared_notes, self._games_notes = notes, shared, {}
         for number, game in enumerate(self.games, 1):
             if decisions := tuple(by_game.get(number, ())):
                 self._games_notes[number] = decisions
-            if is_changed:
-                comment = game.notes.comment
-                game.notes = replace(shared, comment=comment) if comment else shared
-            if decisions or game.notes.decisions:
-                game.notes = replace(game.notes, decisions=decisions)
+            share_notes(game, replace(shared, decisions=decisions) if decisions else shared)
 
     @property
     def length(self) -> int | None:
@@ -234,7 +232,8 @@ class Match:
             raise InvalidDiceError("this seed is already used in this match; take a new one")
         now = self._keeper.now() if self._keeper else 0.0
         game = Game.from_state(state, dice, players=self._players)
-        record, game.notes = record_of(game), self._shared_notes
+        record = record_of(game)
+        share_notes(game, self._shared_notes)
         if self._keeper:
             record.clocks = self._keeper
             if self._length is None:

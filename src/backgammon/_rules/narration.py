@@ -8,7 +8,6 @@ from backgammon._rules.player import Player
 from backgammon._rules.record import Record
 from backgammon._rules.refusals import waiting_for
 from backgammon._rules.scoring import Ending, result_sentence, win_name
-from backgammon._rules.state import GameState
 from backgammon._rules.variant import is_tavla
 
 _THROW = Message("{white} {first}, {black} {second}")
@@ -62,14 +61,19 @@ def tell(record: Record, index: int, names: tuple[str, str]) -> str:
     return _SENTENCES[type(event)].filled(name=name)
 
 
-def status(state: GameState, phase: Phase, names: tuple[str, str]) -> str:
+def status(record: Record, names: tuple[str, str]) -> str:
     """The game's result, or else what it waits for."""
+    state, phase, clocks = record.state, record.phase, record.clocks
     if state.result:
         sentence = result_sentence(state.result, names)
-    elif phase is Phase.ROLL_OFF:
-        sentence = Message("The roll-off decides who starts")
     elif phase is Phase.ABANDONED:
         sentence = Message("The game was abandoned")
+    elif clocks and (late := clocks.out_of_time(clocks.now())):
+        sentence = Message("{name} has run out of time", name=names[late])
+    elif clocks and clocks.is_paused:
+        sentence = Message("The match is paused")
+    elif phase is Phase.ROLL_OFF:
+        sentence = Message("The roll-off decides who starts")
     else:
         sentence = waiting_for(state, phase, names)
     return Message("{sentence}.", sentence=sentence)

@@ -41,9 +41,11 @@ class Note:
 class Notes:
     """All that a file says about a match, a game or a position. What it does not say is empty.
 
-    >>> from backgammon.formats import mat, notes
-    >>> text = mat.dumps(bg.Match(5), notes=notes.Notes(place="Izmir"))
-    >>> mat.loads(text).notes.place
+    >>> from dataclasses import replace
+    >>> from backgammon.formats import mat
+    >>> match = bg.Match(5)
+    >>> match.notes = replace(match.notes, place="Izmir", tags=(("Table", "3"),))
+    >>> mat.loads(mat.dumps(match)).notes.place
     'Izmir'
     """
 

@@ -113,7 +113,7 @@ def game_view(
         "board": plain.write_position(state.position_for(player or Player.WHITE)),
         "pips": list(state.position_for(Player.WHITE).pips),
         "phase": record.phase.value,
-        "status": translate(status(state, record.phase, names), language),
+        "status": translate(status(record, names), language),
         "turn": PLAYERS[state.turn],
         "to_act": write_player(record.to_act),
         "dice": None if state.dice is None else list(state.dice),

@@ -6,7 +6,7 @@ import io
 import os
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from backgammon import events, formats
@@ -35,19 +35,24 @@ _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fib
 _FORMATS = ("mat", "sgf", "json", "csv", *_IDS)
 _FACTS = ("event", "round", "place", "date", "annotator", "comment")
 _REMARKS = {
-    "comment": "comments on moves",
     "candidates": "analysis of plays",
     "cube": "analysis of the cube",
     "mark": "marks of mistakes",
     "luck": "the luck of rolls",
 }
+_RULINGS = events.Adjudicated, events.PositionSet, events.ScoreSet, events.GameAbandoned
 _EVENTS: dict[type, str] = {
     events.Played: "plays",
+    **dict.fromkeys((events.Doubled, events.Beavered, events.Raccooned), "doubles"),
+    events.Accepted: "accepted resignations",
+    **dict.fromkeys(_RULINGS, "rulings"),
     events.RolledOff: "roll-offs",
     events.Rejected: "rejected resignations",
     events.Forfeited: "that a game was forfeited",
     events.TimedOut: "that a game was lost on time",
+    events.MatchForfeited: "that the match was forfeited",
 }
+_AS_RULING = dict.fromkeys((events.Forfeited, events.TimedOut), events.Adjudicated)
 
 
 def define(parser: Parser) -> None:
@@ -183,7 +188,25 @@ def _left_out(
     # A save records what its source's reader left out, but does not hold it.
     lost = Counter(what for record in records for what in record.notes.left_out)
     lost.update(what for what, _ in (had - has).elements())
+    before, after = (Counter(_comments(side)) for side in (records, kept))
+    others = list(after - before)
+    for place, text in (before - after).elements():
+        # Comments that share a place are joined.
+        places = [other for other, joined in others if text in joined]
+        if place not in places:
+            lost["the exact place of comments" if places else "comments on moves"] += 1
     return [f"{what} ({count:,})" if count > 1 else what for what, count in lost.items()]
+
+
+def _comments(records: list[Match | Game | GameState]) -> Iterator[tuple[object, str]]:
+    """What each comment is about, and its text without white space, which a format may change."""
+    for record in records:
+        games = record.games if isinstance(record, Match) else [record]
+        for note in record.notes.decisions:
+            game = games[note.game - 1] if 0 < note.game <= len(games) else None
+            event = game.history[note.index : note.index + 1] if isinstance(game, Game) else ()
+            if text := "".join(filter(str.isprintable, note.comment)).replace(" ", ""):
+                yield tuple(_AS_RULING.get(type(each), type(each)) for each in event), text
 
 
 def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
@@ -203,13 +226,23 @@ def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
     yield "the rules", (rules.start, rules.backgammons, rules.jacoby, cube)
     if isinstance(record, Match) and record.clock:
         yield "the clocks", None
-    games = record.games if isinstance(record, Match) else [record]
-    for game in games:
+    if isinstance(record, Match):
+        yield from _events(record.history)
+    for number, game in enumerate(record.games if isinstance(record, Match) else [record]):
         state = game if isinstance(game, GameState) else game.state
         if state.result:
             yield "results", (state.result.winner, state.result.points)
-        if state.resignation:
-            yield "an offered resignation", None
+        if state.resignation and not state.result:
+            yield "unanswered resignations", None
         if isinstance(game, Game):
             yield from [("the proof of fair dice", None)] * (game.commitment is not None)
-            yield from ((_EVENTS[type(e)], None) for e in game.history if type(e) in _EVENTS)
+            yield from ((what, (number, value)) for what, value in _events(game.history))
+            for before, event in game.replay() if game.result and game.result.win is None else ():
+                if before.resignation and not isinstance(event, events.Accepted | events.Rejected):
+                    yield "unanswered resignations", None
+
+
+def _events(history: Iterable[object]) -> Iterator[tuple[str, object]]:
+    for event in history:
+        if what := _EVENTS.get(type(event)):
+            yield what, event if isinstance(event, events.Adjudicated) else type(event)

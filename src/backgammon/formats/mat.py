@@ -8,7 +8,7 @@ from backgammon._rules.notes import Notes
 from backgammon.formats._any import loads_as
 from backgammon.formats._kinds import HEAD, TRANSCRIPT
 from backgammon.formats._mat.parser import MAX_SIZE as MAX_SIZE
-from backgammon.formats._mat.writer import as_match, write
+from backgammon.formats._mat.writer import write
 from backgammon.formats._problem import OnProblem, Problem, ProblemWarning
 from backgammon.formats._replay.remarks import notes_to_write
 from backgammon.formats._replay.written import MAX_GAMES as MAX_GAMES
@@ -67,7 +67,10 @@ def dump(match: Match | Game, path: Target, notes: Notes | None = None) -> None:
 
 
 def dumps(match: Match | Game, notes: Notes | None = None) -> str:
-    """Write a match, finished or not, as a transcript. A game becomes a match of that one game.
+    """Write a match, finished or not, as a transcript.
+
+    A game becomes a match of that one game. If it starts from a position, `formats.load` gives it
+    back as a `Game`.
 
     The event, tags and comments come from `notes`, by default the match's own. A transcript has no
     place for analysis.
@@ -86,6 +89,7 @@ def dumps(match: Match | Game, notes: Notes | None = None) -> str:
     ; [Player 2 "south"]
     ; [Variation "Backgammon"]
     ; [Crawford "On"]
+    ; [Game 1 Ending "Resigned single"]
     <BLANKLINE>
      3 point match
     <BLANKLINE>
@@ -96,10 +100,7 @@ def dumps(match: Match | Game, notes: Notes | None = None) -> str:
     """
     if not isinstance(match, Match | Game):
         raise TypeError(f"a transcript holds a Match or a Game, not {type(match).__name__}")
-    notes = notes_to_write(match, notes)
-    if isinstance(match, Game):
-        match, notes = as_match(match, notes)
-    text = "\n".join(write(match, notes)) + "\n"
+    text = "\n".join(write(match, notes_to_write(match, notes))) + "\n"
     # Better to refuse now than to write a file that will not load.
     content = text.encode()
     check_size(content, MAX_SIZE, TRANSCRIPT)

@@ -15,7 +15,7 @@ from backgammon._board.dice import Dice
 from backgammon._display.names import printable
 from backgammon._display.phrases import short_names, standing
 from backgammon._rules.fair_dice import verdict
-from backgammon._rules.game import Game
+from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon._rules.narration import status
 from backgammon._rules.player import DEFAULT_NAMES
@@ -211,7 +211,7 @@ def _play_match(saved: SavedMatch, bot: Bot | None) -> None:
 
 def _announce(game: Game, saved: SavedMatch) -> None:
     print()
-    saved.say(status(game.state, game.phase, short_names(game.players)))
+    saved.say(status(record_of(game), short_names(game.players)))
     if game.revealed_seed is not None:
         saved.say(Message("Seed: {seed}", seed=game.revealed_seed.hex()))
         saved.say(Message("Dice: {verdict}.", verdict=verdict(game.verify())))

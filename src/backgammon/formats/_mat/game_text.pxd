@@ -8,7 +8,7 @@ cdef class GameText:
     cdef object written
     cdef list turns, results, other_tags
     # How many turns came before an offer to resign that has no answer yet; otherwise -1.
-    cdef Py_ssize_t offered_at
+    cdef Py_ssize_t offered_at, positions_set
     # Both are kept by the number of turns before them.
     cdef dict settings, comments
 
@@ -17,6 +17,6 @@ cdef class GameText:
     cdef finish(self, length, dict comments)
     cdef add_roll(self, list entries, Cell cell, Py_ssize_t move)
     cdef add_settings(self, list entries, Py_ssize_t turns)
-    cdef add_remark(self, list entries, Py_ssize_t move)
-    cdef remark(self, Py_ssize_t move)
+    cdef add_remark(self, list entries, str part, Py_ssize_t move)
+    cdef remark(self, str part, Py_ssize_t move)
     cdef outcome(self, length)

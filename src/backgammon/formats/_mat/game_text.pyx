@@ -58,32 +58,39 @@ cdef class GameText:
         elif comment.key:
             self.other_tags.append(comment)
         else:
-            self.comments.setdefault(len(self.turns), []).append(comment.text)
+            self.comments.setdefault(("move", len(self.turns)), []).append(comment.text)
 
     cdef finish(self, length, dict comments):
-        # The `WrittenGame`. `comments` are those that the header has for each move, from 1.
+        # The `WrittenGame`. `comments` are those that the header has for each `Place`.
         cdef list turns = self.turns, entries = self.written.entries
         cdef Cell cell, last = None
         cdef Py_ssize_t move = 0
         # Turns alternate, which shows that the right player opened even if the blank was lost.
         if len(turns) > 1 and not (<Cell>turns[1]).side and not (<Cell>turns[0]).is_placed:
             (<Cell>turns[0]).side = True
-        for number, lines in comments.items():
-            self.comments.setdefault(min(number, len(turns) + 1), []).extend(lines)
-        self.add_remark(entries, 0)
+        set_count = sum(map(len, self.settings.values())) if comments else 0
+        for (part, number), lines in comments.items():
+            # A comment whose place the file does not have goes to the end of the game.
+            count = set_count if part == "position" else len(turns)
+            is_there = 0 < number <= count or (part, number) == ("move", 0)
+            place = (part, number) if is_there else ("move", len(turns) + 1)
+            self.comments.setdefault(place, []).extend(lines)
+        self.add_remark(entries, "move", 0)
         for cell in turns:
             if self.settings:
                 self.add_settings(entries, move)
             move += 1
+            if self.comments:
+                self.add_remark(entries, "roll", move)
             if cell.kind is None:
                 self.add_roll(entries, cell, move)
             else:
-                self.add_remark(entries, move)
+                self.add_remark(entries, "move", move)
                 entries.append(action_of(cell, last))
             last = cell
         if self.settings:
             self.add_settings(entries, move)
-        self.add_remark(entries, move + 1)
+        self.add_remark(entries, "move", move + 1)
         self.written.outcome = self.outcome(length)
         self.written.shows_resignation = "resign" in [cell.kind for cell in self.results]
         return self.written
@@ -99,7 +106,7 @@ cdef class GameText:
             if is_record or not text.strip("? "):
                 return
         entries.append(cell)
-        cell.remark = self.remark(move) if self.comments else None
+        cell.remark = self.remark("move", move) if self.comments else None
         if is_record:
             entries.append(positions.read_record(cell.line, text, player.opponent))
         else:
@@ -109,14 +116,16 @@ cdef class GameText:
         for line, _, text, _ in self.settings.pop(turns, ()):
             if entries and isinstance(entries[-1], Roll) and entries[-1].text is None:
                 entries[-1].is_played = False  # The position shows what the unknown play was.
+            self.positions_set += 1
+            self.add_remark(entries, "position", self.positions_set)
             entries.append(positions.read_set_pos(line, text))
 
-    cdef add_remark(self, list entries, Py_ssize_t move):
-        if self.comments and (remark := self.remark(move)):
+    cdef add_remark(self, list entries, str part, Py_ssize_t move):
+        if self.comments and (remark := self.remark(part, move)):
             entries.append(remark)
 
-    cdef remark(self, Py_ssize_t move):
-        lines = self.comments.get(move)
+    cdef remark(self, str part, Py_ssize_t move):
+        lines = self.comments.get((part, move))
         return Remark("\n".join(lines).strip()) if lines else None
 
     cdef outcome(self, length):

@@ -3,24 +3,27 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import Variant
 from backgammon.formats._replay.remarks import read_date
-from backgammon.formats._replay.tags import other_tags, tag_key
+from backgammon.formats._replay.tags import other_tags, tag_key, tags_to_write
 from backgammon.formats._replay.written import Tag
 
 _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
 
-_TAG = re.compile(r'\[([\w -]{1,40}) ["“](.*)["”] ?\]', re.ASCII)
+_TAG = re.compile(r'\[([\w .-]{1,40}) ["“](.*)["”] ?\]')
 _PLAYER_NUMBER = re.compile(r"^(player ?)([12])\b", re.IGNORECASE)
 _RATING = re.compile(r", ?(\d{3,4}(?:\.\d+)?(?:/\d+)?)$", re.ASCII)
 _SETTING = re.compile(r"set *pos\b|set +\w{1,20} *=", re.IGNORECASE)
-_ABOUT_A_MOVE = re.compile(r"Game ([0-9]{1,5}), move ([0-9]{1,9}): ?(.*)")
+_ABOUT_A_MOVE = re.compile(r"Game ([0-9]{1,5}), (position|roll|move) ([0-9]{1,9}): ?(.*)")
+
+Place: TypeAlias = tuple[str, int]
+"""What a comment is about: the nth "move" of a game, its "roll", or the nth "position" set."""
 
 
 class Comment(NamedTuple):
@@ -52,14 +55,15 @@ def tag_line(name: str, value: str) -> str:
 
 def read_notes(
     comments: list[Comment], names: tuple[str, str]
-) -> tuple[Notes, dict[int, dict[int, list[str]]]]:
+) -> tuple[Notes, dict[int, dict[Place, list[str]]]]:
     """What the header says about the match, and about each move of each game."""
     tags = {comment.key: comment.text for comment in comments}
     lines: list[str] = []
-    moves: dict[int, dict[int, list[str]]] = {}
+    moves: dict[int, dict[Place, list[str]]] = {}
     for _, key, text, _ in comments:
         if key == "comment" and (about := _ABOUT_A_MOVE.fullmatch(text)):
-            moves.setdefault(int(about[1]), {}).setdefault(int(about[2]), []).append(about[3])
+            place = about[2], int(about[3])
+            moves.setdefault(int(about[1]), {}).setdefault(place, []).append(about[4])
         elif key in ("", "comment"):
             lines.append(text)
     date_key = "eventdate" if tags.get("eventdate") else "date"
@@ -80,9 +84,9 @@ def read_notes(
 
 
 def write_notes(
-    notes: Notes, variant: Variant, moves: Iterable[tuple[int, int, str]]
+    notes: Notes, variant: Variant, moves: Iterable[tuple[int, Place, str]]
 ) -> Iterator[str]:
-    """The lines that `read_notes` reads. `moves` holds a game, a move and its comment.
+    """The lines that `read_notes` reads. `moves` holds a game, a place and its comment.
 
     Comments on moves stand in the header, since GNU Backgammon takes one among the rows for moves.
     """
@@ -91,15 +95,25 @@ def write_notes(
             yield tag_line(name, _printable(value))
     if notes.date:
         yield tag_line("EventDate", notes.date.isoformat()[:10].replace("-", "."))
-    for name, value in other_tags(notes.tags, variant):
-        if _TAG.fullmatch(tag_line(name, "")[2:]):
-            yield tag_line(name, _printable(value))
+    for name, value in tags_to_write(notes, variant, functools.partial(_fits, notes)):
+        yield tag_line(name, _printable(value))
     for line in map(_printable, notes.comment.splitlines()):
         is_plain = not (line.lstrip().startswith("[") or _SETTING.match(line.lstrip()))
         yield f"; {line}".rstrip() if is_plain else tag_line("Comment", line)
-    for game, move, comment in moves:
+    for game, (part, move), comment in moves:
         for line in comment.splitlines():
-            yield tag_line("Comment", f"Game {game}, move {move}: {_printable(line)}")
+            yield tag_line("Comment", f"Game {game}, {part} {move}: {_printable(line)}")
+
+
+def _fits(notes: Notes, name: str, value: str) -> bool:
+    """Whether a tag can be written as it is, and would not be read as the event or the date."""
+    key, is_date = tag_key(name), read_date(value) is not None
+    if key == "eventdate" and (is_date or notes.date):
+        return False
+    if key == "date" and is_date and not notes.date:
+        return False
+    tag = _TAG.fullmatch(tag_line(name, "")[2:])
+    return bool(tag and tag[1] == name) and key not in map(tag_key, _FACTS)
 
 
 def plain_name(name: str) -> str:

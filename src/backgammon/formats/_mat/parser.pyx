@@ -17,7 +17,7 @@ from backgammon.formats._kinds import HEAD, left_out, without_colours
 from backgammon.formats._mat import header
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
-from backgammon.formats._replay.tags import RULING_KEYS, other_tags, start_text
+from backgammon.formats._replay.tags import HEADER_KEYS, RULING_KEYS, other_tags, start_text, word
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch
 
@@ -100,6 +100,7 @@ cdef class _MatchText:
         later = other_tags([(tag.name, tag.text) for game in self.games for tag in game.other_tags])
         written = WrittenMatch(self.line, self.length, header.read_names(names, tags), tags)
         written.notes = notes
+        written.holds = "Game" if word(tags, "Holds") == "game" else None
         if self.ratings or later:
             written.notes = dataclasses.replace(notes, tags=notes.tags + self.ratings + later)
         written.oddities = self.oddities + [
@@ -108,6 +109,9 @@ cdef class _MatchText:
             if comment.is_setting
         ]
         for number, game in enumerate(self.games, 1):
+            for key in HEADER_KEYS:
+                if tag := tags.get(f"game{number}{key}"):
+                    game.written.tags.setdefault(key, tag)
             written.games.append(game.finish(self.length, comments.pop(number, {})))
         for number in comments:
             why = f"a comment on game {number} is left out: there is no such game"

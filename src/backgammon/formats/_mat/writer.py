@@ -1,24 +1,33 @@
 """A match as a transcript, laid out as GNU Backgammon and eXtreme Gammon read it."""
 
 import bisect
-import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import TypeAlias
 
 from backgammon import events
 from backgammon._base.errors import FormatError
+from backgammon._board.position import Position
 from backgammon._board.row import BAR, OFF
 from backgammon._rules.cube import CENTRED
-from backgammon._rules.game import Game, record_of, repeat
+from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import Player
+from backgammon._rules.state import GameState
 from backgammon.formats._ids import check_fits
-from backgammon.formats._mat.header import safe_name, tag_line, write_names, write_notes
+from backgammon.formats._mat.header import Place, safe_name, tag_line, write_names, write_notes
 from backgammon.formats._mat.positions import write_record, write_set_pos
 from backgammon.formats._replay.remarks import by_decision
-from backgammon.formats._replay.tags import after_roll_off, ruling_tags, takes_beaver, variant_tags
+from backgammon.formats._replay.tags import (
+    after_roll_off,
+    check_checkers,
+    game_tags,
+    lone_game_tags,
+    ruling_tags,
+    takes_beaver,
+    variant_tags,
+)
 from backgammon.formats._replay.turns import spell_turns
 from backgammon.formats._replay.written import MAX_GAMES, MAX_LENGTH, digits
 
@@ -44,25 +53,38 @@ _CUBE_WORDS = {
 _Cell: TypeAlias = tuple[int | None, str, int]
 
 
-def write(match: Match, notes: Notes) -> Iterator[str]:
+def write(loaded: Match | Game, notes: Notes) -> Iterator[str]:
     """The parts of the transcript, each of one line or more."""
-    check_fits(match.length or 0, MAX_LENGTH, "a match length", "a transcript")
-    check_fits(len(match.games), MAX_GAMES, "games", "a transcript")
-    names = safe_name(match.players[0], 0), safe_name(match.players[1], 1)
-    games = [(game, _cells(game, names)) for game in match.games]
+    names = safe_name(loaded.players[0], 0), safe_name(loaded.players[1], 1)
+    is_lone = isinstance(loaded, Game) and _starts_from_position(loaded)
+    if isinstance(loaded, Game):
+        _check_start(loaded)
+        played, length = [loaded], loaded.state.match_length or 0
+        all_tags = [lone_game_tags(loaded) if is_lone else game_tags(loaded)]
+    else:
+        played, length, all_tags = list(loaded.games), loaded.length or 0, ruling_tags(loaded)
+    check_fits(length, MAX_LENGTH, "a match length", "a transcript")
+    check_fits(len(played), MAX_GAMES, "games", "a transcript")
+    games = [(game, _cells(game, names)) for game in played]
     noted = by_decision(notes)
     comments = (
-        (number, move, comment)
+        (number, place, comment)
         for number in sorted(noted)
-        for move, comment in _comments(games[number - 1][1], noted[number])
+        for place, comment in _comments(*games[number - 1], noted[number])
     )
-    yield from write_names(match.players)
-    rules = variant_tags(match.variant, match.length or 0, notes)
-    yield from itertools.starmap(tag_line, rules)
-    yield from write_notes(notes, match.variant, comments)
+    yield from write_names(loaded.players)
+    yield from itertools.starmap(tag_line, variant_tags(loaded.variant, length, notes))
+    if is_lone:
+        yield tag_line("Holds", "Game")
+    # GNU Backgammon warns of each tag within a game, so those of ordinary games stand here.
+    for number, tags in enumerate(all_tags, 1):
+        for name, value in list(tags.items()):
+            if name == "Unanswered" or value.startswith("Resigned"):
+                yield tag_line(f"Game {number} {name}", tags.pop(name))
+    yield from write_notes(notes, loaded.variant, comments)
     yield ""
-    yield f" {match.length or 0} point match"
-    for number, tags in enumerate(ruling_tags(match), 1):
+    yield f" {length} point match"
+    for number, tags in enumerate(all_tags, 1):
         if games:
             yield ""
             yield f" Game {number}"
@@ -72,12 +94,39 @@ def write(match: Match, notes: Notes) -> Iterator[str]:
         yield from itertools.starmap(tag_line, tags.items())
 
 
-def _comments(cells: list[_Cell], notes: dict[int, Note]) -> Iterator[tuple[int, str]]:
-    """Each comment, after the number of the turn that holds its event."""
-    ends = [last_event for column, _, last_event in cells if column is not None]
+def _starts_from_position(game: Game) -> bool:
+    start = record_of(game).start
+    return not start.is_opening or start.position != start.variant.start or bool(start.resignation)
+
+
+def _check_start(game: Game) -> None:
+    start = record_of(game).start
+    check_checkers(start, "a transcript")
+    made = (event for event in game.history if isinstance(event, events.Doubled | events.Rolled))
+    doubles_first = not start.dice and isinstance(next(made, None), events.Doubled)
+    is_turned = start.cube.owner or start.cube.value > 1 << start.variant.automatic_doubles
+    if is_turned or start.double_pending or doubles_first:
+        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
+
+
+def _comments(
+    game: Game, cells: list[_Cell], notes: dict[int, Note]
+) -> Iterator[tuple[Place, str]]:
+    """Each comment, after its place. That of an event with no cell is the next event's place."""
+    places, ends, move, position = list[Place](), list[int](), 1, 1
+    rolls = [index for index, event in enumerate(game.history) if type(event) is events.Rolled]
+    for column, text, end in cells:
+        roll = bisect.bisect_right(rolls, end) - 1
+        if text[0].isdecimal() and roll >= 0:
+            places.append(("roll", move))
+            ends.append(rolls[roll])
+        places.append(("position", position) if column is None else ("move", move))
+        ends.append(end)
+        move, position = move + (column is not None), position + (column is None)
+    places.append(("move", move))
     for index, note in sorted(notes.items()):
         if note.comment:
-            yield bisect.bisect_left(ends, index) + 1, note.comment
+            yield places[bisect.bisect_left(ends, index)], note.comment
 
 
 def _game(game: Game, cells: list[_Cell], names: tuple[str, str]) -> str:
@@ -110,7 +159,18 @@ def _game(game: Game, cells: list[_Cell], names: tuple[str, str]) -> str:
 def _cells(game: Game, names: tuple[str, str]) -> list[_Cell]:
     """What each player did, with a roll and its play as one cell."""
     record, cells = record_of(game), list[_Cell]()
+    start = record.start
+
+    def set_pos(position: Position, state: GameState, index: int) -> None:
+        state = after_roll_off(game) if state.needs_roll_off else state
+        board = position.flip() if state.turn is Player.BLACK else position
+        cells.append((None, write_set_pos(board, state.cube), index))
+
+    if _starts_from_position(game):
+        set_pos(start.position, start, -1)
     unplayed: tuple[int, str] | None = None
+    if start.dice:
+        unplayed = start.turn, "".join(map(str, start.dice))
     for index, player, dice, moves in spell_turns(record, [_MOVES, _MOVES], "", every_roll=False):
         if moves is not None:
             cells.append((player, f"{dice}:{moves}", index))
@@ -130,35 +190,7 @@ def _cells(game: Game, names: tuple[str, str]) -> list[_Cell]:
             cells.append((player, f"{dice}: {write_record(state, event.position, names)}", index))
             unplayed = None
         elif type(event) is events.PositionSet:
-            mover = after_roll_off(game).turn if state.is_opening else player
-            board = event.position.flip() if mover == Player.BLACK else event.position
-            cells.append((None, write_set_pos(board, state.cube), index))
+            set_pos(event.position, state, index)
     if unplayed:
         cells.append((unplayed[0], f"{unplayed[1]}: ????", record.count))
     return cells
-
-
-def as_match(game: Game, notes: Notes) -> tuple[Match, Notes]:
-    """A match of this one game, and the notes with their places in it."""
-    start = record_of(game).start
-    doubles_first = any(isinstance(event, events.Doubled) for event in game.history[:1])
-    is_turned = start.cube.owner or start.cube.value > 1 << start.variant.automatic_doubles
-    if is_turned or start.double_pending or doubles_first:
-        raise FormatError("a transcript cannot begin with the cube in play: write SGF instead")
-    match = Match(
-        start.match_length,
-        variant=start.variant,
-        players=game.players,
-        score=start.score,
-        is_crawford=start.is_crawford,
-    )
-    twin = match.new_game(first=None if start.needs_roll_off else start.turn, cube=start.cube.value)
-    if start.position != twin.position:
-        twin.set_position(start.position)
-    if start.dice:
-        record_of(twin).push("roll", start.turn, start.dice)
-    added = len(twin.history)
-    for event in game.history:
-        repeat(twin, event)
-    moved = (dataclasses.replace(note, index=note.index + added) for note in notes.decisions)
-    return match, dataclasses.replace(notes, decisions=tuple(moved))

@@ -15,6 +15,7 @@ from backgammon._rules.state import GameState, Phase, offers_made
 from backgammon.formats._replay import board
 from backgammon.formats._replay.entries import CubeTurn, Entry, Remark, SetUp, Unreadable
 from backgammon.formats._replay.remarks import as_note, match_stakes
+from backgammon.formats._replay.tags import word
 from backgammon.formats._replay.turns import Roll, push_turns
 from backgammon.formats._replay.written import WrittenGame
 
@@ -35,6 +36,7 @@ class GameReplay:
         self.game, self.record, self.written = game, record_of(game), written
         self.number, self.report = number, report
         self.notes: list[Note] = []
+        self._beavers, self._unanswered = 0, set(word(written.tags, "Unanswered").split())
 
     def play_entries(self) -> None:
         """Roll, play and double as written, as far as the board can follow."""
@@ -165,9 +167,9 @@ class GameReplay:
 
     def _turn_cube(self, entry: CubeTurn) -> None:
         game, action, state = self.game, entry.action, self.game.state
-        is_open = self._is_last() and not self.written.outcome
-        if action == "take" and state.beaver_pending and not is_open:
-            return  # What follows takes the beaver.
+        self._beavers += action == "beaver"
+        if action == "take" and state.beaver_pending and str(self._beavers) in self._unanswered:
+            return  # This take was written only because GNU Backgammon needs one.
         try:
             if action == "beaver" and state.double_pending and state.match_length:
                 game.take(by=entry.player)

@@ -26,7 +26,10 @@ from backgammon.formats._replay.written import MAX_DIGITS, Tag, WrittenGame, Wri
 
 Loaded: TypeAlias = Match | Game | GameState
 
-_MAY_BE_GIVEN = events.Rolled, events.Doubled, events.Beavered, events.Raccooned
+_MAY_BE_GIVEN = (
+    *(events.PositionSet, events.Rolled, events.Resigned),
+    *(events.Doubled, events.Beavered, events.Raccooned),
+)
 _FINAL_SCORE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})-([0-9]{{1,{MAX_DIGITS}}})")
 
 
@@ -153,7 +156,11 @@ class _MatchReplay:
                     f"the score is given as {_shown(score)}, but the games so far add up to"
                     f" {_shown(summed)}; the written score stands",
                 )
-            match.set_score(score)
+            # One ruling may have set both the score and the Crawford game.
+            try:
+                match.set_score(score, is_crawford=switch(written.tags, "CrawfordGame"))
+            except BackgammonError:
+                match.set_score(score)
         # A 1-point match has no Crawford game, though some programs flag its only one.
         if length < 2 or not match.variant.crawford:
             return True
@@ -175,6 +182,9 @@ class _MatchReplay:
         game = match.new_game(first=_starter(written), cube=cube)
         if len(self.written.games) == 1 and self._is_lone(game, written):
             game = self.lone_game = self._start_alone(game, written)
+        elif word(self.written.tags, "Holds") == "game" and _may_double_first(game, written):
+            why = "a match's game has no cube decision before its first roll, so that is left out"
+            self._report(written.line, f"{why}; formats.load reads this file as a Game")
         replay = GameReplay(game, written, self.number, self._report)
         replay.play_entries()
         next_score = following.score if following else None
@@ -218,7 +228,12 @@ class _MatchReplay:
 
     def _start_alone(self, game: Game, written: WrittenGame) -> Game:
         state, (set_up, _) = game.state, written.opening()
-        if set_up is None or (set_up.board is None and set_up.cube == game.cube != CENTRED):
+        is_opening = switch(written.tags, "FromOpening")
+        if (
+            is_opening
+            or not set_up
+            or (set_up.board is None and set_up.cube == game.cube != CENTRED)
+        ):
             return Game.from_state(state, players=game.players)
         with located(f"{self.written.unit} {set_up.line}"):
             position = state.position
@@ -228,14 +243,15 @@ class _MatchReplay:
                 whole = set_up._replace(board=cells, kept=frozenset())
                 written.entries[written.entries.index(set_up)] = whole
                 cells = cells if state.turn is Player.WHITE else board.turned(cells)
-                position = board.position_of(cells, position.checkers)
+                sides = position.flip() if switch(written.tags, "SidesSwapped") else position
+                position = board.position_of(cells, sides.checkers)
             state = dataclasses.replace(state, needs_roll_off=False, is_opening=False)
-            state = dataclasses.replace(state, position=position, cube=set_up.cube or CENTRED)
+            state = dataclasses.replace(state, position=position, cube=set_up.cube or game.cube)
         return Game.from_state(state, players=game.players)
 
     def _start_later(self, game: Game, tag: str) -> None:
-        """Make the first roll or offers part of the start: no player chose them."""
-        if tag not in ("1", "2", "3"):
+        """Make the first board, roll or offers part of the start: no player chose them."""
+        if tag not in ("1", "2", "3", "4"):
             return
         count, history = int(tag), game.history
         if sum(isinstance(event, _MAY_BE_GIVEN) for event in history[:count]) < count:
@@ -273,6 +289,13 @@ def _starter(written: WrittenGame) -> Player | None:
     named = {str(player).lower(): player for player in Player}.get(word(written.tags, "Starter"))
     set_up, _ = written.opening()
     return named or (set_up.turn if set_up else None)
+
+
+def _may_double_first(game: Game, written: WrittenGame) -> bool:
+    """Whether a game that was written as starting from a position began with a cube decision."""
+    if "fromopening" in written.tags or "startsafter" in written.tags:
+        return False
+    return dataclasses.replace(game.state, needs_roll_off=False, is_opening=False).can_double
 
 
 def _shown(score: tuple[int, int]) -> str:

@@ -12,16 +12,22 @@ from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
-from backgammon._rules.notes import Note, Notes
+from backgammon._rules.notes import NO_NOTES, Note, Notes
 from backgammon._rules.state import GameState, offers_made
 from backgammon.formats._replay import board
 from backgammon.formats._replay.entries import Remark, WrittenCandidate
+from backgammon.formats._save.field import Field
+from backgammon.formats._save.values import read, write
 
 
 def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Notes:
     """The notes that a caller gives, or else its own. Each must have its place in a game."""
     notes = loaded.notes if notes is None else notes
     check_type("notes", notes, Notes)
+    if notes is NO_NOTES:
+        return notes
+    # Anyone can make notes. A save's reader checks the type of each field.
+    facts: Notes = read(Notes, Field(write(replace(notes, decisions=())), "notes"))
     games = loaded.games if isinstance(loaded, Match) else (loaded,)
     # A note may also be about the decision that comes after the last event.
     last = [record_of(game).count if isinstance(game, Game) else 0 for game in games]
@@ -32,7 +38,7 @@ def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Not
         if note.index not in range(last[note.game - 1] + 1):
             why = f"game {note.game} has the indexes 0 to {last[note.game - 1]}"
             raise FormatError(f"a note points nowhere: {why}, not {quote(note.index)}")
-    return notes
+    return replace(facts, decisions=notes.decisions)
 
 
 def by_decision(notes: Notes) -> dict[int, dict[int, Note]]:
@@ -45,10 +51,22 @@ def by_decision(notes: Notes) -> dict[int, dict[int, Note]]:
 
 
 def read_date(text: str) -> datetime.date | None:
-    """The first date in the text that has its year first. Other orders are ambiguous."""
-    found = re.search(r"([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})", text)
+    """The first date in the text: with its year first, or else with its day first and dots.
+
+    Other forms, such as 03/04/2024, are read only if the day cannot be taken for the month.
+    """
+    if found := re.search(r"([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})", text):
+        year, month, day = map(int, found.groups())
+    elif found := re.search(r"\b([0-9]{1,2})([-./])([0-9]{1,2})\2([0-9]{4})\b", text):
+        day, month, year = map(int, found.group(1, 3, 4))
+        if found[2] != "." and day != month and max(day, month) <= 12:
+            return None
+        if month > 12:
+            day, month = month, day
+    else:
+        return None
     try:
-        return datetime.date(*map(int, found.groups())) if found else None
+        return datetime.date(year, month, day)
     except ValueError:
         return None
 

@@ -1,5 +1,7 @@
 """Compares a game's written result with the result of its replay."""
 
+from collections.abc import Iterable
+
 from backgammon._base.errors import quote
 from backgammon._board.win import Win
 from backgammon._rules.cube import CENTRED
@@ -7,7 +9,7 @@ from backgammon._rules.player import Player
 from backgammon._rules.refusals import why_no_resignation
 from backgammon._rules.scoring import counted_win
 from backgammon.formats._replay.game_replay import GameReplay
-from backgammon.formats._replay.tags import word
+from backgammon.formats._replay.tags import resigned_win, word
 from backgammon.formats._replay.written import Outcome
 
 
@@ -36,6 +38,8 @@ def settle(
     if is_ruling:
         game.adjudicate(winner, points)
         return points
+    if (win := resigned_win(replay.written)) and not (game.is_over or replay.has_stopped):
+        _concede(replay, winner, points, points, [win])
     if _is_uncounted_gammon(replay, winner, points, next_score, has_jacoby_tag):
         if not game.is_over:
             _resign(replay, winner, Win(points))
@@ -126,14 +130,17 @@ def _is_uncounted_gammon(
 
 
 def _resign(replay: GameReplay, winner: Player, win: Win) -> None:
-    replay.record.push("resign", winner.opponent, (win, replay.written.shows_resignation))
+    is_recorded = replay.written.shows_resignation or bool(resigned_win(replay.written))
+    replay.record.push("resign", winner.opponent, (win, is_recorded))
     replay.game.accept()
 
 
-def _concede(replay: GameReplay, winner: Player, least: int, most: int | None) -> bool:
+def _concede(
+    replay: GameReplay, winner: Player, least: int, most: int | None, wins: Iterable[Win] = Win
+) -> bool:
     """End the game by the smallest resignation whose points are in this range, if there is one."""
     game = replay.game
-    for win in Win:
+    for win in wins:
         points = game.cube.value * counted_win(win, game.cube, game.variant)
         if least <= points <= (most or points) and not why_no_resignation(win, game.variant):
             _resign(replay, winner, win)

@@ -7,13 +7,16 @@ their format has no words.
 import dataclasses
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+from urllib.parse import quote as percent_encode
+from urllib.parse import unquote
 
 from backgammon import events
-from backgammon._base.errors import quote
+from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Position
 from backgammon._board.row import unpack
+from backgammon._board.win import Win
 from backgammon._rules import variant as presets
 from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game, record_of
@@ -67,9 +70,13 @@ RULE_KEYS = frozenset(
 )
 RULING_KEYS = frozenset(
     ("ending", "crawfordgame", "starter", "scoreset", "finalscore", "crawfordnext", "openingcube")
-) | {"startsafter"}
+) | {"startsafter", "fromopening", "unanswered", "sidesswapped"}
 _OWN_KEYS = RULE_KEYS | RULING_KEYS | {"holds", "doubled", "comment", "money"}
 _OWN_KEYS |= {"player1", "player2", "exactname1", "exactname2"}
+HEADER_KEYS = ("ending", "unanswered")
+"""A transcript's header may have these for a game, as in ``Game 2 Ending``."""
+_OF_A_GAME = re.compile(f"game[0-9]+(?:{'|'.join(HEADER_KEYS)})")
+_RESIGNED = {f"resigned {win.name.lower()}": win for win in Win}
 # After a beaver, these go on with the cube as it shows.
 _TAKE_A_BEAVER = (
     *(events.Rolled, events.Accepted),
@@ -79,20 +86,40 @@ _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
 _KNOWN |= {"standard": TOURNAMENT, "hypergammon": presets.HYPERGAMMON}
 
 
-def other_tags(
-    tags: Iterable[tuple[str, str]], variant: Variant | None = None
-) -> tuple[tuple[str, str], ...]:
-    """The tags that are only carried along: all but those from which we take rules and names.
+def other_tags(tags: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """The tags that are only carried along: all but those from which we take rules and names."""
+    kept = []
+    for name, value in tags:
+        if tag_key(name) == "exacttag":
+            exact, _, value = value.partition("=")
+            kept.append((unquote(exact), value))
+        elif not _is_own(name, value):
+            kept.append((name, value))
+    return tuple(kept)
 
-    The usual `CubeLimit` goes along, unless the `variant` to be written has a limit or no cube.
+
+def tags_to_write(
+    notes: Notes, variant: Variant, fits: Callable[[str, str], bool]
+) -> Iterator[tuple[str, str]]:
+    """What `other_tags` reads. A tag that would be misread goes inside an ``ExactTag``.
+
+    `fits` says whether the format can hold a tag as it is.
     """
-    is_free = variant is None or (variant.cube and not variant.cube_limit)
-    return tuple(
-        (name, value)
-        for name, value in tags
-        if tag_key(name) not in _OWN_KEYS
-        and (tag_key(name) != "cubelimit" or (is_free and value.strip() == str(_NO_LIMIT)))
-    )
+    is_free = variant.cube and not variant.cube_limit
+    for name, value in notes.tags:
+        key = tag_key(name)
+        is_taken = key in ("", "exacttag") or (key == "cubelimit" and not is_free)
+        if is_taken or _is_own(name, value) or not fits(name, value):
+            yield "ExactTag", f"{percent_encode(name, errors='replace')}={value}"
+        else:
+            yield name, value
+
+
+def _is_own(name: str, value: str) -> bool:
+    key = tag_key(name)
+    if key == "cubelimit":
+        return value.strip() != str(_NO_LIMIT)
+    return key in _OWN_KEYS or bool(_OF_A_GAME.fullmatch(key))
 
 
 def word(tags: dict[str, Tag], name: str) -> str:
@@ -106,6 +133,11 @@ def switch(tags: dict[str, Tag], name: str) -> bool | None:
     return _MEANINGS.get(word(tags, name))
 
 
+def resigned_win(game: WrittenGame) -> Win | None:
+    """What the resignation that ended the game offered, if its tag says so."""
+    return _RESIGNED.get(word(game.tags, "Ending"))
+
+
 def _number(tags: dict[str, Tag], name: str) -> int | None:
     text = word(tags, name)
     return int(text) if text and re.fullmatch("[0-9]{1,19}", text) else None
@@ -115,7 +147,7 @@ def opening_cube(written: WrittenMatch, game: WrittenGame, double: CubeTurn | No
     """The cube after the automatic doubles of a money game, whose first double is given."""
     set_up, _ = game.opening()
     is_late = written.holds == "Position" or (written.holds == "Game" and set_up and set_up.board)
-    if written.length or is_late:
+    if written.length or (is_late and not game.tags.keys() & {"fromopening", "openingcube"}):
         return 1
     if set_up and set_up.cube:
         value = 1 if set_up.cube.owner else set_up.cube.value
@@ -265,17 +297,61 @@ def game_tags(game: Game, *, follows_a_game: bool = False) -> dict[str, str]:
     state, tags = game.state, {}
     if game.result and game.result.win is None:
         tags["Ending"] = "Ruling"
-    elif game.result and game.variant.raccoons:
-        record = record_of(game)
-        last = record.state_at(max(record.count - 1, 0))
-        if last.resignation and last.double_pending and offers_made(last) == 3:
-            tags["Ending"] = "Resignation"
+    elif game.result and (offer := _accepted_offer(game)):
+        tags["Ending"] = f"Resigned {offer.win.name.lower()}"
+    if game.variant.beavers and (numbers := " ".join(_unanswered_beavers(game))):
+        tags["Unanswered"] = numbers
     # A reader works the Crawford game out from the game before, if there is one.
     if not follows_a_game and max(state.score) + 1 == state.match_length != 1:
         tags["CrawfordGame"] = ON_OFF[state.is_crawford]
     if state.is_opening and not state.needs_roll_off:
         tags["Starter"] = str(state.turn)
     return tags
+
+
+def lone_game_tags(game: Game) -> dict[str, str]:
+    """The tags of a game that belongs to no match, and so may start anywhere."""
+    record, tags = record_of(game), game_tags(game)
+    start = record.start
+    tags |= sides_tag(start)
+    given = offers_made(start) + bool(start.dice)
+    given += record.count == 1 and isinstance(record.event_at(0), events.Accepted)
+    if start.is_opening and start.cube.owner is None:
+        tags["FromOpening"] = "On"
+        given += start.position != start.variant.start
+    if not start.is_opening and not any(isinstance(e, events.Rolled) for e in game.history):
+        tags["Starter"] = str(start.turn)
+    return tags | ({"StartsAfter": str(given)} if given else {})
+
+
+def sides_tag(state: GameState) -> dict[str, str]:
+    """In a variant with unequal sides, a board does not show who has the starter's checkers."""
+    return {"SidesSwapped": "On"} if state.position.checkers != state.variant.start.checkers else {}
+
+
+def check_checkers(state: GameState, what: str) -> None:
+    """Refuse a state whose borne-off checkers a reader could not work out."""
+    if sorted(state.position.checkers) != sorted(state.variant.start.checkers):
+        raise FormatError(f"{what} holds only positions with all the checkers of their variant")
+
+
+def _accepted_offer(game: Game) -> events.Resigned | None:
+    """The resignation that ended the game, unless a reader only inferred it."""
+    record = record_of(game)
+    if not (record.count and isinstance(record.event_at(record.count - 1), events.Accepted)):
+        return None
+    offer = record.event_at(record.count - 2) if record.count > 1 else record.start.resignation
+    return offer if isinstance(offer, events.Resigned) and offer.is_recorded else None
+
+
+def _unanswered_beavers(game: Game) -> Iterator[str]:
+    """The number of each beaver for which a file has a take that nobody made."""
+    record = record_of(game)
+    number = int(offers_made(record.start) > 1)
+    for index, event in enumerate(game.history):
+        number += isinstance(event, events.Beavered)
+        if number and takes_beaver(record.state_at(index), event):
+            yield str(number)
 
 
 def after_roll_off(game: Game) -> GameState:

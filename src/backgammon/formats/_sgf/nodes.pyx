@@ -56,11 +56,12 @@ def read_nodes(written, list nodes not None, bint is_match, bint may_be_position
 cdef class _Arrangement:
     """The nodes between two actions. They set the board, the cube, the turn and the dice."""
 
-    cdef object line, checkers, cleared, cube, turn, roll, remarks, comments
+    cdef object line, checkers, cleared, cube, turn, roll, remarks, comments, later_comments
     cdef bint roll_comes_first, cube_comes_first
 
     def __init__(self):
         self.line, self.cleared, self.cube, self.comments = 0, frozenset(), {}, []
+        self.later_comments = []  # those in nodes after the board's
 
 
 @cython.final
@@ -84,7 +85,8 @@ cdef class _GameNodes:
         cdef dict given = node.all_properties()
         cdef _Arrangement next_ = self.arranged()
         is_action = "W" in given or "B" in given
-        if "AE" in given or "AW" in given or "AB" in given:
+        is_board = "AE" in given or "AW" in given or "AB" in given
+        if is_board:
             if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
                 self.set_up(None)
                 next_ = self.arranged()
@@ -113,7 +115,8 @@ cdef class _GameNodes:
             next_.roll = roll_in(dice, node, roller)
             next_.remarks = self.remarks(node, roller)
         elif "C" in given and not is_action:
-            next_.comments.append(Remark(node.text("C")))
+            is_later = next_.checkers and not is_board
+            (next_.later_comments if is_later else next_.comments).append(Remark(node.text("C")))
         next_.turn = turn or next_.turn
 
     cdef set_up(self, actor):
@@ -131,9 +134,9 @@ cdef class _GameNodes:
         if arranged.roll_comes_first and (actor or not self.may_be_position):
             if arranged.cube_comes_first:
                 entries.append(SetUp(arranged.line, None, set_up[0].cube))
-            entries += rolled + set_up
+            entries += rolled + set_up + arranged.later_comments
         else:
-            entries += set_up + rolled
+            entries += set_up + arranged.later_comments + rolled
 
     cdef read_set_up(self, _Arrangement arranged):
         self.cube |= arranged.cube

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from backgammon import events
-from backgammon._base.errors import FormatError
 from backgammon._board.position import Play, Position
 from backgammon._rules.cube import CENTRED
 from backgammon._rules.game import Game, record_of
@@ -15,7 +14,7 @@ from backgammon._rules.scoring import Ending
 from backgammon._rules.state import GameState, cube_before_offers, offers_made
 from backgammon.formats._ids import check_fits
 from backgammon.formats._replay import tags as rulings
-from backgammon.formats._replay.remarks import by_decision
+from backgammon.formats._replay.remarks import by_decision, merged
 from backgammon.formats._replay.turns import spell_turns
 from backgammon.formats._replay.written import MAX_GAMES, MAX_LENGTH, digits
 from backgammon.formats._sgf import analysis, points
@@ -36,14 +35,12 @@ def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
     noted = by_decision(notes)
     if isinstance(loaded, GameState):
         tags = {"Holds": "Position"} | ({"Doubled": "On"} if loaded.double_pending else {})
+        tags |= rulings.sides_tag(loaded)
         root = _root(loaded, notes.players or DEFAULT_NAMES, 0, tags, notes)
         yield _tree(root, _position(loaded, noted.get(1, {}).get(0, _NO_NOTE)))
         return
     if isinstance(loaded, Game):
-        games, all_tags, holds = [loaded], [rulings.game_tags(loaded)], "Game"
-        start = record_of(loaded).start
-        if not start.is_opening and (given := offers_made(start) + bool(start.dice)):
-            all_tags[0]["StartsAfter"] = str(given)
+        games, all_tags, holds = [loaded], [rulings.lone_game_tags(loaded)], "Game"
     else:
         games, all_tags, holds = list(loaded.games), rulings.ruling_tags(loaded), "Match"
         check_fits(len(games), MAX_GAMES, "games", _WHAT)
@@ -71,16 +68,15 @@ def _root(
 ) -> str:
     length, variant = state.match_length or 0, state.variant
     check_fits(length, MAX_LENGTH, "a match length", _WHAT)
-    if sorted(state.position.checkers) != sorted(variant.start.checkers):
-        raise FormatError(f"{_WHAT} holds only positions with all the checkers of their variant")
+    rulings.check_checkers(state, _WHAT)
     white, black = map(digits, state.score)
     root = f"FF[4]GM[6]CA[UTF-8]MI[length:{length}][game:{number}][ws:{white}][bs:{black}]"
     root += prop("PW", players[0]) + prop("PB", players[1])
     others = []
     if number == 0:
-        for name, value in rulings.other_tags(notes.tags, variant):
+        for name, value in rulings.tags_to_write(notes, variant, _fits):
             own_name = _RATINGS.get(name, name)
-            if _PROPERTY.fullmatch(own_name) and own_name not in READ:
+            if _PROPERTY.fullmatch(own_name) and own_name not in READ and name not in RATINGS:
                 root += prop(own_name, value)
             else:
                 others.append(f"{name}:{value}")
@@ -101,6 +97,11 @@ def _root(
         root += prop("RU", ":".join(rule for rule, applies in rules.items() if applies))
     texts = [f"{name}:{text}" for name, text in tags.items()] + others
     return root + (prop(TAGS, *texts) if texts else "")
+
+
+def _fits(name: str, _value: str) -> bool:
+    """Whether a tag's name can stand before the colon in a value of `TAGS`."""
+    return ":" not in name and name.isprintable()
 
 
 def _position(state: GameState, note: Note) -> Iterator[str]:
@@ -130,9 +131,11 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
     yield from _offers(start)
     # A roll waits for its play, with the analysis of the cube before it.
     roller, dice, no_double = start.turn, "".join(map(str, start.dice or ())), ""
+    # The comments on events between a roll and its play, which have no nodes, wait too.
+    waiting: list[Note] = []
     turns = spell_turns(record, points.MOVES, "", every_roll=bool(notes))
     for index, side, thrown, moves in [*turns, (record.count, 0, "", None)]:
-        if moves is not None and index not in notes:
+        if moves is not None and index not in notes and not waiting:
             yield f"{COLOURS[side]}[{thrown}{moves}]{no_double}"
             dice = no_double = ""
             continue
@@ -142,6 +145,11 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
             cube = analysis.write_cube(note.cube, state)
             yield f"{COLOURS[state.turn]}[take]{cube}{_remarks(note)}"
             note = _NO_NOTE
+        if dice and isinstance(event, events.Played | events.PositionSet | None):
+            note, waiting = merged([*waiting, note]), []
+        elif dice:
+            waiting += [Note(1, index, note.comment)] if note.comment else []
+            continue
         if event and type(event) in _CUBE_WORDS:
             action = f"{COLOURS[side]}[{_CUBE_WORDS[type(event)]}]"
             yield action + analysis.write_cube(note.cube, state) + _remarks(note)
@@ -158,9 +166,12 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
                 if dice:
                     yield f"PL[{COLOURS[player]}]DI[{dice}]{no_double}{_remarks(note)}"
                     player, dice, note = player.opponent, "", _NO_NOTE
-                yield _board(position, start.turn if state.is_opening else player)
+                board = _board(position, start.turn if state.is_opening else player)
+                yield board + (prop("C", note.comment) if note.comment else "")
+                continue
             case None if dice:
-                yield f"PL[{COLOURS[roller]}]DI[{dice}]{no_double}"
+                yield f"PL[{COLOURS[roller]}]DI[{dice}]{no_double}{_remarks(note)}"
+                continue
         if note.comment:
             yield prop("C", note.comment)
 
