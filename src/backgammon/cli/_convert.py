@@ -23,7 +23,6 @@ from backgammon.cli._csv import as_csv
 from backgammon.cli._files import (
     add_encoding,
     add_force,
-    check_output,
     label_of,
     load_records,
     naming,
@@ -92,7 +91,6 @@ def run(arguments: Namespace) -> int:
         raise BackgammonError("name the file to write only once")
     target = arguments.target or arguments.output or "-"
     kind = arguments.to or _format_of(target)
-    check_output(target, arguments.file, force=arguments.force)
     if kind == "csv":
         return _write_table(arguments, target)
     if is_folder(arguments.file):

@@ -24,7 +24,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.player import Player
 from backgammon.cli._arguments import Parser, at_least, explain
 from backgammon.cli._console import FOUND_FAULT, OK
-from backgammon.cli._files import add_force, check_output, load_save, write_output
+from backgammon.cli._files import add_force, load_save, write_output
 from backgammon.draw import dice_checker
 from backgammon.formats._save.proofs import Proof, Throw, read_proofs
 
@@ -60,7 +60,6 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_output(arguments.html, arguments.first, force=arguments.force)
     added: PlayerSeeds = arguments.white_seed or None, arguments.black_seed or None
     if arguments.seed is None and (
         os.path.exists(arguments.first) or not is_commitment(arguments.first.lower())

@@ -1,4 +1,4 @@
-"""Which files hold games or positions: to read a folder, and to replace none of them by mistake."""
+"""Which files hold games or positions, so that a folder can be read."""
 
 import contextlib
 import io
@@ -13,7 +13,6 @@ from backgammon._base.files import Source
 from backgammon._rules.variant import Variant
 from backgammon.formats._any import Loaded, load_all
 from backgammon.formats._kinds import HEAD, MAX_SIZE, READABLE, UNREADABLE, identify
-from backgammon.formats._pasted import find_ids
 from backgammon.formats._problem import OnProblem
 from backgammon.formats._zip import Archive, Member, is_archive
 
@@ -100,12 +99,6 @@ def holds_games(file: File) -> bool:
     except (OSError, FormatError):
         return True  # So that it is reported, and neither passed over nor replaced.
     return identify(head).kind in (*READABLE, *UNREADABLE)
-
-
-def holds_ids(path: Path) -> bool:
-    """Whether a file of any length has a position's ID somewhere in its text."""
-    with path.open("rb") as file:
-        return any(find_ids(identify(part).text) for part in iter(lambda: file.read(HEAD), b""))
 
 
 def _in_folder(path: Path) -> tuple[list[File], list[File]]:
