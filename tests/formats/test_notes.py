@@ -82,7 +82,7 @@ def test_tags_that_we_do_not_use_are_kept_and_cannot_change_the_rules(module, na
 
 
 @pytest.mark.parametrize("module", [mat, sgf])
-@pytest.mark.parametrize("fields", [{"tags": {"ID": "77"}}, {"round": 3}, {"date": "2.1.2024"}])
+@pytest.mark.parametrize("fields", [{"tags": ("ID",)}, {"round": 3}, {"date": "2.1.2024"}])
 def test_notes_of_the_wrong_type_are_not_written(module, fields):
     with pytest.raises(bg.FormatError, match=r"^notes\."):
         module.dumps(bg.Match(5), Notes(**fields))
@@ -98,6 +98,13 @@ def test_notes_of_the_wrong_type_are_not_written(module, fields):
 def test_a_date_is_read_unless_it_is_ambiguous(text, date):
     notes = mat.loads(f'; [EventDate "{text}"]\n{SAMPLE}').notes
     assert (str(notes.date), bool(notes.tags)) == (date, date == "None")
+
+
+@pytest.mark.parametrize("module", [mat, sgf, json])
+def test_tags_may_be_a_dict(module):
+    match = bg.Match(5)
+    match.notes = Notes(tags={"ID": "77"})
+    assert module.loads(module.dumps(match)).notes.tags == (("ID", "77"),)
 
 
 def test_a_game_of_a_match_refuses_notes_that_no_file_would_keep():

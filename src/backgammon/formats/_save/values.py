@@ -186,6 +186,8 @@ def write(value: Any) -> Any:
             return {"position": write(first.before), "dice": list(first.dice), "plays": plays}
         case tuple() | list() | Dice():
             return [write(item) for item in value]
+        case dict():  # Tags, as users may well give them.
+            return write(tuple(value.items()))
         case datetime.date():
             return value.isoformat()[:10]
         case numbers.Real():
