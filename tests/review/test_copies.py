@@ -1,5 +1,6 @@
 """A study counts a match once, even where its records differ a little."""
 
+import contextlib
 import random
 
 import pytest
@@ -36,11 +37,11 @@ def without_start(game, turns):
     [
         pytest.param(played(0, 58), 1, id="the end is missing"),
         pytest.param(without_start(played(0), 2), 1, id="the start is missing"),
-        pytest.param(played(0, 50), 2, id="too much is missing"),
+        pytest.param(played(0, 30), 1, id="half is missing"),
         pytest.param(played(1), 2, id="other plays on the same dice"),
     ],
 )
-def test_records_that_share_95_percent_of_their_rolls_count_once(tmp_path, other, counted):
+def test_records_that_share_95_percent_of_their_moves_count_once(tmp_path, other, counted):
     mat.dump(played(0), tmp_path / "a.mat")
     mat.dump(other, tmp_path / "b.mat")
     study = coach.study(tmp_path, "north", coach=QUICK)
@@ -48,12 +49,32 @@ def test_records_that_share_95_percent_of_their_rolls_count_once(tmp_path, other
     assert (len(study.matches), len(named)) == (counted, 2 - counted)
 
 
-@pytest.mark.parametrize(("changed", "counted"), [(1, 1), (2, 1), (3, 2)])
-def test_a_branch_with_more_than_two_other_plays_is_no_copy(changed, counted):
-    game = played(0, 8)
+@pytest.mark.parametrize(("changed", "counted"), [(1, 1), (2, 1), (5, 2)])
+def test_a_branch_with_many_other_plays_is_no_copy(changed, counted):
+    game = played(0, 44)
     turns = [step for step in game.replay() if isinstance(step[1], bg.events.Played)][-changed:]
     branch = game.at(-2 * changed)
     for state, event in turns:
         branch.roll(thrown=tuple(state.dice))
-        branch.play(next(play for play in branch.legal_plays() if str(play) != str(event.play)))
+        branch.play(min(branch.legal_plays(), key=lambda play: str(play) == str(event.play)))
     assert len(coach.study([game, branch], "north", coach=QUICK).matches) == counted
+
+
+def transcribed(game, slip):
+    """The game with another play at this turn, if all the later plays can still be made."""
+    turns = [step for step in game.replay() if isinstance(step[1], bg.events.Played)]
+    for wrong in turns[slip][0].legal_plays():
+        copy = bg.Game(dice=bg.RandomDice(1), players=game.players)
+        with contextlib.suppress(bg.BackgammonError):
+            for number, (_, event) in enumerate(turns):
+                copy.roll()
+                copy.play(wrong if number == slip else str(event.play))
+            if copy.position != game.position:
+                return copy
+    return None
+
+
+def test_a_transcript_with_a_slip_that_stays_on_the_board_is_a_copy():
+    game = played(0)
+    copy = next(filter(None, (transcribed(game, slip) for slip in range(50))))
+    assert len(coach.study([game, copy], "north", coach=QUICK).matches) == 1

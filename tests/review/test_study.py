@@ -48,7 +48,7 @@ def test_the_rating_weighs_each_decision_alike_on_whichever_side(reviews, study)
 
 
 def test_the_worst_positions_are_the_players_own_and_none_comes_twice(reviews):
-    shorter = dataclasses.replace(reviews[0], decisions=reviews[0].decisions[3:])
+    shorter = dataclasses.replace(reviews[0], decisions=reviews[0].decisions[::2])
     study = coach.study([reviews[0], shorter], player="south")
     worst = study.worst
     assert len(study.matches) == 2
@@ -149,14 +149,6 @@ def test_the_parts_of_a_match_give_way_to_it_in_any_order(matches, reviews, orde
     assert [line.split(": ")[1] for line in study.skipped] == [f"it is a part of {whole}"] * 2
     assert (study.rating, study.by_plan, study.luck) == (alone.rating, alone.by_plan, alone.luck)
     assert [(m.source, d) for m, d in study.worst] == [(whole, d) for _, d in alone.worst]
-
-
-def test_a_branch_with_one_other_play_is_no_copy(matches):
-    game = matches[0].games[0]
-    choices = [i for i, (s, _) in enumerate(game.replay()) if s.dice and len(s.legal_plays()) > 1]
-    branch = game.at(choices[-1])
-    branch.play(next(p for p in branch.legal_plays() if p != game.history[choices[-1]].play))
-    assert coach.study([game, branch], "south", coach=QUICK).skipped == ()
 
 
 def test_cube_actions_are_told_apart_by_board_and_score(tmp_path):
