@@ -1,6 +1,7 @@
 """A study counts a match once, even where its records differ a little."""
 
 import contextlib
+import itertools
 import random
 
 import pytest
@@ -78,3 +79,27 @@ def test_a_transcript_with_a_slip_that_stays_on_the_board_is_a_copy():
     game = played(0)
     copy = next(filter(None, (transcribed(game, slip) for slip in range(50))))
     assert len(coach.study([game, copy], "north", coach=QUICK).matches) == 1
+
+
+def session(*games, last_turns=14):
+    """Money games of 14 turns, each with its own dice. The last is left unfinished."""
+    match = bg.Match(players=("north", "south"), variant=bg.Variant(winner_starts=False))
+    for seed in games:
+        if match.games:
+            match.game.adjudicate(bg.Player.WHITE, 1)
+        game = match.new_game(bg.RandomDice(seed))
+        for _ in range(last_turns if seed == games[-1] else 14):
+            game.roll()
+            game.play(game.legal_plays()[0])
+    return QUICK.review(match)
+
+
+@pytest.mark.parametrize("cut", [14, 9])
+def test_games_that_overlapping_records_share_count_once(cut):
+    records = session(1, 2, 3, last_turns=cut), session(2, 3, 4), session(0, 1, 2, 3)
+    for count, whole in (2, session(1, 2, 3, 4)), (3, session(0, 1, 2, 3, 4)):
+        alone = coach.study([whole], "north")
+        for order in itertools.permutations(records[:count]):
+            study = coach.study(order, "north")
+            assert (study.decisions, study.loss) == (alone.decisions, pytest.approx(alone.loss))
+            assert study.oddities

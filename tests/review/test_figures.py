@@ -60,7 +60,9 @@ def test_each_grade_has_its_band_of_ratings(review, rating, grade):
     assert totals.grade == grade
 
 
-def test_with_no_rated_decision_there_is_no_grade():
+def test_with_no_rated_play_there_is_no_grade(review):
+    only_cube = {"rated_plays": Tally(), "rated_cube": Tally(decisions=1)}
+    assert dataclasses.replace(review.totals[0], **only_cube).grade is None
     assert coach.Coach(0).review(bg.Game()).totals[0].grade is None
 
 

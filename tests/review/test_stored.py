@@ -143,6 +143,17 @@ def test_a_study_uses_the_copy_with_the_most_analysis(analysed_sgf, order):
     assert [match.source for match in once.matches] == [f"#{whole + 1}"]
 
 
+def test_exports_show_what_has_no_analysis(review, first_game_only):
+    rows = coach.stored_review(first_game_only).to_dict()["decisions"]
+    assert [row["kind"] for row in rows] == [row["kind"] for row in review.to_dict()["decisions"]]
+    later = [row for row in rows if row["game"] > 1]
+    assert {row["kind"] for row in later} == {"play", "cube", "resignation"}
+    assert {(row["is_analysed"], row["best"], row["loss"]) for row in later} == {
+        (False, None, None),
+        (False, "bar/23 8/2", 0.0),  # It is forced.
+    }
+
+
 def test_totals_are_those_that_gnubg_prints_for_its_own_analysis(gnubg, blunders, tmp_path):
     formats.sgf.dump(blunders(), tmp_path / "plain.sgf")
     commands = [

@@ -164,6 +164,8 @@ def test_cube_actions_are_told_apart_by_board_and_score(tmp_path):
     (path := tmp_path / "all.sgf").write_text("".join(map(sgf.dumps, games)))
     study = coach.study(path, "White", coach=QUICK)
     assert study.skipped == (f"{path} #4: it is the same match as {path} #2",)
+    assert [match.number for match in study.matches] == [1, 2, 3]
+    assert f"{path.name} #3" in study.to_text()
 
 
 def test_every_report_names_each_unread_file_and_each_oddity(matches, tmp_path):

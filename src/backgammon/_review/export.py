@@ -12,7 +12,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._board.position import Play
 from backgammon._display.cells import as_cell
 from backgammon._review import facts
-from backgammon._review.decision import Decision
+from backgammon._review.decision import Decision, ResignAction, is_forced
 from backgammon._review.findings import (
     GameSummary,
     PlayerSummary,
@@ -33,9 +33,9 @@ from backgammon.formats import sgf
 
 _DECISION_COLUMNS = (
     "game move player name kind dice made best loss mark error is_rated counts luck win_chance"
-    " match_chance match_loss match_luck plan level xgid"
+    " match_chance match_loss match_luck plan level xgid is_analysed"
 )
-_MATCH_COLUMNS = "source date opponent rating decisions mistakes loss"
+_MATCH_COLUMNS = "source date opponent rating decisions mistakes loss number"
 
 
 def of_review(review: Review) -> dict[str, Any]:
@@ -136,7 +136,9 @@ def _tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
 
 def _decision(decision: Decision) -> dict[str, Any]:
     made, best, state, cube = decision.made, decision.best, decision.state, decision.cube
-    kind = "play" if isinstance(made, Play) else "cube" if cube else "resignation"
+    kind = "resignation" if isinstance(made, ResignAction) else "cube"
+    kind = "play" if isinstance(made, Play) else kind
+    is_known = decision.is_analysed or (kind == "play" and is_forced(state))
     differences = []
     if decision.mark and isinstance(made, Play) and isinstance(best, Play):
         differences = facts.differences(made, best)
@@ -150,11 +152,12 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "plan": facts.plan_of(decision),
         "dice": state.dice and list(state.dice),
         "made": str(made),
-        "best": str(best),
-        "loss": decision.loss,
+        "best": str(best) if is_known else None,
+        "loss": decision.loss if is_known else None,
         "mark": decision.mark and decision.mark.value,
         "error": decision.error,
         "level": decision.level,
+        "is_analysed": decision.is_analysed,
         "facts": " ".join(differences) or None,
         "is_rated": decision.is_rated,
         "counts": decision.counts,
@@ -190,6 +193,7 @@ def _candidate(ranked: RankedPlay) -> dict[str, Any]:
 def _match(match: StudiedMatch) -> dict[str, Any]:
     return _tally(match) | {
         "source": match.source,
+        "number": match.number,
         "date": match.date and match.date.isoformat(),
         "opponent": match.opponent,
         "analysed_by": match.analysed_by,

@@ -163,8 +163,8 @@ class PlayerSummary:
 
     @property
     def grade(self) -> str | None:
-        """The rating as a word, such as "expert". None if no decision is rated."""
-        if not self.rated_plays.decisions + self.rated_cube.decisions:
+        """The rating as a word, such as "expert". None if no play is rated."""
+        if not self.rated_plays.decisions:
             return None
         return next(str(grade) for limit, grade in GRADES if self.rating < limit)
 
@@ -281,6 +281,8 @@ class StudiedMatch(Tally):
     """The rules."""
     analysed_by: str | None = None
     """As `Review.analysed_by`."""
+    number: int | None = None
+    """Its place in its file, from 1, if the file holds several. Otherwise None."""
 
     @property
     def opponent(self) -> str:

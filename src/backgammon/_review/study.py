@@ -144,15 +144,17 @@ class StudyBuilder:
 
     def _read(self, item: Item | File, number: int) -> Iterator[_Chunk]:
         if isinstance(item, Studied):
-            yield from self._begin(item, f"#{number}", f"#{number}", [])
+            yield from self._begin(item, f"#{number}", None, [])
         else:
             file = os.fspath(item) if isinstance(item, os.PathLike) else item
-            for record, label, oddities in self._load(file):
-                yield from self._begin(record, str(file), label, oddities)
+            for record, place, oddities in self._load(file):
+                yield from self._begin(record, str(file), place, oddities)
         yield _Chunk(0, None, [])
 
-    def _load(self, file: str | File) -> Iterator[tuple[Match | Game, str, list[FileNotice]]]:
-        """Each match of a file, with what to call it and its oddities."""
+    def _load(
+        self, file: str | File
+    ) -> Iterator[tuple[Match | Game, int | None, list[FileNotice]]]:
+        """Each match of a file, with its number if there are several, and its oddities."""
         problems: list[formats.mat.Problem] = []
         path, guesses = str(file), list[str]()
         try:
@@ -170,11 +172,11 @@ class StudyBuilder:
             self._skip(path, Message("it holds a position, not a match"))
         for number, record in enumerate(records, 1):
             if not isinstance(record, GameState):
-                label = f"{path} #{number}" if len(records) > 1 else path
-                yield record, label, [_oddity(path, p) for p in problems if p.match == number]
+                place = number if len(records) > 1 else None
+                yield record, place, [_oddity(path, p) for p in problems if p.match == number]
 
     def _begin(
-        self, record: Studied, source: str, label: str, oddities: list[FileNotice]
+        self, record: Studied, source: str, place: int | None, oddities: list[FileNotice]
     ) -> Iterator[_Chunk]:
         """Add a review, or give the work that a match needs."""
         side = _side_of(self._name, record.players)
@@ -183,6 +185,7 @@ class StudyBuilder:
             if not self._counted:
                 self._others.update(record.players)
             return
+        label = f"{source} #{place}" if place else source
         choices: Sequence[Decision | Unjudged]
         judged: list[Decision] = []
         asked: list[Unjudged] = []
@@ -221,12 +224,20 @@ class StudyBuilder:
             side=side,
             variant=rules,
             analysed_by=program,
+            number=place,
         )
         fullness = moves.own - sum(map(lacks_analysis, judged)), len(moves)
         remarks = [*oddities, *[FileNotice.on(source, PLAYS_ONLY)] * plays_only]
         this, number = _Counted(match, label, fullness, plies, remarks), next(self._numbers)
         if not self._replaces_its_copies(this, moves):
             return
+        for other in self._copies.leave_out_shared_games(moves):
+            gist = Message(
+                "it shares games with {other}, and they count only there",
+                other=self._counted[other].label,
+            )
+            remarks.append(FileNotice.on(label, gist))
+        judged, asked = [*filter(moves.counts, judged)], [*filter(moves.counts, asked)]
         self._counted[number], self._copies[number] = this, moves
         for remark in remarks:
             self._tell(remark)

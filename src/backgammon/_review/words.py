@@ -362,6 +362,7 @@ def matches(studied: Sequence[StudiedMatch], language: str) -> Table:
 
 def label(match: StudiedMatch) -> str:
     source = shorten(os.path.basename(match.source), 40)
+    source += f" #{match.number}" if match.number else ""
     return f"{match.date} {source}" if match.date else source
 
 
