@@ -237,6 +237,47 @@ def test_a_bot_that_has_changed_gets_no_old_games(
         assert duel(MINE.replace(*edit) + "\n", *arguments).stored == 2
 
 
+LATE = """
+from backgammon import bots
+class Mine(bots.Bot):
+    def choose(self, state):
+        if state.match_length == 99:
+            import not_there
+            {}
+        return state.legal_plays()[0]
+"""
+
+
+@pytest.mark.parametrize("edit", [("RARE = 999", "RARE = 998"), ("else -1", "else 0")])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from late.book import place as f; f(state)",
+        "import late.book; late.book.place(state)",
+        "from . import book; book.place(state)",
+    ],
+)
+def test_a_module_that_is_imported_in_a_method_is_part_of_the_bot(
+    tmp_path, monkeypatch, line, edit
+):
+    def duel(book):
+        (tmp_path / "late" / "book.py").write_text(book)
+        try:
+            bot = importlib.import_module("late").Mine()
+            return bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path)
+        finally:
+            del sys.modules["late"], sys.modules["late.book"]
+
+    (tmp_path / "late").mkdir()
+    (tmp_path / "late" / "__init__.py").write_text(LATE.format(line))
+    (tmp_path / "late" / "book.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    assert [duel(MINE).stored, duel(MINE + "UNUSED = 1").stored] == [0, 2]
+    with refused("has changed"):
+        duel(MINE.replace(*edit))
+
+
 CHANCE = random.Random()
 
 
@@ -391,6 +432,13 @@ def of_2_0(tmp_path, monkeypatch):
     return named, {"seed": None, "luck": coach.evaluate, "variant": bg.Variant(jacoby=True)}
 
 
+@pytest.fixture
+def without_luck(tmp_path, of_2_0):
+    with database(tmp_path) as opened:
+        opened.execute("UPDATE settings SET value = 'None' WHERE name = 'luck'")
+    return of_2_0[0], of_2_0[1] | {"luck": None}
+
+
 def test_a_network_is_the_same_on_any_system(tmp_path, monkeypatch):
     nets = [net_written_on(system, monkeypatch) for system in ("win32", "linux")]
     assert nets[0]._evaluator._content != nets[1]._evaluator._content
@@ -402,12 +450,12 @@ def test_a_store_of_2_0_opens_on_another_system(tmp_path, monkeypatch, of_2_0):
     assert bots.league(named, games=6, store=tmp_path, **of_2_0[1]).stored == 18
 
 
-def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_path, of_2_0):
+def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_path, without_luck):
     class Retrained(bots.RandomBot):
         def __repr__(self):
             return "Racer()"
 
-    (named, options), changed = of_2_0, {"racer": Retrained()}
+    (named, options), changed = without_luck, {"racer": Retrained()}
     for bots_now, games in (named | changed, 8), (named | changed | {"new": Racer()}, 6):
         with refused("'racer'"):
             bots.league(bots_now, games=games, store=tmp_path, **options)
@@ -421,14 +469,14 @@ def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_p
     assert bots.league(named, games=6, store=tmp_path, **options).stored == 6
 
 
-def test_only_forfeits_of_2_0_in_which_no_game_was_played_are_dropped(tmp_path, of_2_0):
+def test_only_forfeits_of_2_0_in_which_no_game_was_played_are_dropped(tmp_path, without_luck):
     faults = "could not start: no", "raised OSError: x, in game 1, could not start: no"
     with database(tmp_path) as opened:
         for number, fault in enumerate(faults):
             text = f"Racer(), 'racer', in game {number + 1}, {fault}"
             change = "SET result = json_set(result, '$.fault', ?) WHERE number = ?"
             opened.execute(f"UPDATE games {change} AND first = 'racer'", [text, number])
-    table = bots.league(of_2_0[0], games=6, store=tmp_path, **of_2_0[1])
+    table = bots.league(without_luck[0], games=6, store=tmp_path, **without_luck[1])
     assert (table.stored, len(table.forfeits)) == (17, 1)
 
 
@@ -439,8 +487,15 @@ def test_a_store_of_release_2_0_opens_whole(tmp_path, of_2_0):
     assert table.ratings == pytest.approx(
         {"racer": 0.806, "net": -0.159, "random": -0.648}, abs=5e-4
     )
+    with refused("other luck"):
+        bots.league(named, games=8, store=tmp_path, **options)
+    assert bots.league(named, games=6, store=tmp_path, **options) == table
+
+
+def test_a_store_of_release_2_0_is_extended(tmp_path, without_luck):
+    named, options = without_luck
     longer = bots.league(named, games=8, store=tmp_path, **options)
-    played = bots.league(named, games=8, **options | {"seed": table.seed})
+    played = bots.league(named, games=8, **options | {"seed": longer.seed})
     assert longer.stored == 18
     assert [d.points for d in longer.duels.values()] == [d.points for d in played.duels.values()]
     assert (tmp_path / "league.sqlite").read_bytes()[18] == 1  # 2 would be a write-ahead log.

@@ -81,7 +81,7 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
 
 def _parts(bot: Bot) -> dict[str, str]:
     """Digests of the user's code, and of each variable that it reads."""
-    reach, found = Reach(bot, _ITEMS_NOTED), collections.defaultdict(list)
+    reach, found = Reach(bot, _ITEMS_NOTED, imports=True), collections.defaultdict(list)
     found["its repr"] = [_text(bot)]
     for (_, name), variable, value in reach.slots(reach.keys):
         found[variable].append(f"{_text(name)}: {_text(value)}")

@@ -13,15 +13,18 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import TypeAlias
 
+from backgammon._base.errors import quote
 from backgammon.bots._arena import Arena, play
 from backgammon.bots._bot import Bot
 from backgammon.bots._settings import Settings
 
 Pair: TypeAlias = tuple[str, str]
-Results: TypeAlias = dict[int, tuple[list[int], list[int]]]
-"""The points and the wins of contests, by their numbers."""
+Results: TypeAlias = dict[int, tuple[list[int], list[int], float]]
+"""The points, the wins and the luck of contests, by their numbers."""
 
 _MOST_REPLAYED = 50
+# In points. Another machine may round an evaluator's chances differently.
+_SAME_LUCK = 0.01
 # Format 1 has only the text of a fault: the bot, its game, and then what went wrong.
 _NOT_STARTED = re.compile(r"(?>.*?, in game \d+( of match \d+)?, )could not start: ", re.DOTALL)
 
@@ -43,24 +46,35 @@ def to_replay(database: sqlite3.Connection, names: list[str], games: int) -> dic
             if "record" in (fields := json.loads(result)):
                 count += 1
                 if len(sample) < _MOST_REPLAYED and not fields["fault"]:
-                    sample[number] = fields["points"], fields["wins"]
+                    sample[number] = fields["points"], fields["wins"], float(fields["luck"])
         has_new |= count < games
         if sample:
             samples[pair] = sample
     return samples if has_new else {}
 
 
-def changed_pair(
+def change(
     samples: Mapping[Pair, Results],
     settings: Settings,
     bots: Mapping[str, Bot],
     executor: Executor | None,
-) -> Pair | None:
-    """The first pair of which a game now has another result."""
+) -> tuple[str, str] | None:
+    """If a game now has another result or other luck: what differs, and what the user can do."""
+    other_luck = None
     for (a, b), sample in samples.items():
         arena = Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b))
         work = [(arena, iter(sample), len(sample))]
         with contextlib.closing(play(work, executor, False, may_stop=True, in_order=False)) as new:
-            if any(sample[each.number] != (each.points, each.wins) for _, each in new):
-                return a, b
-    return None
+            for _, contest in new:
+                points, wins, luck = sample[contest.number]
+                if (points, wins) != (contest.points, contest.wins):
+                    return (
+                        f"{quote(a)} against {quote(b)} had other results, under release 2.0",
+                        "another name for the bot that has changed (the coach has)",
+                    )
+                if settings.luck is not None and abs(luck - contest.luck) > _SAME_LUCK:
+                    other_luck = (
+                        "release 2.0 measured other luck (the coach has been retrained)",
+                        "it only to read those games",
+                    )
+    return other_luck

@@ -6,6 +6,7 @@ import contextlib
 import dis
 import functools
 import gc
+import importlib.util
 import itertools
 import sys
 from collections.abc import Collection, Iterator
@@ -43,11 +44,12 @@ class Slot(NamedTuple):
 class Reach:
     """The values that a bot's code can reach.
 
-    It takes the first `limit` items of each container, and at most ten times as many in all.
+    It takes the first `limit` items of each container, and at most ten times as many in all. With
+    `imports`, it imports and follows the user's modules that the code imports inside a function.
     """
 
-    def __init__(self, bot: Bot, limit: int) -> None:
-        self._bot, self._limit = bot, limit
+    def __init__(self, bot: Bot, limit: int, *, imports: bool = False) -> None:
+        self._bot, self._limit, self._imports = bot, limit, imports
         self._used, self._read = {*_ALWAYS_READ}, {*_ALWAYS_READ}
         # Repeat until no new name is found: a function that is found late may name attributes of
         # objects that were visited earlier.
@@ -93,12 +95,24 @@ class Reach:
     def _slots_of(self, label: str, part: Any) -> Iterator[Slot]:
         for index, value in _items(part, self._limit):
             yield Slot((id(part), index), label, value)
+        if self._imports and isinstance(part, FunctionType) and self.is_users(part):
+            for name, module in self._imported_by(part):
+                yield Slot((id(part), f"import {name}"), name, module)
         for holder, prefix, variables in self._namespaces(label, part):
             for name in sorted(self._used.intersection(variables)):
                 # Data that is only written to, such as a log or a counter, cannot change a play.
                 value = variables.get(name)
                 if name in self._read or not isinstance(value, PLAIN + _CONTAINERS):
                     yield Slot((id(holder), name), prefix + name, value)
+
+    def _imported_by(self, function: FunctionType) -> list[tuple[str, ModuleType]]:
+        found = []
+        for level, names, name in _names(function.__code__).imports:
+            # An import that fails is the bot's to report, if it ever comes to it.
+            with contextlib.suppress(Exception, SystemExit):
+                if level or _is_users(name, self._bot.__module__):
+                    found.append((name, __import__(name, function.__globals__, {}, names, level)))
+        return found
 
     def _namespaces(self, label: str, part: Any) -> Iterator[tuple[object, str, Any]]:
         """For each: what holds the variables, how their labels begin, and their values by name."""
@@ -123,7 +137,10 @@ class Reach:
 def _is_users(module: str, module_of_bot: str) -> bool:
     if (package := module.partition(".")[0]) in ("backgammon", *sys.stdlib_module_names):
         return False
-    is_installed = "-packages" in str(getattr(sys.modules.get(package), "__file__", ""))
+    place: object = getattr(sys.modules.get(package), "__file__", "")
+    if package and package not in sys.modules:
+        place = importlib.util.find_spec(package)
+    is_installed = "-packages" in str(place)
     return not is_installed or package in ("__main__", module_of_bot.partition(".")[0])
 
 
@@ -150,6 +167,8 @@ class _Names(NamedTuple):
     used: set[str]
     read: set[str]
     of_globals: set[str]
+    imports: list[tuple[int, tuple[str, ...], str]]
+    """For each import statement: its leading dots, the names that it takes, and its module."""
 
 
 @functools.lru_cache(4096)
@@ -158,7 +177,7 @@ def _names(code: CodeType) -> _Names:
 
     A name that only begins ``calls += 1``, ``log.append(x)`` or the like does not count as read.
     """
-    steps, names = [*instructions(code)], _Names(set(), set(), set())
+    steps, names = [*instructions(code)], _Names(set(), set(), set(), [])
     writes = {
         _start(step)
         for step, following in itertools.pairwise(steps)
@@ -170,12 +189,16 @@ def _names(code: CodeType) -> _Names:
     ignored = ("FAST",) if "getattr" in code.co_names else ("FAST", "CONST")
     for step in steps:
         is_name = isinstance(step.argval, str) and not any(k in step.opname for k in ignored)
-        if is_name and step.opname.startswith("LOAD_"):
+        if is_name and step.opname.startswith(("LOAD_", "IMPORT_FROM")):
             names.used.add(step.argval)
-            if _start(step) not in writes:
+            if step.opname == "IMPORT_FROM" or _start(step) not in writes:
                 names.read.add(step.argval)
             if step.opname == "LOAD_GLOBAL":
                 names.of_globals.add(step.argval)
+    whole = [step for step in steps if step.opname != "EXTENDED_ARG"]
+    for level, taken, step in zip(whole, whole[1:], whole[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            names.imports.append((level.argval, taken.argval or (), step.argval))
     return names
 
 

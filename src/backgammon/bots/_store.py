@@ -77,11 +77,8 @@ class Store:
             for _ in range(3):
                 if self._change(known[name], seen[name]) == _OTHER_ANSWERS:
                     (seen[name],) = observe(bots[name])
-        if pair := _old_games.changed_pair(old_games, settings, bots, executor):
-            raise self._refusal(
-                f"{' or '.join(map(quote, pair))} played differently, under release 2.0",
-                "another name for the bot that has changed (the coach has)",
-            )
+        if change := _old_games.change(old_games, settings, bots, executor):
+            raise self._refusal(*change)
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings, chances)
