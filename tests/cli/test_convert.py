@@ -83,9 +83,8 @@ def test_csv_is_the_table_of_a_folder(run, transcript):
         "",
         "",
     ]
-    for _ in range(2):  # Our own table is replaced without --force.
-        assert run("convert", "club", "table.csv").status == 0
-        assert Path("table.csv").read_text("utf-8") == "\ufeff" + out
+    assert [run("convert", "club", "table.csv").status for _ in range(2)] == [0, 2]
+    assert Path("table.csv").read_text("utf-8") == "\ufeff" + out
 
 
 def test_only_csv_is_made_of_a_folder_and_never_of_nothing(run, transcript):

@@ -158,6 +158,20 @@ def test_a_duel_with_a_store_goes_on_over_its_own_file_unless_that_was_changed(r
     assert (run(*words, 6).status, b"my note" in Path("a.mat").read_bytes()) == (2, True)
 
 
+@pytest.mark.parametrize(
+    "other",
+    ["coach:0 random --games 4", "random pubeval --games 2", "random pubeval --until 0 1"],
+)
+def test_only_the_duel_that_wrote_a_file_goes_on_over_it(run, other):
+    options = "--store", "kept", "--save", "a.mat"
+    run("duel", "random", "pubeval", "--games", 4, *options)
+    content = Path("a.mat").read_bytes()
+    assert (run("duel", *other.split(), *options).status, Path("a.mat").read_bytes()) == (
+        2,
+        content,
+    )
+
+
 def test_parts_of_an_older_duel_go_only_by_force(run):
     run("duel", "random", "random", "--games", 2, "--save", "a.part2.mat")
     words = "duel", "random", "random", "--games", 2, "--save", "a.mat"

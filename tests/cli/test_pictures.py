@@ -51,6 +51,7 @@ def test_png_never_replaces_a_match(run, transcript):
         ("show start 31 --second-play 24/20 --svg", "--play"),
         ("show start --png a.png --svg a.svg", "--png"),
         ("hint start --png a.png", "--rolls"),
+        ("hint start 3 1 --rolls", "3-1"),
         ("hint start --rolls --rollout 36", "--rollout"),
     ],
 )

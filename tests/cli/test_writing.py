@@ -58,7 +58,7 @@ def test_a_position_is_replaced_only_by_force(run, command):
     ("name", "content"),
     [
         ("notes.txt", "Notes."),
-        ("members.csv", "source,date,name\n"),
+        ("members.csv", "source,date,opponent,rating,decisions,mistakes,loss,number\nmy row\n"),
         ("bot.json", '{\n "name": "mine",\n "plies": 2\n}'),
         ("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
         ("index.html", "<!DOCTYPE html><html></html>"),
@@ -79,7 +79,7 @@ def test_a_users_own_file_is_replaced_only_by_force(run, name, content):
         ("league", "random", "pubeval", "--games", 2, "--html", "league.html"),
         *(
             ("review", "match.mat", *study, "--plies", 0, "-o", f"report.{kind}")
-            for kind in ("html", "csv", "json")
+            for kind in ("html", "json")
             for study in ((), ("--player", "north"))
         ),
     ],

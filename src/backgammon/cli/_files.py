@@ -23,14 +23,11 @@ from backgammon.formats.mat import Problem
 
 SECRET = ".secret"
 """The end of the name of the file that holds the seed of a game played in the terminal."""
-# How our own pictures, pages, tables and figures begin.
+# How our own pictures, pages and figures begin. A CSV table is not here, as people edit those.
 _REPORT = re.compile(
     rb'<svg xmlns=[^>]* style="max-width:100%;block-size:auto" role="img"'
     rb"|\x89PNG.{33}tEXtSoftware\0backgammon for Python"
     rb"|<!DOCTYPE html>.*?content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline';"
-    rb"|game,move,player,name,kind,dice,made,[a-z_,]*,level,xgid\n"
-    rb"|source,date,opponent,rating,decisions,mistakes,loss\n"
-    rb"|\xef\xbb\xbfsource,match,date,match_length,[a-z_,]*,luck,comment\n"
     rb'|\{\n "players": .*?\n "plies": \d+,\n "analysed_by": '
     rb'|\{\n "name": .*?\n "play_loss": [^\n]*\n "cube_loss": ',
     re.DOTALL,

@@ -23,7 +23,7 @@ from backgammon.cli._bots import add_level, coach_for
 from backgammon.cli._console import OK
 from backgammon.cli._pictures import add_picture, look, wants_picture, write_picture
 from backgammon.cli._pool import add_jobs, pool
-from backgammon.cli._positions import read_state
+from backgammon.cli._positions import read_state, split_roll
 from backgammon.coach import Coach, CubeAction, Rollout
 
 
@@ -76,6 +76,8 @@ def run(arguments: Namespace) -> int:
     is_drawn = wants_picture(arguments)
     if is_drawn and not arguments.rolls:
         raise BackgammonError("--svg and --png go with --rolls; to draw the board, use show")
+    if arguments.rolls and (roll := split_roll(arguments)[1]):
+        raise BackgammonError(f"--rolls shows every roll: leave out either {roll} or --rolls")
     if arguments.rolls and arguments.rollout is not None:
         raise BackgammonError("--rolls and --rollout do not go together")
     if arguments.rollout is None and (arguments.truncate or arguments.rollout_plies):

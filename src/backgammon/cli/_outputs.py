@@ -18,8 +18,10 @@ _INPUTS = "file", "files", "first", "starts"
 _BOTS = "bot", "opponent", "bots", "evaluator"
 
 _STORE_FILE = "league.sqlite"
-# Beside a store: a digest of each file of games, as a duel with that store left it.
+# Beside a store: for each file of games, a digest of it and its duel, and the duel's `--games`.
 _SAVED = f"{_STORE_FILE}.saved"
+# The store itself refuses a change of any other argument that decides the games.
+_DUEL = "bot", "opponent", "until"
 
 
 @contextlib.contextmanager
@@ -38,18 +40,28 @@ def guarded(arguments: Namespace) -> Iterator[None]:
         yield
         return
     # A duel that goes on writes its file again, beginning with the games in the store.
-    note, before = Path(store, _SAVED), _digests(targets)
-    saved = note.read_text("ascii", "ignore").split() if note.is_file() else []
+    note, before, games = Path(store, _SAVED), _digests(arguments), _games(arguments)
+    has_note = note.is_file() and Path(store, _STORE_FILE).is_file()
+    saved = re.findall(r"(\w+):(\d+)", note.read_text("ascii", "ignore")) if has_note else []
+    continued = {digest for digest, n in saved if int(n) == games or 0 < int(n) < games}
     for target in targets:
-        force = arguments.force or before.get(target) in saved
+        force = arguments.force or before.get(target) in continued
         remark = ". The new file then begins with this duel's games from the store"
         check_output(target, *sources, force=force, remark=remark)
     try:
         yield
+        before = {}  # The duel wrote every file, even one that came out as it was.
     finally:
-        if written := {*_digests(_targets(arguments)).values()} - {*before.values()}:
+        if written := {*_digests(arguments).values()} - {*before.values()}:
             with note.open("a", encoding="ascii") as file:
-                print(*written, file=file)
+                print(*(f"{digest}:{games}" for digest in written), file=file)
+
+
+def _games(arguments: Namespace) -> int:
+    """The most games that the duel plays, or 0 if that depends on the file of starts."""
+    default = 1_000_000 if arguments.until else 1000 if arguments.starts is None else 0
+    games: int = arguments.games or default
+    return games
 
 
 def _words(arguments: Namespace, *names: str) -> list[str]:
@@ -88,6 +100,7 @@ def _check_apart(target: str, store: str) -> None:
         raise BackgammonError(f"{target} is the file being read, the store: choose another name")
 
 
-def _digests(names: list[str]) -> dict[str, str]:
-    files = filter(os.path.isfile, names)
-    return {name: hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in files}
+def _digests(arguments: Namespace) -> dict[str, str]:
+    duel = ascii([getattr(arguments, name) for name in _DUEL]).encode()
+    files = filter(os.path.isfile, _targets(arguments))
+    return {name: hashlib.sha256(duel + Path(name).read_bytes()).hexdigest() for name in files}

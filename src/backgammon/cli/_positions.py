@@ -22,14 +22,19 @@ _SHORTEST_ID = 12
 _FILE_NAME = re.compile(r"[^:]*\.[A-Za-z]{2,4}")
 
 
-def read_state(arguments: Namespace) -> GameState:
-    """The state from an ID or a file, and a roll. The shell may have split an ID at its spaces."""
+def split_roll(arguments: Namespace) -> tuple[str, str | None]:
+    """The position and the roll as typed. The shell may have split an ID at its spaces."""
     words, roll = [arguments.id, *arguments.rest], None
     if len(words) > 2 and all(len(word) == 1 for word in words[-2:]):
         words[-2:] = ["-".join(words[-2:])]
     if len(words) > 1 and len(words[-1]) < _SHORTEST_ID:
         roll = words.pop()
-    text = " ".join(words)
+    return " ".join(words), roll
+
+
+def read_state(arguments: Namespace) -> GameState:
+    """The state from an ID or a file, and a roll."""
+    text, roll = split_roll(arguments)
     variant = Variant.from_name(arguments.variant)
     if text.lower() == "start":
         state = GameState(variant.start, variant=variant)
