@@ -116,3 +116,9 @@ def test_an_archive_is_checked_like_a_folder(run, transcript):
     assert status == 1
     assert f"{Path('club.zip/odd.mat')}: " in out
     assert "2 files: 1 clean, 1 with oddities" in out
+
+
+def test_a_save_is_not_clean_if_it_keeps_an_oddity(run):
+    run("convert", "archive/old/ODD.MAT", "odd.json")
+    status, out, _ = run("check", "odd.json")
+    assert (status, "1 oddity\n  line 5, game 1: " in out) == (1, True)

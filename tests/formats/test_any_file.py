@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import backgammon as bg
 from backgammon import formats
+from backgammon._rules.game import restore_notes
 from backgammon.formats import mat, notes, sgf
 from transcripts import RULES, SAMPLE, act, read, summary
 from xg_files import container, match_records
@@ -112,7 +113,11 @@ def test_a_save_opens_whole_with_any_arguments(rules, rng, own_notes, variant, e
                 break
             match.forfeit(bg.Player.WHITE)
     saved = rng.choice([match, copy.copy(match.game)])
-    saved.notes, problems = own_notes, []
+    problems = []
+    if saved is match:
+        saved.notes = own_notes
+    else:
+        restore_notes(saved, own_notes)  # Release 2.0 let a lone game's notes have any number.
     text = formats.json.dumps(saved)
     loaded = formats.load(io.BytesIO(text.encode()), problems.append, encoding, variant=variant)
 

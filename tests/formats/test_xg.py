@@ -205,3 +205,8 @@ def test_a_damaged_file_is_refused_with_the_place(cause):
 def test_a_file_opened_as_text_is_refused_with_advice():
     with pytest.raises(bg.FormatError, match="open it with 'rb'"):
         formats.load(io.StringIO(WHOLE.decode("latin-1")))
+
+
+def test_two_joined_files_are_refused():
+    with pytest.raises(bg.FormatError, match=f"byte {len(WHOLE):,}"):
+        xg.loads(WHOLE + WHOLE)

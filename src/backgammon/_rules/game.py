@@ -17,7 +17,7 @@ from backgammon._rules.cube import Cube
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import as_stream
 from backgammon._rules.fair_dice import DiceReport, PlayerSeeds, check_player_seed, verify_dice
-from backgammon._rules.notes import Notes, cut_at, with_comment
+from backgammon._rules.notes import Note, Notes, cut_at, with_comment
 from backgammon._rules.plain import read_request
 from backgammon._rules.player import COLOURS, DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.record import Record
@@ -86,7 +86,7 @@ class Game:
 
         A game of a match has the match's event, round, place, date, annotator and tags, and the
         notes on its own decisions. It refuses a change to anything but `decisions`: make that
-        change in `Match.notes`.
+        change in `Match.notes`. In a game's own notes, `Note.game` is always 1.
         """
         return self._notes
 
@@ -98,6 +98,11 @@ class Game:
                 "a game of a match has its own notes only on decisions: set the rest in match.notes"
             )
             raise IllegalActionError(why, code="match_notes")
+        for note in notes.decisions:
+            check_type("each of notes.decisions", note, Note)
+            if note.game != 1:
+                why = f"a game's own notes have game=1, even in a match, not {quote(note.game)}"
+                raise IllegalActionError(why, code="note_game")
         self._notes = notes
 
     @property
@@ -488,8 +493,9 @@ class Game:
     def at(self, index: int) -> "Game":
         """A new game, as this one stood after `index` events. A negative index counts from the end.
 
-        It has the history and the notes up to that moment, and new random dice. It has no fair
-        dice and no clocks, and belongs to no match, so it cannot foresee or change this game.
+        It has the history and the comments up to that moment, and any analysis of those decisions
+        and of the next one. It has new random dice, no fair dice and no clocks, and belongs to no
+        match, so it cannot foresee or change this game.
 
         >>> game = bg.Game(first=bg.Player.WHITE)
         >>> dice = game.roll(thrown=(3, 1))
@@ -504,7 +510,7 @@ class Game:
         index += count if index < 0 else 0
         game = Game.__new__(Game)
         game._players, game._record = self._players, self._record.branch(index)  # noqa: SLF001
-        game.notes = self.notes if index == count else cut_at(self.notes, index)
+        restore_notes(game, self.notes if index == count else cut_at(self.notes, index))
         return game
 
     def replay(self) -> Iterator[tuple[GameState, events.Event]]:
@@ -593,6 +599,11 @@ def as_state(given: GameState | Game, name: str = "state") -> GameState:
 def record_of(game: Game) -> Record:
     """For readers, writers and the match, which need more than a player does."""
     return game._record  # noqa: SLF001
+
+
+def restore_notes(game: Game, notes: Notes) -> None:
+    """Give a lone game its notes unchecked: a save of release 2.0 may have any `Note.game`."""
+    game._notes = notes  # noqa: SLF001
 
 
 def share_notes(game: Game, notes: Notes) -> None:

@@ -118,12 +118,19 @@ class Match:
         for note in notes.decisions:
             check_type("each of notes.decisions", note, Note)
             by_game.setdefault(note.game, []).append(in_game(note, 1))
-        shared = shared_with_games(notes)
+        oddities: dict[int, list[tuple[int, str]]] = {}
+        for number, text in notes.oddities:
+            oddities.setdefault(number, []).append((1, text))
+        shared, cut_short = shared_with_games(notes), set(notes.cut_short)
         self._notes, self._shared_notes, self._games_notes = notes, shared, {}
         for number, game in enumerate(self.games, 1):
             if decisions := tuple(by_game.get(number, ())):
                 self._games_notes[number] = decisions
-            share_notes(game, replace(shared, decisions=decisions) if decisions else shared)
+            own = replace(shared, decisions=decisions) if decisions else shared
+            if number in oddities:
+                cut = (1,) if number in cut_short else ()
+                own = replace(own, oddities=tuple(oddities[number]), cut_short=cut)
+            share_notes(game, own)
 
     @property
     def length(self) -> int | None:

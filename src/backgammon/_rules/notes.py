@@ -19,7 +19,7 @@ class Note:
     """
 
     game: int
-    """The game's number, from 1. A lone game or a position is game 1."""
+    """The game's number in a match's notes, from 1. In those of a game or a position it is 1."""
     index: int
     """How many events of ``game.history`` came before the decision; 0 for a position."""
     comment: str = ""
@@ -109,13 +109,13 @@ def cut_at(notes: Notes, count: int) -> Notes:
     The decision that is open again keeps its analysis, but loses the notes on the choice that was
     made.
     """
-    if not notes.decisions:
+    if not (notes.decisions or notes.cut_short):
         return notes
     kept = [note for note in notes.decisions if note.index < count]
     for note in notes.decisions:
         if note.index == count and (note.candidates or note.cube):
             kept.append(replace(note, comment="", mark=None))
-    return replace(notes, decisions=tuple(kept))
+    return replace(notes, decisions=tuple(kept), cut_short=())
 
 
 def in_game(note: Note, game: int) -> Note:

@@ -74,15 +74,18 @@ def _examine(name: str | File, arguments: Namespace) -> tuple[int, str]:
         return REFUSED, printable(str(error))
     except OSError as error:
         return REFUSED, f"{label}: {error.strerror}"
-    lines = []
+    lines, status = [], OK
     for number, record in enumerate(records, 1):
-        found = problems.get(number, [])
+        # A save keeps the oddities of the file from which it was made.
+        kept = Counter(text for _, text in record.notes.oddities)
+        found = list((Counter(map(str, problems[number])) | kept).elements())
+        status = FOUND_FAULT if found else status
         verdict = counted(len(found), "oddity", "oddities") if found else "clean"
         noun = "position" if isinstance(record, GameState) else "match"
         which = f", {noun} {number}" if len(records) > 1 else ""
         lines.append(f"{label}{which}: {_summary(record)}; {verdict}")
-        lines += [f"  {printable(str(problem))}" for problem in found]
-    return FOUND_FAULT if problems else OK, "\n".join(lines)
+        lines += [f"  {printable(problem)}" for problem in found]
+    return status, "\n".join(lines)
 
 
 def _summary(record: Match | Game | GameState) -> str:

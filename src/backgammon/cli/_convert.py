@@ -1,7 +1,6 @@
 """``convert``: a match or a position in another format, or many matches as a table."""
 
 import codecs
-import contextlib
 import io
 import os
 from argparse import Namespace
@@ -29,6 +28,7 @@ from backgammon.cli._files import (
     say_above_bar,
 )
 from backgammon.formats._folders import is_folder
+from backgammon.formats._pasted import find_ids
 
 _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fibs": formats.fibs}
 _FORMATS = ("mat", "sgf", "json", "csv", *_IDS)
@@ -51,6 +51,7 @@ _EVENTS: dict[type, str] = {
     events.TimedOut: "that a game was lost on time",
     events.MatchForfeited: "that the match was forfeited",
 }
+_CUT_SHORT = "the rest of a game that could not be replayed"
 _AS_RULING = dict.fromkeys((events.Forfeited, events.TimedOut), events.Adjudicated)
 
 
@@ -149,8 +150,11 @@ def _load(
     name: str, encoding: str | None, variant: Variant | None
 ) -> list[Match | Game | GameState]:
     if name != "-" and not os.path.exists(name):
-        with contextlib.suppress(FormatError):
+        try:
             return formats.load_all(io.StringIO(name), variant=variant)
+        except FormatError:
+            if find_ids(name):
+                raise
     return load_records(name, encoding, variant=variant)
 
 
@@ -185,6 +189,7 @@ def _left_out(
     had, has = (Counter(x for each in side for x in _contents(each)) for side in (records, kept))
     # A save records what its source's reader left out, but does not hold it.
     lost = Counter(what for record in records for what in record.notes.left_out)
+    lost.update(_CUT_SHORT for record in records for _ in record.notes.cut_short)
     lost.update(what for what, _ in (had - has).elements())
     before, after = (Counter(_comments(side)) for side in (records, kept))
     others = list(after - before)
@@ -193,7 +198,9 @@ def _left_out(
         places = [other for other, joined in others if text in joined]
         if place not in places:
             lost["the exact place of comments" if places else "comments on moves"] += 1
-    return [f"{what} ({count:,})" if count > 1 else what for what, count in lost.items()]
+    # Without its count, the loss of one thing among many would read as the loss of all.
+    partly = {what for what, _ in had & has}
+    return [f"{what} ({n:,})" if n > 1 or what in partly else what for what, n in lost.items()]
 
 
 def _comments(records: list[Match | Game | GameState]) -> Iterator[tuple[object, str]]:
@@ -212,6 +219,7 @@ def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
     notes = record.notes
     yield from ((f"the {fact}", None) for fact in _FACTS if getattr(notes, fact))
     yield from ((f"the tag {name}", None) for name, _ in notes.tags)
+    yield from (("the record of oddities", None) for _ in notes.oddities)
     for note in notes.decisions:
         yield from ((what, None) for field, what in _REMARKS.items() if getattr(note, field))
     if (notes.players if isinstance(record, GameState) else record.players) not in (

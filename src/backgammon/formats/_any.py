@@ -156,7 +156,7 @@ def _parse(
 def _positions_of_file(text: str, kind: str | None, variant: Variant) -> list[GameState]:
     ids = _pasted.find_ids(text)
     if kind is None:
-        _pasted.check_list(text, ids)
+        _pasted.check_list(text, ids, functools.partial(_read_id, variant=variant))
     try:
         return [state for _, state in _positions(text, ids, variant)]
     except FormatError as error:
@@ -187,6 +187,9 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     _pasted.check_text(text, "an ID")
     ids = _pasted.find_ids(text) if _SEPARATOR.search(text.strip()) else []
     found = _positions(text, ids, variant)
+    # In longer text, two digits after an ID may be anything.
+    if len(text.split()) == 2 and (why := _pasted.why_roll_is_lost(text, lambda _: found[0][1])):
+        raise FormatError(why)
     _, state = min(found, key=lambda each: each[0])
     if any(other != state for _, other in found):
         warn(_pasted.ONLY_ONE, ProblemWarning)

@@ -15,6 +15,9 @@ NAME_BYTES = 31
 # cp1254 has the Turkish and the Western European letters. ISO 8859-9 has the same, and takes any
 # other byte too. A file's only evidence is often one name, which is too little for more alphabets.
 _NARROW = ["ascii", "utf_8", "cp1254", "iso8859_9"]
+# Either is read as cp1254, with Ž and ž from cp1252 in two of the places that it leaves empty.
+_LETTERS = dict(enumerate(map(ord, bytes(range(256)).decode("cp1254", "replace"))))
+_LETTERS |= {0x8E: ord("Ž"), 0x9E: ord("ž")}
 _WIDE = [f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")]
 # Only the first 256 bytes are judged. Odd names get a "chaos" score below 2, and text with zero
 # bytes gets one above 2.
@@ -60,8 +63,10 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
     best = from_bytes(content, cp_isolation=candidates, **_JUDGING).best()
     if best is None:
         return None, ""
-    is_guess = not best.encoding.startswith(("ascii", "utf"))
-    return str(best), f"the file was read as {best.encoding}, by a guess; {_ADVICE}" * is_guess
+    if best.encoding.startswith(("ascii", "utf")):
+        return str(best), ""
+    text, _ = codecs.charmap_decode(content, "strict", _LETTERS)
+    return text, f"the file was read as cp1254, by a guess; {_ADVICE}"
 
 
 def _without_half_a_character(found: re.Match[bytes]) -> bytes:

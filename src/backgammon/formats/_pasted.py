@@ -4,11 +4,13 @@ import bisect
 import html
 import re
 import urllib.parse
+from collections.abc import Callable
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.position import Position
+from backgammon._rules.state import GameState
 
 _COLON = " ?: ?"
 _NUMBER = "[+-]?[0-9]+"
@@ -58,6 +60,7 @@ _ID_SIZED_WORD = re.compile(rf"(?<!{_BASE64}){_BASE64}{{7,28}}(?!{_BASE64})")
 _START_OF_OTHER_ID = re.compile(
     r"(?<!\S)(?:[-\w=]{9,}:[-\w]*:|board:\S|(?=\S*-[A-Oa-o])-[-A-Oa-o]{11})"
 )
+_ROLL_AFTER_ID = re.compile(r"(?<=\S{11}[^\s:])[\s,;]{1,9}\(?([1-6])[- ]?([1-6])(?![\w/%-]|\.\d)")
 
 ONLY_ONE = "the text holds several positions, and one is read; formats.load_all reads them all"
 
@@ -130,8 +133,8 @@ def find_ids(text: str) -> list[tuple[str, str]]:
     return [(kind, text) for _, kind, text in sorted(found)]
 
 
-def check_list(text: str, ids: list[tuple[str, str]]) -> None:
-    """Refuse a list of IDs in which a line has something like an ID, but no whole one.
+def check_list(text: str, ids: list[tuple[str, str]], read: Callable[[str], GameState]) -> None:
+    """Refuse a list of IDs in which a line has a damaged ID, or a roll that its ID does not have.
 
     In prose, such a word may be anything. So a list is a text with an ID for every second line.
     """
@@ -141,13 +144,37 @@ def check_list(text: str, ids: list[tuple[str, str]]) -> None:
         return
     whole = {written for _, written in ids}
     known = {word for written in whole for word in _ID_SIZED_WORD.findall(written)}
+    # A Position ID that is cut short can look like the Match ID of the line above. It is taken for
+    # one only if each Position ID has a Match ID on a line of its own.
+    alone = sum(bool(_MATCH_ID.fullmatch(line)) for _, line in lines)
+    is_paired = alone >= sum(kind in ("gnubg", "position") for kind, _ in ids)
     for number, line in lines:
         if line.removeprefix("XGID=") in whole:
             continue
+        if not is_paired and _is_cut_position_id(line):
+            raise FormatError(
+                f"line {number}: {quote(line)} is not a whole ID; if it is a Match ID, join it to"
+                " its Position ID with a colon"
+            )
+        if why := why_roll_is_lost(line, read):
+            raise FormatError(f"line {number}: {why}")
         words = set(_ID_SIZED_WORD.findall(_GNUBG_LABEL.sub(" ", line))) - known
         is_meant = _START_OF_OTHER_ID.search(line) or any(map(_LIKE_AN_ID.fullmatch, words))
         if is_meant and not find_ids(line):
             raise FormatError(f"line {number}: {quote(line)} is not a whole ID")
+
+
+def why_roll_is_lost(line: str, read: Callable[[str], GameState]) -> str:
+    """What to say if an ID is followed by a roll that it does not have, as in ``ID 31``."""
+    roll = _ROLL_AFTER_ID.search(line.partition("#")[0])
+    if roll is None or not (before := find_ids(line[: roll.start()])):
+        return ""
+    if set(read(before[-1][1]).dice or ()) == set(map(int, roll.groups())):
+        return ""
+    return (
+        f"the roll {roll[1]}{roll[2]} is not in the ID before it; give an ID that has the dice,"
+        " such as an XGID, or put # before a remark"
+    )
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -231,3 +258,8 @@ def _is_position_id(word: str) -> bool:
     except InvalidPositionError:
         return False
     return True
+
+
+def _is_cut_position_id(line: str) -> bool:
+    is_short = 9 <= len(line) < 14 and _LIKE_AN_ID.fullmatch(line)
+    return bool(is_short) and _is_position_id(line.ljust(14, "A"))

@@ -15,6 +15,7 @@ cdef class GameText:
     cdef add_cells(self, list cells)
     cdef add_comment(self, comment)
     cdef finish(self, length, dict comments)
+    cdef place_comments(self, dict comments)
     cdef add_roll(self, list entries, Cell cell, Py_ssize_t move)
     cdef add_settings(self, list entries, Py_ssize_t turns)
     cdef add_remark(self, list entries, str part, Py_ssize_t move)

@@ -11,7 +11,7 @@ import re
 
 from backgammon._base.errors import quote
 from backgammon._rules.player import Player
-from backgammon.formats._mat import positions
+from backgammon.formats._mat import header, positions
 from backgammon.formats._replay.entries import CubeTurn, Remark, Unreadable
 from backgammon.formats._replay.tags import RULE_KEYS, RULING_KEYS
 from backgammon.formats._replay.written import MAX_DIGITS, Outcome, Tag, WrittenGame
@@ -68,13 +68,8 @@ cdef class GameText:
         # Turns alternate, which shows that the right player opened even if the blank was lost.
         if len(turns) > 1 and not (<Cell>turns[1]).side and not (<Cell>turns[0]).is_placed:
             (<Cell>turns[0]).side = True
-        set_count = sum(map(len, self.settings.values())) if comments else 0
-        for (part, number), lines in comments.items():
-            # A comment whose place the file does not have goes to the end of the game.
-            count = set_count if part == "position" else len(turns)
-            is_there = 0 < number <= count or (part, number) == ("move", 0)
-            place = (part, number) if is_there else ("move", len(turns) + 1)
-            self.comments.setdefault(place, []).extend(lines)
+        if comments:
+            self.place_comments(comments)
         self.add_remark(entries, "move", 0)
         for cell in turns:
             if self.settings:
@@ -94,6 +89,22 @@ cdef class GameText:
         self.written.outcome = self.outcome(length)
         self.written.shows_resignation = "resign" in [cell.kind for cell in self.results]
         return self.written
+
+    cdef place_comments(self, dict comments):
+        cdef Cell cell
+        moves = [
+            str(cell) if cell.kind else f"{cell.first}{cell.second}: {cell.text}"
+            for cell in self.turns
+        ]
+        set_count = sum(map(len, self.settings.values()))
+        places = header.find_places(comments, moves, set_count)
+        for (place, lines), found in zip(comments.items(), places):
+            if found is None:
+                found = "move", len(moves) + 1
+                why = f"the comment {quote(lines[0])} is about a {place[0]} that cannot be found"
+                why += "; it is put at the end of the game"
+                self.written.oddities.append((self.written.line, why))
+            self.comments.setdefault(found, []).extend(lines)
 
     cdef add_roll(self, list entries, Cell cell, Py_ssize_t move):
         player, text = PLAYERS[cell.side], cell.text

@@ -17,7 +17,7 @@ from backgammon.formats._kinds import HEAD, left_out, without_colours
 from backgammon.formats._mat import header
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
-from backgammon.formats._replay.tags import HEADER_KEYS, RULING_KEYS, other_tags, start_text, word
+from backgammon.formats._replay.tags import OF_A_GAME, RULING_KEYS, other_tags, start_text, word
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch
 
@@ -34,7 +34,7 @@ _INVISIBLE = "\0\x1a\u200b\ufeff"
 _MONEY = r"money\s+(?:session|game|match|play)|unlimited(?:\s+(?:session|game|match|point))?"
 _LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b[^:]*", _FLAGS)
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
-_GAME = re.compile(r"game\s+\d+(?:\s[^:]*|:)?", _FLAGS)
+_GAME = re.compile(r"game\s+(\d+)(?:\s[^:]*|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
 _RUN_ON = re.compile(r"([^:]+ : )(?![0-9]++  )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
 _SCORE = re.compile(rf":\s*(\d{{1,{MAX_DIGITS}}})(?:\s+|$)", _FLAGS)
@@ -67,10 +67,11 @@ cdef class _MatchText:
     cdef object line, length
     cdef tuple names, ratings
     cdef list header, games, oddities
+    cdef dict headed  # the games, by the number in their heading
 
     def __init__(self, line):
         self.line, self.ratings = line, ()
-        self.header, self.games, self.oddities = [], [], []
+        self.header, self.games, self.oddities, self.headed = [], [], [], {}
 
     cdef str with_gap(self, str line):
         # A score line with the gap that GNU Backgammon leaves out after a long left name.
@@ -108,16 +109,28 @@ cdef class _MatchText:
             for comment in self.header
             if comment.is_setting
         ]
-        for number, game in enumerate(self.games, 1):
-            for key in HEADER_KEYS:
-                if tag := tags.get(f"game{number}{key}"):
-                    game.written.tags.setdefault(key, tag)
-            written.games.append(game.finish(self.length, comments.pop(number, {})))
-        for number in comments:
-            why = f"a comment on game {number} is left out: there is no such game"
-            written.oddities.append((self.line, why))
+        for key, tag in tags.items():
+            if about := OF_A_GAME.fullmatch(key):
+                if game := self.find_game(int(about[1]), "a tag", tag.line, written.oddities):
+                    game.written.tags.setdefault(about[2], tag)
+        by_game = {
+            self.find_game(number, "a comment", self.line, written.oddities): places
+            for number, places in comments.items()
+        }
+        written.games = [game.finish(self.length, by_game.get(game, {})) for game in self.games]
         _find_nackgammon(written)
         return written
+
+    cdef GameText find_game(self, number, what, line, list oddities):
+        # The game with this number in its heading, since games may have been deleted or added.
+        games = self.headed.get(number, ())
+        if not games:
+            why = f"{what} on game {number} is left out: there is no such game"
+            oddities.append((line, why))
+        elif len(games) > 1:
+            why = f"several games are headed 'Game {number}'; {what} on it goes to the first"
+            oddities.append((line, why))
+        return games[0] if games else None
 
 
 @cython.final
@@ -151,8 +164,9 @@ cdef class _Parser:
             raise FormatError(f"line {number} is longer than {MAX_LINE:,} characters")
         elif is_long:
             self.titles.append(stripped)
-        elif _GAME.fullmatch(stripped):
+        elif heading := _GAME.fullmatch(stripped):
             self._begin_game(number, line)
+            self.match.headed.setdefault(int(heading[1]), []).append(self.game)
         elif length := _LENGTH.fullmatch(stripped):
             self._begin_match(number, int(length[1] or 0))
         elif game:

@@ -16,7 +16,15 @@ from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon.formats._ids import check_fits
-from backgammon.formats._mat.header import Place, safe_name, tag_line, write_names, write_notes
+from backgammon.formats._mat.header import (
+    END,
+    Place,
+    label,
+    safe_name,
+    tag_line,
+    write_names,
+    write_notes,
+)
 from backgammon.formats._mat.positions import write_record, write_set_pos
 from backgammon.formats._replay.remarks import by_decision
 from backgammon.formats._replay.tags import (
@@ -118,12 +126,12 @@ def _comments(
     for column, text, end in cells:
         roll = bisect.bisect_right(rolls, end) - 1
         if text[0].isdecimal() and roll >= 0:
-            places.append(("roll", move))
+            places.append(("roll", move, label(text)))
             ends.append(rolls[roll])
-        places.append(("position", position) if column is None else ("move", move))
+        places.append(("position", position, "") if column is None else ("move", move, label(text)))
         ends.append(end)
         move, position = move + (column is not None), position + (column is None)
-    places.append(("move", move))
+    places.append(("move", move, END))
     for index, note in sorted(notes.items()):
         if note.comment:
             yield places[bisect.bisect_left(ends, index)], note.comment

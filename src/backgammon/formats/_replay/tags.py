@@ -73,9 +73,8 @@ RULING_KEYS = frozenset(
 ) | {"startsafter", "fromopening", "unanswered", "sidesswapped"}
 _OWN_KEYS = RULE_KEYS | RULING_KEYS | {"holds", "doubled", "comment", "money"}
 _OWN_KEYS |= {"player1", "player2", "exactname1", "exactname2"}
-HEADER_KEYS = ("ending", "unanswered")
+OF_A_GAME = re.compile("game([0-9]+)(ending|unanswered)")
 """A transcript's header may have these for a game, as in ``Game 2 Ending``."""
-_OF_A_GAME = re.compile(f"game[0-9]+(?:{'|'.join(HEADER_KEYS)})")
 _RESIGNED = {f"resigned {win.name.lower()}": win for win in Win}
 # After a beaver, these go on with the cube as it shows.
 _TAKE_A_BEAVER = (
@@ -119,7 +118,7 @@ def _is_own(name: str, value: str) -> bool:
     key = tag_key(name)
     if key == "cubelimit":
         return value.strip() != str(_NO_LIMIT)
-    return key in _OWN_KEYS or bool(_OF_A_GAME.fullmatch(key))
+    return key in _OWN_KEYS or bool(OF_A_GAME.fullmatch(key))
 
 
 def word(tags: dict[str, Tag], name: str) -> str:

@@ -14,7 +14,7 @@ from backgammon._rules.clock import Clock, TimedTurn, Timekeeper, Timer
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import DiceStream
 from backgammon._rules.fair_dice import FairDice, is_commitment, verify_dice
-from backgammon._rules.game import Game, record_of
+from backgammon._rules.game import Game, record_of, restore_notes
 from backgammon._rules.match import Match, start_clocks
 from backgammon._rules.notes import Notes
 from backgammon._rules.plain import write_player, write_position, write_result
@@ -67,7 +67,7 @@ def read_save(save: dict[str, Any], timer: Timer) -> Game | Match:
     root.only("format", "version", "match" if is_match else "game", "notes", "checksum")
     loaded = _match(root["match"], timer) if is_match else _lone_game(root["game"])
     if "notes" in root:
-        loaded.notes = read(Notes, root["notes"])
+        _give_notes(loaded, read(Notes, root["notes"]))
     return loaded
 
 
@@ -146,7 +146,7 @@ def with_variant(saved: Game | Match, variant: Variant) -> Game | Match:
         return saved
     if checksum(write_save(again)) != checksum(save):
         return saved
-    again.notes = replace(again.notes, cube_is_assumed=False)
+    _give_notes(again, replace(again.notes, cube_is_assumed=False))
     return again
 
 
@@ -262,3 +262,10 @@ def _turn(node: Field, most: float) -> TimedTurn:
 def _seconds(node: Field) -> float:
     with node:
         return as_seconds(node.value if type(node.value) is float else node.integer(), "a time")
+
+
+def _give_notes(loaded: Game | Match, notes: Notes) -> None:
+    if isinstance(loaded, Game):
+        restore_notes(loaded, notes)
+    else:
+        loaded.notes = notes

@@ -109,11 +109,15 @@ def _add_file(
     # A name that is not UTF-8 has surrogates, which pandas, polars and pyarrow refuse.
     source = str(file).encode(errors="backslashreplace").decode()
     try:
-        for played in load_file(file, lines.append, lines.append, encoding, variant):
-            if isinstance(played, GameState):
-                why = "it holds a position, not a match"
-            else:
+        loaded = load_file(file, lines.append, lines.append, encoding, variant)
+        if all(isinstance(each, GameState) for each in loaded):
+            held = "a position" if len(loaded) == 1 else f"{len(loaded):,} positions"
+            return lines, f"it holds {held}, not a match"
+        for number, played in enumerate(loaded, 1):
+            if not isinstance(played, GameState):
                 builder.add(played, source)
+            else:
+                lines.append(f"record {number} is left out: it is a position, not a match")
     except OSError as error:
         why = error.strerror or str(error)
     except BackgammonError as error:

@@ -14,6 +14,7 @@ MAX_INFLATED = 128_000_000
 
 _MAGIC = b"RGMH"
 _HEADER_SIZE = 8_232
+_SIGNATURE_SIZE = 12  # The magic, and the header's version and size.
 _MAX_MEMBERS = 100
 _TRAILER = struct.Struct("<6I12x")
 _ENTRY = struct.Struct("<256p256x4IB3x")
@@ -42,6 +43,9 @@ def read_members(content: bytes) -> tuple[bytes, bytes, bytes]:
         raise FormatError(
             f"byte {end:,}: the file is cut short or damaged; its trailer does not fit its size"
         )
+    # Only a thumbnail should stand before the members. The trailer is that of the last file.
+    if (second := content.find(content[:_SIGNATURE_SIZE], 1, start)) > 0:
+        raise FormatError(f"byte {second:,}: a second file is joined to the first; keep them apart")
     where = f"byte {directory_at:,}: the directory"
     directory = _inflate(content[directory_at:end], count * _ENTRY.size, is_packed, where)
     entries = {entry[0]: entry[1:] for entry in _ENTRY.iter_unpack(directory)}

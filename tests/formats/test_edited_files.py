@@ -1,0 +1,126 @@
+"""Files that someone has edited, joined or typed, and notes that someone has assigned."""
+
+import io
+from dataclasses import replace
+
+import pytest
+
+import backgammon as bg
+from backgammon import formats
+from backgammon.formats import json, mat
+from backgammon.formats.notes import Note
+
+WHITE = bg.Player.WHITE
+START, OTHER = "4HPwATDgc/ABMA", "sGfwATDgc/ABMA"
+
+
+def three_games():
+    match = bg.Match(7)
+    for dice, play in ((3, 1), "8/5 6/5"), ((4, 2), "8/4 6/4"), ((6, 1), "13/7 8/7"):
+        game = match.new_game(first=WHITE)
+        game.roll(thrown=dice)
+        game.play(play)
+        if dice == (4, 2):
+            game.comment("A point.")
+            game.resign(bg.Win.GAMMON, by=WHITE)
+            game.comment("Why?")
+            game.accept()
+        else:
+            game.double()
+            game.drop()
+    return match
+
+
+TEXT = mat.dumps(three_games())
+HEADER, ONE, TWO, THREE = TEXT.replace("\n Game ", "\n\0 Game ").split("\0")
+
+
+def read(text):
+    problems = []
+    match = mat.loads(text, problems.append)
+    places = {}
+    for note in match.notes.decisions:
+        event = match.games[note.game - 1].history[note.index]
+        places[note.comment] = note.game, str(getattr(event, "play", type(event).__name__))
+    return match, places, [problem.message for problem in problems]
+
+
+def test_header_tags_follow_the_heading_when_a_game_is_deleted():
+    match, places, problems = read(HEADER + TWO + THREE)
+    assert (places, problems) == ({"A point.": (1, "8/4 6/4"), "Why?": (1, "Resigned")}, [])
+    assert match.games[0].history[-2].is_recorded
+
+
+def test_tags_of_a_deleted_game_go_to_no_other():
+    _, places, problems = read(HEADER + ONE + THREE)
+    assert (places, sum("on game 2" in problem for problem in problems)) == ({}, 2)
+
+
+def test_a_heading_that_stands_twice_is_an_oddity():
+    _, places, problems = read(HEADER + ONE + TWO + THREE.replace("Game 3", "Game 2"))
+    assert (places["A point."], len(problems)) == ((2, "8/4 6/4"), 2)
+
+
+def test_comments_follow_their_moves_when_a_line_is_inserted():
+    row = "  1) 21: 13/11 24/23                   43: 13/9 13/10\n  2) 42"
+    _, places, problems = read(TEXT.replace("  1) 42", row))
+    assert (places, problems) == ({"A point.": (2, "8/4 6/4"), "Why?": (2, "Resigned")}, [])
+
+
+def test_a_comment_on_a_move_that_is_gone_is_an_oddity():
+    _, places, problems = read(TEXT.replace("1) 42: 8/4 6/4", "1) 53: 8/3 6/3"))
+    assert (places, len(problems)) == ({"A point.\nWhy?": (2, "Resigned")}, 1)
+
+
+def test_a_comment_of_release_2_is_placed_by_its_number():
+    _, places, problems = read(TEXT.replace(" (42: 8/4 6/4)", "").replace(" (end)", ""))
+    assert (places, problems) == ({"A point.": (2, "8/4 6/4"), "Why?": (2, "Resigned")}, [])
+
+
+@pytest.mark.parametrize(("byte", "letter"), [(b"\x9e", "ž"), (b"\x8e", "Ž"), (b"\x81", "\ufffd")])
+def test_a_byte_that_cp1254_lacks_spoils_no_other_letter(byte, letter):
+    content = mat.dumps(bg.Match(5, players=("Šimon O’Neil", "Ğa~"))).encode("cp1254")
+    with pytest.warns(UnicodeWarning, match="cp1254"):
+        assert mat.loads(content.replace(b"~", byte)).players == ("Šimon O’Neil", f"Ğa{letter}")
+
+
+@pytest.mark.parametrize("game", [three_games().games[1], bg.Game()])
+def test_a_games_own_notes_must_be_on_game_1(game):
+    before = game.notes
+    with pytest.raises(bg.IllegalActionError) as refusal:
+        game.notes = replace(before, decisions=(Note(2, 0, "Here."),))
+    assert (refusal.value.code, game.notes) == ("note_game", before)
+
+
+def test_a_game_of_a_match_knows_why_it_stops():
+    match, _, _ = read(TEXT.replace("1) 61: 13/7 8/7", "1) 61: 12/6 8/7"))
+    alone = json.loads(json.dumps(match.games[2])).notes
+    assert (alone.cut_short, alone.oddities) == ((1,), ((1, match.notes.oddities[0][1]),))
+    assert match.games[0].notes.cut_short == match.games[2].at(0).notes.cut_short == ()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        OTHER[:12],
+        "tTsAAMDdMRoI",
+        "tTsAAMDdMRoIA",
+        f"{OTHER} 31",
+        f"{OTHER}, 3-1",
+        f"{OTHER}\t66",
+        f"{START}:cInlAAAAAAAE 42 8/4",
+    ],
+)
+def test_a_list_of_ids_names_the_line_that_it_cannot_use_whole(line):
+    with pytest.raises(bg.FormatError, match=r"^line 2: "):
+        formats.load_all(io.StringIO(f"{START}\n{line}\n{OTHER}\n"))
+
+
+@pytest.mark.parametrize("rest", [":cInlAAAAAAAE 13", "\ncInlAAAAAAAE", " # 31", " 55.2%", " 167"])
+def test_a_list_of_ids_may_have_remarks(rest):
+    assert len(formats.load_all(io.StringIO(f"{START}{rest}\n{OTHER}{rest}\n"))) == 2
+
+
+def test_a_roll_after_a_single_id_is_refused():
+    with pytest.raises(bg.FormatError, match="31"):
+        formats.parse_id(f"{START} 31")
