@@ -122,5 +122,6 @@ def test_a_list_of_ids_may_have_remarks(rest):
 
 
 def test_a_roll_after_a_single_id_is_refused():
-    with pytest.raises(bg.FormatError, match="31"):
+    with pytest.raises(bg.FormatError) as refusal:
         formats.parse_id(f"{START} 31")
+    assert refusal.value.code == "roll_after_id"

@@ -28,7 +28,6 @@ from backgammon.cli._files import (
     say_above_bar,
 )
 from backgammon.formats._folders import is_folder
-from backgammon.formats._pasted import find_ids
 
 _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fibs": formats.fibs}
 _FORMATS = ("mat", "sgf", "json", "csv", *_IDS)
@@ -152,8 +151,8 @@ def _load(
     if name != "-" and not os.path.exists(name):
         try:
             return formats.load_all(io.StringIO(name), variant=variant)
-        except FormatError:
-            if find_ids(name):
+        except FormatError as error:
+            if error.code == "roll_after_id":
                 raise
     return load_records(name, encoding, variant=variant)
 

@@ -189,7 +189,7 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     found = _positions(text, ids, variant)
     # In longer text, two digits after an ID may be anything.
     if len(text.split()) == 2 and (why := _pasted.why_roll_is_lost(text, lambda _: found[0][1])):
-        raise FormatError(why)
+        raise FormatError(why, code="roll_after_id")
     _, state = min(found, key=lambda each: each[0])
     if any(other != state for _, other in found):
         warn(_pasted.ONLY_ONE, ProblemWarning)

@@ -157,7 +157,7 @@ def check_list(text: str, ids: list[tuple[str, str]], read: Callable[[str], Game
                 " its Position ID with a colon"
             )
         if why := why_roll_is_lost(line, read):
-            raise FormatError(f"line {number}: {why}")
+            raise FormatError(f"line {number}: {why}", code="roll_after_id")
         words = set(_ID_SIZED_WORD.findall(_GNUBG_LABEL.sub(" ", line))) - known
         is_meant = _START_OF_OTHER_ID.search(line) or any(map(_LIKE_AN_ID.fullmatch, words))
         if is_meant and not find_ids(line):
