@@ -1,6 +1,7 @@
 """Files that someone has edited, joined or typed, and notes that someone has assigned."""
 
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -54,6 +55,7 @@ def test_header_tags_follow_the_heading_when_a_game_is_deleted():
 def test_tags_of_a_deleted_game_go_to_no_other():
     _, places, problems = read(HEADER + ONE + THREE)
     assert (places, sum("on game 2" in problem for problem in problems)) == ({}, 2)
+    assert any("2 comments" in problem for problem in problems)
 
 
 def test_a_heading_that_stands_twice_is_an_oddity():
@@ -64,16 +66,62 @@ def test_a_heading_that_stands_twice_is_an_oddity():
 def test_comments_follow_their_moves_when_a_line_is_inserted():
     row = "  1) 21: 13/11 24/23                   43: 13/9 13/10\n  2) 42"
     _, places, problems = read(TEXT.replace("  1) 42", row))
-    assert (places, problems) == ({"A point.": (2, "8/4 6/4"), "Why?": (2, "Resigned")}, [])
+    assert (places, len(problems)) == ({"A point.": (2, "8/4 6/4"), "Why?": (2, "Resigned")}, 1)
+
+
+def alike_moves():
+    """Both players play 13/10 twice. White's second play, event 5, has a comment."""
+    game = bg.Match(7).new_game(first=WHITE)
+    for number in range(4):
+        game.roll(thrown=(2, 1))
+        game.play("13/10")
+        if number == 2:
+            game.comment("Again.")
+    return mat.dumps(game)
+
+
+ROW = "  1) 43: 24/20 24/21                   43: 13/9 13/10\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "index", "oddities"),
+    [
+        ("  2) 21: 13/11 11/10", "  2) 21: 6/3        ", 5, 0),
+        ("  2) 21: 13/11 11/10", "  2) 12: 13/10      ", 5, 0),
+        ("  2) 21: 13/11 11/10", "  2) 41: 13/8       ", 1, 1),
+        ("  2) 21", ROW + "  2) 21", 9, 1),
+        ("  2) 21", ROW.replace("43: 24/20 24/21", "21: 6/3        ") + "  2) 21", 9, 1),
+    ],
+)
+def test_a_comment_keeps_to_its_player_and_a_guess_is_an_oddity(old, new, index, oddities):
+    text, problems = alike_moves(), []
+    assert old in text
+    (note,) = mat.loads(text.replace(old, new), problems.append).notes.decisions
+    assert (note.index, len(problems)) == (index, oddities)
+
+
+def test_a_comment_under_another_games_heading_is_an_oddity():
+    other, problems = THREE.replace("Game 3", "Game 2").replace("61: 13/7 8/7", "42: 8/4 6/4 "), []
+    mat.loads(HEADER + ONE + other, problems.append)
+    assert any("A point." in problem.message for problem in problems)
+
+
+def test_a_game_added_to_a_lone_game_has_no_oddity():
+    game = bg.Game.from_state(bg.GameState(bg.Position.from_points({1: 1}, {6: 3})))
+    game.roll()
+    game.play("1/off")
+    text, problems = mat.dumps(game) + "\n Game 2\n White : 1    Black : 0\n  1) 31: 8/5 6/5\n", []
+    formats.load(io.StringIO(text), problems.append)
+    assert [(each.game, "formats.load" in each.message) for each in problems] == [(1, False)]
 
 
 def test_a_comment_on_a_move_that_is_gone_is_an_oddity():
     _, places, problems = read(TEXT.replace("1) 42: 8/4 6/4", "1) 53: 8/3 6/3"))
-    assert (places, len(problems)) == ({"A point.\nWhy?": (2, "Resigned")}, 1)
+    assert (places, len(problems)) == ({"A point.\nWhy?": (2, "Resigned")}, 2)
 
 
 def test_a_comment_of_release_2_is_placed_by_its_number():
-    _, places, problems = read(TEXT.replace(" (42: 8/4 6/4)", "").replace(" (end)", ""))
+    _, places, problems = read(re.sub(r" \(.*rolls \w+\)", "", TEXT))
     assert (places, problems) == ({"A point.": (2, "8/4 6/4"), "Why?": (2, "Resigned")}, [])
 
 
@@ -116,12 +164,52 @@ def test_a_list_of_ids_names_the_line_that_it_cannot_use_whole(line):
         formats.load_all(io.StringIO(f"{START}\n{line}\n{OTHER}\n"))
 
 
-@pytest.mark.parametrize("rest", [":cInlAAAAAAAE 13", "\ncInlAAAAAAAE", " # 31", " 55.2%", " 167"])
+@pytest.mark.parametrize(
+    "rest", [":cInlAAAAAAAE 13", "\ncInlAAAAAAAE", " # 31", "\n# 31", " 55.2%", " 167"]
+)
 def test_a_list_of_ids_may_have_remarks(rest):
     assert len(formats.load_all(io.StringIO(f"{START}{rest}\n{OTHER}{rest}\n"))) == 2
 
 
-def test_a_roll_after_a_single_id_is_refused():
+def load_list(line):
+    return formats.load_all(io.StringIO(f"{OTHER}\n{line}\n"))[1]
+
+
+@pytest.mark.parametrize("load", [formats.parse_id, load_list])
+@pytest.mark.parametrize(
+    "line", ["{} 11 point match", "{} roll 31", "31,{}", "{} 3 and 1", "{} 31P", "{} 3/1", "{}\n31"]
+)
+def test_digits_that_may_be_a_roll_are_reported(load, line):
+    with pytest.warns(mat.ProblemWarning, match="beside an ID"):
+        assert load(line.format(START)).dice is None
+
+
+def test_other_dice_and_a_word_after_an_id_with_dice_are_reported():
+    with pytest.warns(mat.ProblemWarning, match="beside an ID"):
+        assert load_list(f"{START}:cInlAAAAAAAE 42 to play").dice == bg.Dice(3, 1)
+
+
+def test_a_table_reports_notes_on_a_game_that_is_not_there():
+    match, lines = three_games(), []
+    match.notes = replace(match.notes, decisions=(Note(4, 0, "Lost?"),))
+    formats.table(match, lines.append)
+    assert ["game 4" in line for line in lines] == [True]
+
+
+@pytest.mark.parametrize("load", [formats.parse_id, load_list])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{} 31",
+        "{};3-1",
+        "{} 31: 8/5 6/5",
+        "{} 3\u20131",
+        '"{}","3","1"',
+        "| {} | 31 |",
+        "#7 {} 3,1",
+    ],
+)
+def test_a_roll_after_an_id_is_refused(load, line):
     with pytest.raises(bg.FormatError) as refusal:
-        formats.parse_id(f"{START} 31")
+        load(line.format(START))
     assert refusal.value.code == "roll_after_id"

@@ -41,12 +41,22 @@ def read_state(arguments: Namespace) -> GameState:
     elif text == "-" or os.path.exists(text) or _FILE_NAME.fullmatch(text):
         state = _load_position(text, arguments.encoding, variant)
     else:
-        state = parse_id(text, variant=variant)
+        state = _parse_typed(text, variant)
     if roll is None or state.is_over:
         return state
     if state.phase is Phase.DOUBLE:
         raise BackgammonError("nobody can roll here: this ID holds a double that awaits its answer")
     return dataclasses.replace(state, dice=Dice.parse(roll), is_opening=False, needs_roll_off=False)
+
+
+def _parse_typed(text: str, variant: Variant) -> GameState:
+    try:
+        return parse_id(text, variant=variant)
+    except FormatError as error:
+        if error.code != "roll_after_id":
+            raise
+        why = "give the roll as the last argument, apart from the ID, as in: 4HPwATDgc/ABMA 31"
+        raise FormatError(why, code=error.code) from error
 
 
 def _load_position(name: str, encoding: str | None, variant: Variant) -> GameState:

@@ -21,6 +21,7 @@ from backgammon.formats._replay.rules import why_unused
 from backgammon.formats._replay.written import WrittenMatch
 from backgammon.formats._save.reader import with_variant
 from backgammon.formats._sgf import reader as sgf
+from backgammon.formats._stray_rolls import check_rolls
 from backgammon.formats._xg import archive
 from backgammon.formats._xg import reader as xg
 
@@ -104,7 +105,9 @@ def _load(
         saved = json.loads(text)
         found = [with_variant(saved, variant) if variant else saved]
     elif kind in (None, _kinds.WEB_PAGE):
-        read_ids = functools.partial(_positions_of_file, kind=kind, variant=variant or BACKGAMMON)
+        read_ids = functools.partial(
+            _positions_of_file, kind=kind, variant=variant or BACKGAMMON, on_problem=on_problem
+        )
         found = [*_copied.read(text, read_ids, on_problem)]
         if is_one and any(other != found[0] for other in found):
             raise FormatError(f"it holds {len(found):,} positions; formats.load_all reads them all")
@@ -153,10 +156,14 @@ def _parse(
     return sgf.parse(text) if kind == _kinds.SGF else mat.parse(text)
 
 
-def _positions_of_file(text: str, kind: str | None, variant: Variant) -> list[GameState]:
+def _positions_of_file(
+    text: str, kind: str | None, variant: Variant, on_problem: OnProblem
+) -> list[GameState]:
     ids = _pasted.find_ids(text)
     if kind is None:
-        _pasted.check_list(text, ids, functools.partial(_read_id, variant=variant))
+        _pasted.check_list(text, ids)
+        if doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant)):
+            report(Problem(doubt[0], 0, doubt[1], 1), on_problem)
     try:
         return [state for _, state in _positions(text, ids, variant)]
     except FormatError as error:
@@ -187,9 +194,8 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     _pasted.check_text(text, "an ID")
     ids = _pasted.find_ids(text) if _SEPARATOR.search(text.strip()) else []
     found = _positions(text, ids, variant)
-    # In longer text, two digits after an ID may be anything.
-    if len(text.split()) == 2 and (why := _pasted.why_roll_is_lost(text, lambda _: found[0][1])):
-        raise FormatError(why, code="roll_after_id")
+    if ids and (doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant))):
+        warn(doubt[1], ProblemWarning)
     _, state = min(found, key=lambda each: each[0])
     if any(other != state for _, other in found):
         warn(_pasted.ONLY_ONE, ProblemWarning)

@@ -69,7 +69,7 @@ def read(
         return [state for state, _ in groupby(states)] if _is_page(text) else states
     # An ID within a note is part of that note.
     within = {index for copy in copies for index in copy[1:]}
-    states = read_ids("\n".join(line.text for i, line in enumerate(lines) if i not in within))
+    states = read_ids("\n".join("" if i in within else line.text for i, line in enumerate(lines)))
     index = -1
     for copy in copies:
         (state,) = read_ids(_pasted.xgids_in(lines[copy.start].text)[-1])

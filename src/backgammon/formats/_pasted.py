@@ -4,13 +4,11 @@ import bisect
 import html
 import re
 import urllib.parse
-from collections.abc import Callable
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.position import Position
-from backgammon._rules.state import GameState
 
 _COLON = " ?: ?"
 _NUMBER = "[+-]?[0-9]+"
@@ -60,7 +58,6 @@ _ID_SIZED_WORD = re.compile(rf"(?<!{_BASE64}){_BASE64}{{7,28}}(?!{_BASE64})")
 _START_OF_OTHER_ID = re.compile(
     r"(?<!\S)(?:[-\w=]{9,}:[-\w]*:|board:\S|(?=\S*-[A-Oa-o])-[-A-Oa-o]{11})"
 )
-_ROLL_AFTER_ID = re.compile(r"(?<=\S{11}[^\s:])[\s,;]{1,9}\(?([1-6])[- ]?([1-6])(?![\w/%-]|\.\d)")
 
 ONLY_ONE = "the text holds several positions, and one is read; formats.load_all reads them all"
 
@@ -109,10 +106,28 @@ def find_ids(text: str) -> list[tuple[str, str]]:
 
     The kinds are "xgid", "gnubg", "ogid", "fibs", and "position" for a Position ID alone.
     """
-    plain = _BROKEN_TEN.sub(":10", _tidied(text))
-    found: list[tuple[int, str, str]] = []
+    return [(kind, written) for _, _, kind, written in _located(_mended(text))]
+
+
+def split_at_ids(line: str) -> tuple[list[str], list[str]]:
+    """A line's IDs, and the text around them: one piece before the first, and one after each."""
+    plain = _mended(line)
+    found = _located(plain)
+    starts = [0, *(end for _, end, _, _ in found)]
+    ends = [*(start for start, _, _, _ in found), len(plain)]
+    pieces = (_GNUBG_LABEL.sub(" ", plain[a:b]) for a, b in zip(starts, ends, strict=True))
+    return [written for *_, written in found], [_MATCH_ID.sub(" ", piece) for piece in pieces]
+
+
+def _mended(text: str) -> str:
+    return _BROKEN_TEN.sub(":10", _tidied(text))
+
+
+def _located(plain: str) -> list[tuple[int, int, str, str]]:
+    """Each ID's start, end, kind and text. The end is that of a Position ID, not its Match ID."""
+    found: list[tuple[int, int, str, str]] = []
     for kind, pattern in ("xgid", XGID), ("xgid", _DAMAGED_XGID), ("ogid", OGID), ("fibs", FIBS):
-        found += ((each.start(), kind, each[0]) for each in pattern.finditer(plain))
+        found += ((*each.span(), kind, each[0]) for each in pattern.finditer(plain))
         plain = pattern.sub(_blank, plain)
     words = list(_LONG_WORD.finditer(_GNUBG_LABEL.sub(_blank, plain)))
     boards = [word for word in words if _is_position_id(word[0])]
@@ -125,16 +140,16 @@ def find_ids(text: str) -> list[tuple[str, str]]:
         end = boards[number + 1].start() if number + 1 < len(boards) else len(plain)
         near = plain[board.start() : min(end, board.end() + _NEAR)]
         if index < len(rests) and starts[index] < end:
-            found.append((board.start(), "gnubg", f"{board[0]}:{rests[index][0]}"))
+            found.append((*board.span(), "gnubg", f"{board[0]}:{rests[index][0]}"))
         elif _TRACE_OF_MATCH_ID.search(near):
-            found.append((board.start(), "gnubg", near))  # Its reader will say what is wrong.
+            found.append((*board.span(), "gnubg", near))  # Its reader will say what is wrong.
         else:
-            found.append((board.start(), "position", board[0]))
-    return [(kind, text) for _, kind, text in sorted(found)]
+            found.append((*board.span(), "position", board[0]))
+    return sorted(found)
 
 
-def check_list(text: str, ids: list[tuple[str, str]], read: Callable[[str], GameState]) -> None:
-    """Refuse a list of IDs in which a line has a damaged ID, or a roll that its ID does not have.
+def check_list(text: str, ids: list[tuple[str, str]]) -> None:
+    """Refuse a list of IDs in which a line has a damaged ID.
 
     In prose, such a word may be anything. So a list is a text with an ID for every second line.
     """
@@ -156,25 +171,10 @@ def check_list(text: str, ids: list[tuple[str, str]], read: Callable[[str], Game
                 f"line {number}: {quote(line)} is not a whole ID; if it is a Match ID, join it to"
                 " its Position ID with a colon"
             )
-        if why := why_roll_is_lost(line, read):
-            raise FormatError(f"line {number}: {why}", code="roll_after_id")
         words = set(_ID_SIZED_WORD.findall(_GNUBG_LABEL.sub(" ", line))) - known
         is_meant = _START_OF_OTHER_ID.search(line) or any(map(_LIKE_AN_ID.fullmatch, words))
         if is_meant and not find_ids(line):
             raise FormatError(f"line {number}: {quote(line)} is not a whole ID")
-
-
-def why_roll_is_lost(line: str, read: Callable[[str], GameState]) -> str:
-    """What to say if an ID is followed by a roll that it does not have, as in ``ID 31``."""
-    roll = _ROLL_AFTER_ID.search(line.partition("#")[0])
-    if roll is None or not (before := find_ids(line[: roll.start()])):
-        return ""
-    if set(read(before[-1][1]).dice or ()) == set(map(int, roll.groups())):
-        return ""
-    return (
-        f"the roll {roll[1]}{roll[2]} is not in the ID before it; give an ID that has the dice,"
-        " such as an XGID, or put # before a remark"
-    )
 
 
 def _blank(found: re.Match[str]) -> str:

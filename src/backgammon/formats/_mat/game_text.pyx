@@ -11,7 +11,7 @@ import re
 
 from backgammon._base.errors import quote
 from backgammon._rules.player import Player
-from backgammon.formats._mat import header, positions
+from backgammon.formats._mat import places, positions
 from backgammon.formats._replay.entries import CubeTurn, Remark, Unreadable
 from backgammon.formats._replay.tags import RULE_KEYS, RULING_KEYS
 from backgammon.formats._replay.written import MAX_DIGITS, Outcome, Tag, WrittenGame
@@ -92,19 +92,15 @@ cdef class GameText:
 
     cdef place_comments(self, dict comments):
         cdef Cell cell
-        moves = [
-            str(cell) if cell.kind else f"{cell.first}{cell.second}: {cell.text}"
-            for cell in self.turns
-        ]
+        moves = []
+        for cell in self.turns:
+            head = f"{cell.kind.title()}s" if cell.kind else f"{cell.first}{cell.second}:"
+            moves.append((cell.side, f"{head} {cell.text}"))
         set_count = sum(map(len, self.settings.values()))
-        places = header.find_places(comments, moves, set_count)
-        for (place, lines), found in zip(comments.items(), places):
-            if found is None:
-                found = "move", len(moves) + 1
-                why = f"the comment {quote(lines[0])} is about a {place[0]} that cannot be found"
-                why += "; it is put at the end of the game"
-                self.written.oddities.append((self.written.line, why))
-            self.comments.setdefault(found, []).extend(lines)
+        spots, oddities = places.Moves(moves, set_count).find(comments)
+        for spot, lines in zip(spots, comments.values()):
+            self.comments.setdefault(spot, []).extend(lines)
+        self.written.oddities.extend([(self.written.line, why) for why in oddities])
 
     cdef add_roll(self, list entries, Cell cell, Py_ssize_t move):
         player, text = PLAYERS[cell.side], cell.text

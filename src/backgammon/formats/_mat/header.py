@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import Variant
+from backgammon.formats._mat.places import Place, read_place
 from backgammon.formats._replay.remarks import read_date
 from backgammon.formats._replay.tags import other_tags, tag_key, tags_to_write
 from backgammon.formats._replay.written import Tag
@@ -20,16 +21,6 @@ _TAG = re.compile(r'\[([\w .-]{1,40}) ["“](.*)["”] ?\]')
 _PLAYER_NUMBER = re.compile(r"^(player ?)([12])\b", re.IGNORECASE)
 _RATING = re.compile(r", ?(\d{3,4}(?:\.\d+)?(?:/\d+)?)$", re.ASCII)
 _SETTING = re.compile(r"set *pos\b|set +\w{1,20} *=", re.IGNORECASE)
-_ABOUT_A_MOVE = re.compile(
-    r"Game ([0-9]{1,5}), (position|roll|move) ([0-9]{1,9})(?: \(([^()]*)\))?: ?(.*)"
-)
-
-Place: TypeAlias = tuple[str, int, str]
-"""What a comment is about: the nth "move" of a game, its "roll", or the nth "position" set.
-
-The last item is the move's `label`, or `END`. A position has none, nor has a file of release 2.0.
-"""
-END = "end"
 
 
 class Comment(NamedTuple):
@@ -67,9 +58,9 @@ def read_notes(
     lines: list[str] = []
     moves: dict[int, dict[Place, list[str]]] = {}
     for _, key, text, _ in comments:
-        if key == "comment" and (about := _ABOUT_A_MOVE.fullmatch(text)):
-            place = about[2], int(about[3]), about[4] or ""
-            moves.setdefault(int(about[1]), {}).setdefault(place, []).append(about[5])
+        if key == "comment" and (about := read_place(text)):
+            game, place, line = about
+            moves.setdefault(game, {}).setdefault(place, []).append(line)
         elif key in ("", "comment"):
             lines.append(text)
     date_key = "eventdate" if tags.get("eventdate") else "date"
@@ -89,25 +80,6 @@ def read_notes(
     return notes, moves
 
 
-def label(move: str) -> str:
-    """A move as a comment quotes it, so that it is found again in a game that has been edited."""
-    return " ".join(move.partition("(")[0].split()).rstrip("!? ")
-
-
-def find_places(
-    places: Iterable[Place], moves: list[str], positions: int
-) -> Iterator[tuple[str, int] | None]:
-    """Where each place is in a game with these moves and this many positions set, or None."""
-    numbers: dict[str, set[int]] = {END: {len(moves) + 1}}
-    for number, move in enumerate(moves, 1):
-        numbers.setdefault(label(move), set()).add(number)
-    ranges = {"move": (0, len(moves) + 1), "roll": (1, len(moves)), "position": (1, positions)}
-    for part, number, quoted in places:
-        alike, (first, last) = numbers.get(quoted, set()), ranges[part]
-        found = min(alike) if len(alike) == 1 else number
-        yield (part, found) if first <= found <= last and (found in alike or not quoted) else None
-
-
 def write_notes(
     notes: Notes, variant: Variant, moves: Iterable[tuple[int, Place, str]]
 ) -> Iterator[str]:
@@ -125,10 +97,9 @@ def write_notes(
     for line in map(_printable, notes.comment.splitlines()):
         is_plain = not (line.lstrip().startswith("[") or _SETTING.match(line.lstrip()))
         yield f"; {line}".rstrip() if is_plain else tag_line("Comment", line)
-    for game, (part, move, quoted), comment in moves:
-        about = f"Game {game}, {part} {move}" + (f" ({quoted})" if quoted else "")
+    for game, place, comment in moves:
         for line in comment.splitlines():
-            yield tag_line("Comment", f"{about}: {_printable(line)}")
+            yield tag_line("Comment", f"Game {game}, {place}: {_printable(line)}")
 
 
 def _fits(notes: Notes, name: str, value: str) -> bool:

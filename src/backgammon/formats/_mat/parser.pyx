@@ -113,10 +113,10 @@ cdef class _MatchText:
             if about := OF_A_GAME.fullmatch(key):
                 if game := self.find_game(int(about[1]), "a tag", tag.line, written.oddities):
                     game.written.tags.setdefault(about[2], tag)
-        by_game = {
-            self.find_game(number, "a comment", self.line, written.oddities): places
-            for number, places in comments.items()
-        }
+        by_game = {}
+        for number, places in comments.items():
+            what = f"each of {len(places):,} comments" if len(places) > 1 else "a comment"
+            by_game[self.find_game(number, what, self.line, written.oddities)] = places
         written.games = [game.finish(self.length, by_game.get(game, {})) for game in self.games]
         _find_nackgammon(written)
         return written

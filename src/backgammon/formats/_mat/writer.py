@@ -16,15 +16,8 @@ from backgammon._rules.notes import Note, Notes
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon.formats._ids import check_fits
-from backgammon.formats._mat.header import (
-    END,
-    Place,
-    label,
-    safe_name,
-    tag_line,
-    write_names,
-    write_notes,
-)
+from backgammon.formats._mat.header import safe_name, tag_line, write_names, write_notes
+from backgammon.formats._mat.places import Moves, Place, Spot
 from backgammon.formats._mat.positions import write_record, write_set_pos
 from backgammon.formats._replay.remarks import by_decision
 from backgammon.formats._replay.tags import (
@@ -121,20 +114,21 @@ def _comments(
     game: Game, cells: list[_Cell], notes: dict[int, Note]
 ) -> Iterator[tuple[Place, str]]:
     """Each comment, after its place. That of an event with no cell is the next event's place."""
-    places, ends, move, position = list[Place](), list[int](), 1, 1
+    spots, ends, move, position = list[Spot](), list[int](), 1, 1
     rolls = [index for index, event in enumerate(game.history) if type(event) is events.Rolled]
     for column, text, end in cells:
         roll = bisect.bisect_right(rolls, end) - 1
         if text[0].isdecimal() and roll >= 0:
-            places.append(("roll", move, label(text)))
+            spots.append(("roll", move))
             ends.append(rolls[roll])
-        places.append(("position", position, "") if column is None else ("move", move, label(text)))
+        spots.append(("position", position) if column is None else ("move", move))
         ends.append(end)
         move, position = move + (column is not None), position + (column is None)
-    places.append(("move", move, END))
+    spots.append(("move", move))
+    moves = Moves(((column, text) for column, text, _ in cells if column is not None), position - 1)
     for index, note in sorted(notes.items()):
         if note.comment:
-            yield places[bisect.bisect_left(ends, index)], note.comment
+            yield moves.place(*spots[bisect.bisect_left(ends, index)]), note.comment
 
 
 def _game(game: Game, cells: list[_Cell], names: tuple[str, str]) -> str:

@@ -180,11 +180,13 @@ class _MatchReplay:
             cube = opening_cube(self.written, written, written.first_turns().get("double"))
             cube = min(cube, 1 << most, match.variant.cube_limit or cube)
         game = match.new_game(first=_starter(written), cube=cube)
-        if len(self.written.games) == 1 and self._is_lone(game, written):
+        is_alone = len(self.written.games) == 1
+        if is_alone and self._is_lone(game, written):
             game = self.lone_game = self._start_alone(game, written)
         elif word(self.written.tags, "Holds") == "game" and _may_double_first(game, written):
             why = "a match's game has no cube decision before its first roll, so that is left out"
-            self._report(written.line, f"{why}; formats.load reads this file as a Game")
+            advice = "; formats.load reads this file as a Game" if is_alone else ""
+            self._report(written.line, why + advice)
         replay = GameReplay(game, written, self.number, self._report)
         replay.play_entries()
         next_score = following.score if following else None
@@ -293,7 +295,7 @@ def _starter(written: WrittenGame) -> Player | None:
 
 def _may_double_first(game: Game, written: WrittenGame) -> bool:
     """Whether a game that was written as starting from a position began with a cube decision."""
-    if "fromopening" in written.tags or "startsafter" in written.tags:
+    if "fromopening" in written.tags or "startsafter" in written.tags or not written.opening()[0]:
         return False
     return dataclasses.replace(game.state, needs_roll_off=False, is_opening=False).can_double
 

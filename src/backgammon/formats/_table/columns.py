@@ -1,7 +1,7 @@
 """The table's columns, which grow by some thousands of rows at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,7 +63,8 @@ _BATCH = 20_000
 class TableBuilder:
     """Takes one match at a time, and keeps none of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[str], object]) -> None:
+        self._report = report
         kinds = _OF_SEAT | _OF_ROW | _OF_NOTE
         self._columns: Columns = {name: np.empty(0, kind) for name, kind in kinds.items()}
         self._spellings: dict[str, str] = {}
@@ -78,8 +79,12 @@ class TableBuilder:
             points = *record.start.score, record.start.match_length or 0, record.state.cube.value
             if max(points) > _MOST_POINTS:
                 raise FormatError(f"a table holds scores and cubes up to {_MOST_POINTS:,}")
-        self.matches += 1
         notes = by_decision(played.notes)
+        for number in sorted(notes.keys() - range(1, len(games) + 1)):
+            self._report(
+                f"{source}: the notes on game {number} are left out: there is no such game"
+            )
+        self.matches += 1
         for number, record in enumerate(records, 1):
             first, seat = len(self._plays), len(self._seats)
             add_decisions(record, seat, self._rows, self._ids, self._plays, self._spellings)

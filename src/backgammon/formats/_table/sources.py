@@ -64,7 +64,7 @@ def table(
     items = as_many(sources)
     opened: Iterable[Match | Game | File] = _opened(items, refuse)
     total = len(opened := list(opened)) if isinstance(items, Sized) else 0
-    builder = TableBuilder()
+    builder = TableBuilder(report)
     with progress_bar(total, "file", progress) as advance:
         for number, item in enumerate(opened, 1):
             if isinstance(item, Match | Game):
