@@ -81,7 +81,7 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
 
 def _parts(bot: Bot) -> dict[str, str]:
     """Digests of the user's code, and of each variable that it reads."""
-    reach, found = Reach(bot, _ITEMS_NOTED, imports=True), collections.defaultdict(list)
+    reach, found = Reach(bot, _ITEMS_NOTED), collections.defaultdict(list)
     found["its repr"] = [_text(bot)]
     for (_, name), variable, value in reach.slots(reach.keys):
         found[variable].append(f"{_text(name)}: {_text(value)}")
@@ -91,6 +91,9 @@ def _parts(bot: Bot) -> dict[str, str]:
             name = f"the code of {part.__code__.co_qualname} ({sys.implementation.cache_tag})"
             steps = [(step.opname, step.argval) for step in instructions(part.__code__)]
             found[name].append(_text(tuple(steps)))
+    for name, text in reach.imported_code():
+        texts = found[f"the source of {name} ({sys.implementation.cache_tag})"]
+        texts.append(f"{len(texts)}: {text}")  # The order of statements matters.
     return {name: _digest(repr(sorted({*texts})).encode()) for name, texts in found.items()}
 
 

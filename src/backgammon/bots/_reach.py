@@ -17,6 +17,7 @@ import numpy as np
 
 from backgammon._engine.search.analyst import Analyst
 from backgammon.bots._bot import Bot
+from backgammon.bots._sources import Import, used_code
 
 PLAIN = int, float, complex, str, bytes, np.generic, type(None)
 _CONTAINERS = dict, list, tuple, set, frozenset, collections.deque, bytearray, np.ndarray
@@ -44,12 +45,11 @@ class Slot(NamedTuple):
 class Reach:
     """The values that a bot's code can reach.
 
-    It takes the first `limit` items of each container, and at most ten times as many in all. With
-    `imports`, it imports and follows the user's modules that the code imports inside a function.
+    It takes the first `limit` items of each container, and at most ten times as many in all.
     """
 
-    def __init__(self, bot: Bot, limit: int, *, imports: bool = False) -> None:
-        self._bot, self._limit, self._imports = bot, limit, imports
+    def __init__(self, bot: Bot, limit: int) -> None:
+        self._bot, self._limit = bot, limit
         self._used, self._read = {*_ALWAYS_READ}, {*_ALWAYS_READ}
         # Repeat until no new name is found: a function that is found late may name attributes of
         # objects that were visited earlier.
@@ -71,6 +71,16 @@ class Reach:
         else:
             return False
         return _is_users(str(name), self._bot.__module__)
+
+    def imported_code(self) -> Iterator[tuple[str, str]]:
+        """Labels and texts of the code in the user's modules that functions import."""
+        imports = [
+            Import(part.__globals__.get("__package__") or "", "." * level + module, names)
+            for _, part in self.parts
+            if isinstance(part, FunctionType) and self.is_users(part)
+            for level, names, module in _names(part.__code__).imports
+        ]
+        return used_code(imports, self._used, lambda name: _is_users(name, self._bot.__module__))
 
     def _explore(self) -> None:
         self.parts: list[tuple[str, Any]] = [("self", self._bot)]
@@ -95,24 +105,12 @@ class Reach:
     def _slots_of(self, label: str, part: Any) -> Iterator[Slot]:
         for index, value in _items(part, self._limit):
             yield Slot((id(part), index), label, value)
-        if self._imports and isinstance(part, FunctionType) and self.is_users(part):
-            for name, module in self._imported_by(part):
-                yield Slot((id(part), f"import {name}"), name, module)
         for holder, prefix, variables in self._namespaces(label, part):
             for name in sorted(self._used.intersection(variables)):
                 # Data that is only written to, such as a log or a counter, cannot change a play.
                 value = variables.get(name)
                 if name in self._read or not isinstance(value, PLAIN + _CONTAINERS):
                     yield Slot((id(holder), name), prefix + name, value)
-
-    def _imported_by(self, function: FunctionType) -> list[tuple[str, ModuleType]]:
-        found = []
-        for level, names, name in _names(function.__code__).imports:
-            # An import that fails is the bot's to report, if it ever comes to it.
-            with contextlib.suppress(Exception, SystemExit):
-                if level or _is_users(name, self._bot.__module__):
-                    found.append((name, __import__(name, function.__globals__, {}, names, level)))
-        return found
 
     def _namespaces(self, label: str, part: Any) -> Iterator[tuple[object, str, Any]]:
         """For each: what holds the variables, how their labels begin, and their values by name."""
@@ -137,7 +135,8 @@ class Reach:
 def _is_users(module: str, module_of_bot: str) -> bool:
     if (package := module.partition(".")[0]) in ("backgammon", *sys.stdlib_module_names):
         return False
-    place: object = getattr(sys.modules.get(package), "__file__", "")
+    loaded = sys.modules.get(package)
+    place: object = getattr(loaded, "__file__", "") or getattr(loaded, "__path__", "")
     if package and package not in sys.modules:
         place = importlib.util.find_spec(package)
     is_installed = "-packages" in str(place)
