@@ -1,6 +1,7 @@
 import dataclasses
 import math
 import pickle
+import sys
 import sysconfig
 import tracemalloc
 
@@ -62,6 +63,22 @@ def test_both_matches_of_a_pair_share_the_dice_of_every_game():
     assert len(shared) >= 3
     assert all(rolls(one) == rolls(other) for one, other in shared)
     assert rolls(games[0]) != rolls(games[1])
+
+
+@pytest.mark.parametrize("variant", [bg.BACKGAMMON, bg.TAVLA], ids=lambda v: v.name)
+def test_no_bot_gets_the_same_rolls_in_both_matches_of_a_pair(variant):
+    def opening(game):
+        turns = [(game.players[state.turn], state.dice) for state, _ in game.replay() if state.dice]
+        return turns[0][0], [dice for _, dice in turns[:6]]
+
+    options = {"games": 12, "match_length": 5, "variant": variant, "record": True}
+    matches = bots.duel(bots.RandomBot(), bots.RandomBot(), **options).records
+    found = set()
+    for one, other in zip(matches[::2], matches[1::2], strict=True):
+        for games in list(zip(one.games, other.games, strict=False))[1:]:
+            (starter, dice), (other_starter, other_dice) = map(opening, games)
+            found.add((starter == other_starter, dice == other_dice))
+    assert found == {(True, False), (False, True)}
 
 
 @pytest.mark.parametrize("match_length", [None, 3])
@@ -239,8 +256,9 @@ def test_memory_grows_only_by_the_results():
             tracemalloc.stop()
 
     peak(500)
-    # Free-threaded Python has larger objects, and needs 74 bytes a game.
-    most = 96 if sysconfig.get_config_var("Py_GIL_DISABLED") else 64
+    # Free-threaded Python has larger objects, and needs 74 bytes a game. Python 3.15 needs 65.
+    needs_more = sysconfig.get_config_var("Py_GIL_DISABLED") or sys.version_info >= (3, 15)
+    most = 96 if needs_more else 64
     assert peak(4500) - peak(500) < 4000 * most
 
 

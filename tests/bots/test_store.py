@@ -80,7 +80,7 @@ def test_a_new_bot_plays_only_its_own_games(tmp_path):
     assert before.duels.items() < after.duels.items()
     assert (before.stored, after.stored) == (0, 24)
     assert "store" not in str(before)
-    assert all("24 of the games came from the store" in s for s in (str(after), after.to_html()))
+    assert all("24 of the 40 games came from the store" in s for s in (str(after), after.to_html()))
     assert bots.league(old, **options) == before
 
 
@@ -248,7 +248,10 @@ class Mine(bots.Bot):
 """
 
 
-@pytest.mark.parametrize("edit", [("RARE = 999", "RARE = 998"), ("else -1", "else 0")])
+@pytest.mark.parametrize(
+    "edit",
+    [("RARE = 999", "RARE = 998"), ("else -1", "else 0"), ("RARE = 999", "RARE = 999; RARE += 1")],
+)
 @pytest.mark.parametrize(
     "line",
     [
@@ -266,7 +269,8 @@ def test_a_module_that_is_imported_in_a_method_is_part_of_the_bot(
             bot = importlib.import_module("late").Mine()
             return bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path)
         finally:
-            del sys.modules["late"], sys.modules["late.book"]
+            del sys.modules["late"]
+            assert "late.book" not in sys.modules
 
     (tmp_path / "late").mkdir()
     (tmp_path / "late" / "__init__.py").write_text(LATE.format(line))
@@ -276,6 +280,31 @@ def test_a_module_that_is_imported_in_a_method_is_part_of_the_bot(
     assert [duel(MINE).stored, duel(MINE + "UNUSED = 1").stored] == [0, 2]
     with refused("has changed"):
         duel(MINE.replace(*edit))
+
+
+def test_a_store_reads_modules_without_running_them(tmp_path, monkeypatch):
+    def duel():
+        bot = importlib.import_module("lazy").Mine()
+        return bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path).stored
+
+    (folder := tmp_path / "outer" / "plain").mkdir(parents=True)
+    ran, script = tmp_path / "ran", "\nif __name__ == '__main__':\n    print({})\n"
+    (tmp_path / "lazy.py").write_text(LATE.format("from outer.plain.book import place"))
+    (tmp_path / "outer" / "__init__.py").write_text(f"open({str(ran)!r}, 'w').close()")
+    (folder / "book.py").write_text("from .deep import place" + script.format(1))
+    (folder / "deep.py").write_text(MINE)
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        assert (duel(), ran.exists()) == (0, False)
+        importlib.import_module("outer.plain.book")
+        (folder / "book.py").write_text("'Text.'\nfrom .deep import os, place" + script.format(2))
+        assert duel() == 2
+        (folder / "deep.py").write_text(MINE.replace("RARE = 999", "RARE = 998"))
+        with refused("deep.RARE"):
+            duel()
+    finally:
+        for name in "lazy", "outer", "outer.plain", "outer.plain.book", "outer.plain.deep":
+            sys.modules.pop(name, None)
 
 
 CHANCE = random.Random()
@@ -490,6 +519,16 @@ def test_a_store_of_release_2_0_opens_whole(tmp_path, of_2_0):
     with refused("other luck"):
         bots.league(named, games=8, store=tmp_path, **options)
     assert bots.league(named, games=6, store=tmp_path, **options) == table
+
+
+def test_matches_of_2_0_whose_dice_have_changed_are_only_read(tmp_path, without_luck):
+    with database(tmp_path) as opened:
+        changes = ("3", "match_length"), (repr(bg.BACKGAMMON), "variant")
+        opened.executemany("UPDATE settings SET value = ? WHERE name = ?", changes)
+    named, options = without_luck[0], {"seed": None, "match_length": 3, "store": tmp_path}
+    with refused("other dice"):
+        bots.league(named, games=8, **options)
+    assert bots.league(named, games=6, **options).stored == 18
 
 
 def test_a_store_of_release_2_0_is_extended(tmp_path, without_luck):

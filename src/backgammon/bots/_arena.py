@@ -115,10 +115,11 @@ class Arena:
             match = Match(start.match_length, variant=start.variant, players=players, **standing)
         else:
             match = Match(settings.match_length, variant=settings.variant, players=players)
+        purpose = "dice"
         for index in itertools.count():
             # Each game of a match has its own dice, so the two matches of a pair still share
             # them after one of their games has run longer.
-            dice = RandomDice(self._derive(16, "dice", number // 2, index))
+            dice = RandomDice(self._derive(16, purpose, number // 2, index))
             if is_given := starts and not index:
                 game = Game.from_state(start, dice, players=players)
             else:
@@ -139,6 +140,10 @@ class Arena:
             contest.records.append(game)
             if match.length is None or match.is_over:
                 break
+            if match.variant.winner_starts:
+                # Rolls go by turn. Without the starter's seat in the seed, a bot that starts this
+                # game in both matches would get the same rolls twice.
+                purpose = f"dice after a win of seat {result.winner.value}"
         contest.won_match = match.winner is side
         if not self.record:
             contest.records = []

@@ -118,7 +118,8 @@ class LeagueResult:
 
     def _summary(self) -> list[str]:
         duels = self.duels.values()
-        played, unit = f"{sum(duel.games for duel in duels):,} games", "points per game"
+        games = sum(duel.games for duel in duels)
+        played, unit = f"{games:,} games", "points per game"
         if self.match_length:
             played = f"{sum(duel.matches for duel in duels):,} matches to {self.match_length}"
             unit = "the share of matches won, above 50%"
@@ -128,7 +129,7 @@ class LeagueResult:
             f"Figures are {unit}{luck}, with 95% margins.",
         ]
         if self.stored:
-            lines += [f"{self.stored:,} of the games came from the store."]
+            lines += [f"{self.stored:,} of the {games:,} games came from the store."]
         if np.inf in self.margins.values():
             lines += ["A margin shows as ? where there are too few games for one."]
         return lines

@@ -59,7 +59,12 @@ def change(
     bots: Mapping[str, Bot],
     executor: Executor | None,
 ) -> tuple[str, str] | None:
-    """If a game now has another result or other luck: what differs, and what the user can do."""
+    """If a game now has other dice, result or luck: what differs, and what the user can do."""
+    if samples and settings.variant.winner_starts and (settings.match_length or 1) > 1:
+        return (
+            "release 2.0 gave other dice after the first game of each match",
+            "it only to read those matches",
+        )
     other_luck = None
     for (a, b), sample in samples.items():
         arena = Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b))
