@@ -19,6 +19,11 @@ MODULE = """\
 import time
 from backgammon import bots, coach
 
+def wait():
+    # In short steps, as a sleep misses a signal that arrives just before it begins.
+    for _ in range(2400):
+        time.sleep(0.05)
+
 class First(bots.Bot):
     def choose(self, state):
         return state.legal_plays()[0]
@@ -30,13 +35,13 @@ class Crashes(bots.Bot):
 class Hangs(bots.Bot):
     def choose(self, state):
         print("started", flush=True)
-        time.sleep(120)
+        wait()
 
 class Catches(First):
     def choose(self, state):
         try:
             print("started", flush=True)
-            time.sleep(120)
+            wait()
         except:
             return super().choose(state)
 

@@ -103,3 +103,8 @@ def test_games_that_overlapping_records_share_count_once(cut):
             study = coach.study(order, "north")
             assert (study.decisions, study.loss) == (alone.decisions, pytest.approx(alone.loss))
             assert study.oddities
+
+
+def test_a_record_whose_games_are_all_in_two_others_is_left_out():
+    study = coach.study([session(1, 2), session(3, 4), session(2, 3)], "north", coach=QUICK)
+    assert (len(study.matches), len(study.skipped), study.oddities) == (2, 1, ())

@@ -231,11 +231,14 @@ class StudyBuilder:
         this, number = _Counted(match, label, fullness, plies, remarks), next(self._numbers)
         if not self._replaces_its_copies(this, moves):
             return
-        for other in self._copies.leave_out_shared_games(moves):
+        if holders := self._copies.leave_out_shared_games(moves):
             gist = Message(
                 "it shares games with {other}, and they count only there",
-                other=self._counted[other].label,
+                other=", ".join(self._counted[holder].label for holder in holders),
             )
+            if not any(map(moves.counts, choices)):
+                self._skip(label, gist)
+                return
             remarks.append(FileNotice.on(label, gist))
         judged, asked = [*filter(moves.counts, judged)], [*filter(moves.counts, asked)]
         self._counted[number], self._copies[number] = this, moves

@@ -68,9 +68,11 @@ def _file_variant(name: str) -> Variant:
 
 def at_least(least: int) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if not (text.isdecimal() and len(text) < 10 and int(text) >= least):
+        if text.isdecimal() and len(text) >= 10:
+            raise argparse.ArgumentTypeError(f"{quote(text)} has more than 9 digits")
+        if not (text.isdecimal() and int(text) >= least):
             raise argparse.ArgumentTypeError(
-                f"{quote(text)} is not a whole number from {least} to 999999999"
+                f"{quote(text)} is not a whole number of {least} or more"
             )
         return int(text)
 
