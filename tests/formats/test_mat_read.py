@@ -246,7 +246,7 @@ def test_dailygammon_sets_up_nackgammon_with_a_dummy_roll(starter):
         (SAMPLE.encode() + b"x" * 1001, "line 21 is longer"),
         (SAMPLE.encode() + b"x\n" * 1001, "more than 1,000 lines"),
         (SAMPLE.encode() + b"Game 4\n" * 9998, "up to 10,000 games"),
-        (b'; [Start "1 2"]\n' + SAMPLE.encode(), "tags"),
+        (b'; [Start "' + b"9 " * 28 + b'"]\n' + SAMPLE.encode(), "tags"),
         (SAMPLE.encode().ljust(10_000_001), "limit is 10,000,000"),
     ],
     ids=range(13),

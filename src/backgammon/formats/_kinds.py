@@ -102,11 +102,14 @@ def _kind_of(text: str | None) -> str | None:
     return next((kind for kind, mark in _LAST_GUESSES.items() if re.search(mark, head)), None)
 
 
+OUTSIDE = "the text outside the games"
+
+
 def left_out(text: str) -> str:
     """What to report of text around a match, if it holds a position or another match."""
     kind = _kind_of(f"\n{text}")
     found = kind if kind in READABLE else "a position" if find_ids(text) else ""
-    return f"the text outside the games holds {found}, which is left out" if found else ""
+    return f"{OUTSIDE} holds {found}, which is left out" if found else ""
 
 
 def without_colours(text: str) -> str:

@@ -57,8 +57,8 @@ def check_rolls(
     number, digits = doubts[0]
     more = f" (and {len(doubts) - 1:,} more like it)" if len(doubts) > 1 else ""
     return number, (
-        f"{quote(digits)} beside an ID is ignored{more}; if it is a roll, give an ID that has the"
-        " dice, and if not, put it after the ID and a #"
+        f"{quote(digits)} beside an ID is ignored{more}: only the dice inside an ID are read, and"
+        " a remark goes after the ID and a #"
     )
 
 

@@ -13,7 +13,6 @@ from backgammon._base.errors import quote
 from backgammon._rules.player import Player
 from backgammon.formats._mat import places, positions
 from backgammon.formats._replay.entries import CubeTurn, Remark, Unreadable
-from backgammon.formats._replay.tags import RULE_KEYS, RULING_KEYS
 from backgammon.formats._replay.written import MAX_DIGITS, Outcome, Tag, WrittenGame
 
 cdef tuple PLAYERS = tuple(Player)
@@ -50,13 +49,8 @@ cdef class GameText:
         # Free text is about the turn before it.
         if comment.is_setting:
             self.settings.setdefault(len(self.turns), []).append(comment)
-        elif comment.key in RULING_KEYS:
-            self.written.tags[comment.key] = Tag(comment.line, comment.text)
-        elif comment.key in RULE_KEYS:
-            why = "the rules cannot change during a match"
-            self.written.oddities.append((comment.line, f"a tag is left out: {why}"))
-        elif comment.key:
-            self.other_tags.append(comment)
+        elif comment.key not in ("", "comment"):
+            self.other_tags.append((comment.line, comment.name, comment.text))
         else:
             self.comments.setdefault(("move", len(self.turns)), []).append(comment.text)
 
@@ -111,6 +105,7 @@ cdef class GameText:
                 entries.append(positions.read_record(cell.line, text, player))
                 self.written.tags.setdefault("starter", Tag(cell.line, str(player)))
             if is_record or not text.strip("? "):
+                self.add_remark(entries, "move", move)
                 return
         entries.append(cell)
         cell.remark = self.remark("move", move) if self.comments else None

@@ -10,9 +10,16 @@ from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import Variant
 from backgammon.formats._mat.places import Place, read_place
+from backgammon.formats._replay.own_tags import (
+    AFTER_THE_GAMES,
+    OF_A_GAME,
+    RULES,
+    tags_to_write,
+    take_tags,
+)
 from backgammon.formats._replay.remarks import read_date
-from backgammon.formats._replay.tags import other_tags, tag_key, tags_to_write
-from backgammon.formats._replay.written import Tag
+from backgammon.formats._replay.tags import tag_key
+from backgammon.formats._replay.written import WrittenMatch
 
 _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
@@ -50,11 +57,10 @@ def tag_line(name: str, value: str) -> str:
     return f'; [{name} "{value}"]'
 
 
-def read_notes(
-    comments: list[Comment], names: tuple[str, str]
-) -> tuple[Notes, dict[int, dict[Place, list[str]]]]:
-    """What the header says about the match, and about each move of each game."""
-    tags = {comment.key: comment.text for comment in comments}
+def read_header(
+    written: WrittenMatch, comments: list[Comment], *, has_games: bool
+) -> dict[int, dict[Place, list[str]]]:
+    """Give a match its tags, exact names and notes. Returns the comments on each game's moves."""
     lines: list[str] = []
     moves: dict[int, dict[Place, list[str]]] = {}
     for _, key, text, _ in comments:
@@ -63,27 +69,50 @@ def read_notes(
             moves.setdefault(game, {}).setdefault(place, []).append(line)
         elif key in ("", "comment"):
             lines.append(text)
-    date_key = "eventdate" if tags.get("eventdate") else "date"
-    date = read_date(tags.get(date_key, ""))
-    used = {"", *map(tag_key, _FACTS), date and date_key}
-    others = other_tags((c.name, c.text) for c in comments if c.key not in used)
-    # In what we write, player 1 is the left one. eXtreme Gammon's may be the right one.
-    if names[0] != names[1] and (tags.get("player2"), tags.get("player1")) == names:
-        swap = functools.partial(_PLAYER_NUMBER.sub, lambda n: f"{n[1]}{3 - int(n[2])}")
-        others = tuple((swap(name), text) for name, text in others)
-    notes = Notes(
-        date=date,
-        tags=others,
-        comment="\n".join(lines).strip(),
-        **{field: tags.get(tag_key(name), "").strip() for name, field in _FACTS.items()},  # type: ignore[arg-type]
+    last = {comment.key: comment.text.strip() for comment in comments}
+    date_key = "eventdate" if last.get("eventdate") else "date"
+    date = read_date(last.get(date_key, ""))
+    facts = {*map(tag_key, _FACTS), date and date_key}
+    names = written.names
+
+    def belongs(key: str, text: str) -> bool:
+        if key in ("player1", "player2"):
+            return text in names or plain_name(text) in names
+        if key in ("exactname1", "exactname2"):
+            return _exact_name(text, names, int(key[-1]) - 1) is not None
+        if key == "holds":
+            return text.strip().lower() == "game"
+        if key in AFTER_THE_GAMES:
+            return not has_games
+        return key in RULES or key == "money" or bool(OF_A_GAME.fullmatch(key))
+
+    given = (
+        (line, name, text)
+        for line, key, text, name in comments
+        if key not in ("", "comment") and not (key in facts and text.strip() == last[key])
     )
-    return notes, moves
+    written.tags = take_tags(written, given, belongs)
+    # In what we write, player 1 is the left one. eXtreme Gammon's may be the right one.
+    if names[0] != names[1] and (last.get("player2"), last.get("player1")) == names:
+        swap = functools.partial(_PLAYER_NUMBER.sub, lambda n: f"{n[1]}{3 - int(n[2])}")
+        written.other_tags = [(swap(name), text) for name, text in written.other_tags]
+    exact = list(names)
+    for column in (0, 1):
+        if tag := written.tags.get(f"exactname{column + 1}"):
+            exact[column] = _exact_name(tag.text, names, column) or ""
+    written.names = exact[0], exact[1]
+    written.notes = Notes(
+        date=date,
+        comment="\n".join(lines).strip(),
+        **{field: last.get(tag_key(name), "") for name, field in _FACTS.items()},  # type: ignore[arg-type]
+    )
+    return moves
 
 
 def write_notes(
     notes: Notes, variant: Variant, moves: Iterable[tuple[int, Place, str]]
 ) -> Iterator[str]:
-    """The lines that `read_notes` reads. `moves` holds a game, a place and its comment.
+    """The lines that `read_header` reads. `moves` holds a game, a place and its comment.
 
     Comments on moves stand in the header, since GNU Backgammon takes one among the rows for moves.
     """
@@ -142,19 +171,13 @@ def write_names(names: tuple[str, str]) -> Iterator[str]:
             yield tag_line(f"ExactName{column + 1}", exact)
 
 
-def read_names(written: tuple[str, str], tags: dict[str, Tag]) -> tuple[str, str]:
-    """The names on the score line. The tags cannot say who is left: programs differ on that."""
-    names = list(written)
-    for column, name in enumerate(names):
-        if tag := tags.get(f"exactname{column + 1}"):
-            try:
-                exact = unquote_to_bytes(tag.text).decode("utf-8", "surrogatepass")
-            except UnicodeError:
-                continue
-            # If someone has edited the score line since, the edit stands.
-            if safe_name(exact, column) == name:
-                names[column] = exact
-    return names[0], names[1]
+def _exact_name(text: str, names: tuple[str, str], column: int) -> str | None:
+    """The name in an ``ExactName`` tag, unless someone has edited the score line since."""
+    try:
+        exact = unquote_to_bytes(text).decode("utf-8", "surrogatepass")
+    except UnicodeError:
+        return None
+    return exact if safe_name(exact, column) == names[column] else None
 
 
 def _printable(text: str) -> str:

@@ -13,11 +13,13 @@ from backgammon._base.errors import FormatError, quote
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import NACKGAMMON
 from backgammon.formats._encoding import NAME_BYTES
-from backgammon.formats._kinds import HEAD, left_out, without_colours
+from backgammon.formats._kinds import HEAD, OUTSIDE, left_out, without_colours
 from backgammon.formats._mat import header
+from backgammon.formats._mat.places import read_place
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
-from backgammon.formats._replay.tags import OF_A_GAME, RULING_KEYS, other_tags, start_text, word
+from backgammon.formats._replay.own_tags import OF_A_GAME, RULINGS, is_readable, take_tags
+from backgammon.formats._replay.tags import start_text
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch
 
@@ -97,22 +99,26 @@ cdef class _MatchText:
         if names is None and not any([game.turns for game in self.games]):
             raise FormatError(f"this is not a match transcript: line {self.line} has no game")
         names = names or DEFAULT_NAMES
-        notes, comments = header.read_notes([c for c in self.header if not c.is_setting], names)
-        later = other_tags([(tag.name, tag.text) for game in self.games for tag in game.other_tags])
-        written = WrittenMatch(self.line, self.length, header.read_names(names, tags), tags)
-        written.notes = notes
-        written.holds = "Game" if word(tags, "Holds") == "game" else None
-        if self.ratings or later:
-            written.notes = dataclasses.replace(notes, tags=notes.tags + self.ratings + later)
-        written.oddities = self.oddities + [
+        written = WrittenMatch(self.line, self.length, names)
+        lines = [comment for comment in self.header if not comment.is_setting]
+        comments = header.read_header(written, lines, has_games=bool(self.games))
+        written.holds = "Game" if "holds" in written.tags else None
+        written.other_tags += self.ratings
+        written.oddities += self.oddities + [
             (comment.line, f"{quote(comment.text)} is left out: no game follows")
             for comment in self.header
             if comment.is_setting
         ]
-        for key, tag in tags.items():
+        of_games = {}
+        for key, (line, text) in written.tags.items():
             if about := OF_A_GAME.fullmatch(key):
-                if game := self.find_game(int(about[1]), "a tag", tag.line, written.oddities):
-                    game.written.tags.setdefault(about[2], tag)
+                what = f"the tag {about[2].title()} {quote(text)}"
+                game = self.find_game(int(about[1]), what, line, written.oddities)
+                of_games.setdefault(game, []).append((line, about[2].title(), text))
+        for game in self.games:
+            if given := of_games.get(game, []) + game.other_tags:
+                game.written.tags = take_tags(written, given, _is_ruling)
+        written.notes = dataclasses.replace(written.notes, tags=tuple(written.other_tags))
         by_game = {}
         for number, places in comments.items():
             what = f"each of {len(places):,} comments" if len(places) > 1 else "a comment"
@@ -164,11 +170,13 @@ cdef class _Parser:
             raise FormatError(f"line {number} is longer than {MAX_LINE:,} characters")
         elif is_long:
             self.titles.append(stripped)
-        elif heading := _GAME.fullmatch(stripped):
+        elif heading := _GAME.fullmatch(stripped.partition(";")[0].rstrip()):
             self._begin_game(number, line)
             self.match.headed.setdefault(int(heading[1]), []).append(self.game)
-        elif length := _LENGTH.fullmatch(stripped):
+            self._read_end_of(number, stripped)
+        elif length := _LENGTH.fullmatch(stripped.partition(";")[0]):
             self._begin_match(number, int(length[1] or 0))
+            self._read_end_of(number, stripped)
         elif game:
             self._read_row(game, number, line)
         elif self.matches and _FIRST_ROW.match(stripped):
@@ -181,9 +189,12 @@ cdef class _Parser:
         if not self.matches:
             raise FormatError(_NO_LENGTH)
         self._file_comments()
-        if self.titles and (why := left_out("\n".join(self.titles))):
-            (<_MatchText>self.matches[0]).oddities.append((1, why))
-        return [(<_MatchText>match).finish() for match in self.matches]
+        matches = [(<_MatchText>match).finish() for match in self.matches]
+        if self.titles:
+            matches[0].notes = dataclasses.replace(matches[0].notes, left_out=(OUTSIDE,))
+            if why := left_out("\n".join(self.titles)):
+                matches[0].oddities.append((1, why))
+        return matches
 
     cdef _begin_match(self, number, length):
         # Of two such lines before the first game, one is a title.
@@ -191,6 +202,7 @@ cdef class _Parser:
             self.match = _MatchText(number)
             self.matches.append(self.match)
         self.match.length = length
+        self.titles += [text for _, text in self.strays]
         self.game, self.strays = None, []
 
     cdef _begin_game(self, number, str line):
@@ -208,9 +220,13 @@ cdef class _Parser:
         self.rows = Rows(line, self.match.names or (), self.game.written.oddities)
         self.match.games.append(self.game)
 
+    cdef _read_end_of(self, number, str heading):
+        if ";" in heading:
+            self._read_comment(number, heading[heading.index(";"):])
+
     cdef _read_comment(self, number, text):
         comment = header.read_comment(number, text)
-        if self.game and comment.key in RULING_KEYS:
+        if self.game and comment.key in RULINGS and is_readable(comment.key, comment.text):
             self.game.add_comment(comment)
         else:
             self.comments.append(comment)
@@ -223,7 +239,11 @@ cdef class _Parser:
             self.match.header += self.comments
         else:
             for comment in self.comments:
-                self.game.add_comment(comment)
+                # A comment that names its move means the same wherever it stands.
+                if comment.key == "comment" and read_place(comment.text):
+                    self.match.header.append(comment)
+                else:
+                    self.game.add_comment(comment)
             for line, text in self.strays:
                 message = f"{quote(text)} is no part of a transcript, and is left out"
                 self.game.written.oddities.append((line, message))
@@ -266,6 +286,10 @@ cdef class _Parser:
                 f" sense, such as line {number}, {quote(text)}"
             )
         self.strays.append((number, text))
+
+
+def _is_ruling(key, text):
+    return key in RULINGS
 
 
 cdef _find_nackgammon(written):

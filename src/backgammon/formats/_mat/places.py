@@ -14,8 +14,9 @@ from backgammon._base.errors import quote
 _SIDES = ("White", "Black")
 _END = "end"
 _ABOUT_A_MOVE = re.compile(
-    r"Game ([0-9]{1,5}), (position|roll|move) ([0-9]{1,9})"
-    r"(?: \(([^()]*?)(?:(?:, )?rolls ([0-9a-f]{8}))?\))?: ?(.*)"
+    r"Game ([0-9]{1,5}),? (position|roll|move) ([0-9]{1,9})"
+    r"(?: \(([^()]*?)(?:(?:, )?rolls ([0-9a-f]{8}))?\))?: ?(.*)",
+    re.IGNORECASE | re.ASCII,
 )
 
 Spot: TypeAlias = tuple[str, int]
@@ -39,7 +40,7 @@ def read_place(text: str) -> tuple[int, Place, str] | None:
     """The game, the place and the comment, if the text begins with a place."""
     if about := _ABOUT_A_MOVE.fullmatch(text):
         game, part, number, move, checksum, comment = about.groups("")
-        return int(game), Place(part, int(number), move, checksum), comment
+        return int(game), Place(part.lower(), int(number), move, checksum.lower()), comment
     return None
 
 
@@ -65,7 +66,10 @@ class Moves:
         spots, oddities, guessed = list[Spot](), list[str](), list[str]()
         for place, lines in comments.items():
             part, number, move, checksum = place
-            fits = self._fits(place)
+            if move[:1].isdecimal() and 1 <= number < len(self._labels):
+                # A roll that is quoted without a player belongs to the player of that move.
+                move = f"{self._labels[number - 1].partition(' ')[0]} {move}"
+            fits = self._fits(place._replace(move=move))
             if fits and checksum in ("", self._checksum):
                 spots.append((part, number))
             elif fits and part == "position":
@@ -82,8 +86,8 @@ class Moves:
         if guessed:
             more = f" (and of {len(guessed) - 1:,} more)" if len(guessed) > 1 else ""
             oddities.append(
-                "the game's rolls or cube actions have changed, so the place of the comment"
-                f" {quote(guessed[0])}{more} is a guess"
+                f"the place of the comment {quote(guessed[0])}{more} is a guess: its number or its"
+                " checksum does not fit the game's rolls and cube actions"
             )
         return spots, oddities
 
@@ -103,7 +107,7 @@ def _label(side: int, text: str) -> str:
 
 def _roll_of(label: str) -> str:
     """The player and the roll, higher die first, or else the player and the cube action."""
-    side, _, rest = label.partition(" ")
+    side, _, rest = label.title().partition(" ")
     word = rest.partition(" ")[0].rstrip(":")
     return f"{side} {''.join(sorted(word, reverse=True)) if word.isdecimal() else word}"
 

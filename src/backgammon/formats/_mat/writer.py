@@ -181,7 +181,7 @@ def _cells(game: Game, names: tuple[str, str]) -> list[_Cell]:
         state, event = record.state_at(index), record.event_at(index)
         if takes_beaver(state, event):
             # Without an answer to the beaver, GNU Backgammon loses the rest of the file.
-            cells.append((state.turn, " Takes", index))
+            cells.append((state.turn, " Takes", index - 1))
         if type(event) in _CUBE_WORDS:
             word, times = _CUBE_WORDS[type(event)]
             value = f" => {digits(state.cube.value * times)}" if times else ""

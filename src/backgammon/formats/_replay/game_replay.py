@@ -53,6 +53,7 @@ class GameReplay:
                 assert not isinstance(entry, Remark)
                 self.report(entry.line, f"cannot replay {self._shown(entry)}: {error}; {_STOPPED}")
                 self.has_stopped = True
+                self._keep_later_comments()
                 return
         state = record.state
         is_raccooned = state.double_pending and offers_made(state) == 3
@@ -60,6 +61,14 @@ class GameReplay:
         is_open = is_raccooned and "ending" not in self.written.tags
         if outcome and is_open and outcome.points % (2 * state.cube.value) == 0:
             self._answer_double(outcome.line)
+
+    def _keep_later_comments(self) -> None:
+        """The comments on what cannot be replayed go to the end of the game."""
+        # A roll that was made has had its remark.
+        for entry in self.written.entries[self._index + self._is_rolled :]:
+            remark = entry.remark if isinstance(entry, Roll) else entry
+            if isinstance(remark, Remark) and remark.comment:
+                self.notes.append(Note(self.number, self.record.count, remark.comment))
 
     def _follow(self, entry: Entry) -> None:
         record = self.record

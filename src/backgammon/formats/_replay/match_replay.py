@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import re
 from typing import Any, TypeAlias
 
 from backgammon import events
@@ -22,7 +21,7 @@ from backgammon.formats._replay.remarks import merged
 from backgammon.formats._replay.results import settle
 from backgammon.formats._replay.tags import opening_cube, read_variant, stated_cube, switch, word
 from backgammon.formats._replay.turns import Roll
-from backgammon.formats._replay.written import MAX_DIGITS, Tag, WrittenGame, WrittenMatch
+from backgammon.formats._replay.written import Tag, WrittenGame, WrittenMatch
 
 Loaded: TypeAlias = Match | Game | GameState
 
@@ -30,7 +29,6 @@ _MAY_BE_GIVEN = (
     *(events.PositionSet, events.Rolled, events.Resigned),
     *(events.Doubled, events.Beavered, events.Raccooned),
 )
-_FINAL_SCORE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})-([0-9]{{1,{MAX_DIGITS}}})")
 
 
 def replay_all(
@@ -109,6 +107,9 @@ class _MatchReplay:
             if not self._prepare(game):
                 break
             self._play(game, following)
+            if following and (tag := game.tags.get("finalscore")):
+                why = "it belongs after the last game"
+                self._report(tag.line, f"the tag FinalScore {quote(tag.text)} is left out: {why}")
         else:
             self._apply_final_score(games[-1].tags if games else written.tags)
 
@@ -146,7 +147,9 @@ class _MatchReplay:
         if written.score is None:
             self._report(written.line, "the game has no score line")
         if length and max(score) >= length:
-            if _starter(written) or written.outcome or not match.is_over:
+            rest = self.written.games[self.number - 1 :]
+            has_more = any(g.entries or g.outcome or g.oddities or g.tags for g in rest)
+            if has_more or not match.is_over:
                 self._report(written.line, "the match is over; the rest of the file is left out")
             return False
         if score != summed:
@@ -270,11 +273,8 @@ class _MatchReplay:
 
     def _apply_final_score(self, tags: dict[str, Tag]) -> None:
         if tag := tags.get("finalscore"):
-            if score := _FINAL_SCORE.fullmatch(tag.text):
-                points = int(score[1]), int(score[2])
-                self._set_score(tag.line, points, switch(tags, "CrawfordNext"))
-            else:
-                self._report(tag.line, f"a tag is left out: {quote(tag.text)} is not a score")
+            white, black = map(int, tag.text.strip().split("-"))
+            self._set_score(tag.line, (white, black), switch(tags, "CrawfordNext"))
 
     def _set_score(self, line: int, score: tuple[int, int], is_crawford: bool | None) -> None:
         try:

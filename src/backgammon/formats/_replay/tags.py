@@ -7,10 +7,8 @@ their format has no words.
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote as percent_encode
-from urllib.parse import unquote
 
 from backgammon import events
 from backgammon._base.errors import FormatError, quote
@@ -31,7 +29,7 @@ from backgammon.formats._replay.written import Tag, WrittenGame, WrittenMatch, d
 
 ON_OFF = ("Off", "On")
 # eXtreme Gammon and others cannot say that there is no limit, and write this.
-_NO_LIMIT = 1024
+NO_LIMIT = 1024
 
 # Spelled as GNU Backgammon needs them. Other programs' "Backgammon" is the tournament game.
 VARIATIONS = {
@@ -43,7 +41,7 @@ VARIATIONS = {
     "HyperGammon (2)": dataclasses.replace(presets.HYPERGAMMON, start=mirrored({24: 1, 23: 1})),
     "HyperGammon (1)": dataclasses.replace(presets.HYPERGAMMON, start=mirrored({24: 1})),
 }
-_SWITCHES = {
+SWITCHES = {
     "Crawford": "crawford",
     "Jacoby": "jacoby",
     "Beaver": "beavers",
@@ -55,8 +53,8 @@ _SWITCHES = {
 }
 # SGF writes a space for a character that it has no place for, and ends a name at a colon.
 _NO_PART_OF_KEY = re.compile(r"[\s\x00-\x1f\ud800-\udfff_()-]|:.*", re.DOTALL)
-_MEANINGS = dict.fromkeys(("on", "yes", "true", "1"), True)
-_MEANINGS |= dict.fromkeys(("off", "no", "false", "0"), False)
+MEANINGS = dict.fromkeys(("on", "yes", "true", "1"), True)
+MEANINGS |= dict.fromkeys(("off", "no", "false", "0"), False)
 
 
 @functools.lru_cache(256)
@@ -65,16 +63,6 @@ def tag_key(name: str) -> str:
     return _NO_PART_OF_KEY.sub("", name).lower()
 
 
-RULE_KEYS = frozenset(
-    map(tag_key, (*_SWITCHES, "Variation", "Start", "AutomaticDoubles", "CubeStops"))
-)
-RULING_KEYS = frozenset(
-    ("ending", "crawfordgame", "starter", "scoreset", "finalscore", "crawfordnext", "openingcube")
-) | {"startsafter", "fromopening", "unanswered", "sidesswapped"}
-_OWN_KEYS = RULE_KEYS | RULING_KEYS | {"holds", "doubled", "comment", "money"}
-_OWN_KEYS |= {"player1", "player2", "exactname1", "exactname2"}
-OF_A_GAME = re.compile("game([0-9]+)(ending|unanswered)")
-"""A transcript's header may have these for a game, as in ``Game 2 Ending``."""
 _RESIGNED = {f"resigned {win.name.lower()}": win for win in Win}
 # After a beaver, these go on with the cube as it shows.
 _TAKE_A_BEAVER = (
@@ -85,42 +73,6 @@ _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
 _KNOWN |= {"standard": TOURNAMENT, "hypergammon": presets.HYPERGAMMON}
 
 
-def other_tags(tags: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
-    """The tags that are only carried along: all but those from which we take rules and names."""
-    kept = []
-    for name, value in tags:
-        if tag_key(name) == "exacttag":
-            exact, _, value = value.partition("=")
-            kept.append((unquote(exact), value))
-        elif not _is_own(name, value):
-            kept.append((name, value))
-    return tuple(kept)
-
-
-def tags_to_write(
-    notes: Notes, variant: Variant, fits: Callable[[str, str], bool]
-) -> Iterator[tuple[str, str]]:
-    """What `other_tags` reads. A tag that would be misread goes inside an ``ExactTag``.
-
-    `fits` says whether the format can hold a tag as it is.
-    """
-    is_free = variant.cube and not variant.cube_limit
-    for name, value in notes.tags:
-        key = tag_key(name)
-        is_taken = key in ("", "exacttag") or (key == "cubelimit" and not is_free)
-        if is_taken or _is_own(name, value) or not fits(name, value):
-            yield "ExactTag", f"{percent_encode(name, errors='replace')}={value}"
-        else:
-            yield name, value
-
-
-def _is_own(name: str, value: str) -> bool:
-    key = tag_key(name)
-    if key == "cubelimit":
-        return value.strip() != str(_NO_LIMIT)
-    return key in _OWN_KEYS or bool(OF_A_GAME.fullmatch(key))
-
-
 def word(tags: dict[str, Tag], name: str) -> str:
     """A tag's value in lower case; empty if the tag is not there."""
     tag = tags.get(tag_key(name)) if tags else None
@@ -129,7 +81,7 @@ def word(tags: dict[str, Tag], name: str) -> str:
 
 def switch(tags: dict[str, Tag], name: str) -> bool | None:
     """The value of a tag that is on or off, if the tag is there."""
-    return _MEANINGS.get(word(tags, name))
+    return MEANINGS.get(word(tags, name))
 
 
 def resigned_win(game: WrittenGame) -> Win | None:
@@ -170,12 +122,9 @@ def read_variant(
         rules["backgammons"] = False
     if (cube := stated_cube(written)) is not None:
         rules["cube"] = cube
-    for name, field in _SWITCHES.items():
+    for name, field in SWITCHES.items():
         if (is_on := switch(tags, name)) is not None:
             rules[field] = is_on
-        elif word(tags, name):
-            line, text = tags[tag_key(name)]
-            oddities.append((line, f"the tag {name} is left out: {quote(text)} is not On or Off"))
     if given and not given.cube and rules.get("cube") and not _uses_cube(written):
         # A site may write the same tags for every game. Only a double proves that there was a cube.
         del rules["cube"]
@@ -190,13 +139,10 @@ def read_variant(
     else:
         rules |= _money_rules(written, variant, rules.get("beavers"), rules.get("raccoons"))
     limit = _number(tags, "CubeLimit") or 0
-    if has_cube and limit > 1 and (limit != _NO_LIMIT or switch(tags, "CubeStops")):
+    if has_cube and limit > 1 and (limit != NO_LIMIT or switch(tags, "CubeStops")):
         rules["cube_limit"] = 1 << min(limit.bit_length() - 1, MOST_DOUBLINGS)
     if start := tags.get("start"):
-        cells = start.text.split()
-        if not all(re.fullmatch(r"-?[0-9]{1,2}", cell) for cell in cells):
-            cells = []
-        rules["start"] = Position([int(cell) for cell in cells])
+        rules["start"] = Position([int(cell) for cell in start.text.split()])
     return changed(variant, **rules), oddities
 
 
@@ -269,14 +215,14 @@ def variant_tags(variant: Variant, length: int, notes: Notes) -> Iterator[tuple[
     always: tuple[str, ...] = ("crawford",) if length else ("jacoby", "beavers")
     if not is_silent and base not in (TOURNAMENT, TAVLA):
         always += ("cube",)
-    for tag, field in _SWITCHES.items():
+    for tag, field in SWITCHES.items():
         if field in always or getattr(variant, field) != getattr(base, field):
             yield tag, ON_OFF[getattr(variant, field)]
     if not variant.cube:
         yield "CubeLimit", "1"
     elif variant.cube_limit:
         yield "CubeLimit", str(variant.cube_limit)
-        if variant.cube_limit == _NO_LIMIT:
+        if variant.cube_limit == NO_LIMIT:
             yield "CubeStops", "On"
     if looks_like_galaxy_money(length, notes):
         yield "Money", "Off"

@@ -83,6 +83,8 @@ class WrittenMatch:
     tags: dict[str, Tag] = dataclasses.field(default_factory=dict)
     games: list[WrittenGame] = dataclasses.field(default_factory=list)
     notes: Notes = NO_NOTES
+    other_tags: list[tuple[str, str]] = dataclasses.field(default_factory=list)
+    """The tags that are not read, which a reader collects here for `notes`."""
     oddities: list[tuple[int, str]] = dataclasses.field(default_factory=list)
     holds: Literal["Match", "Game", "Position"] | None = None
     """None leaves it to the replay: a match, unless only a lone game can start as this does."""

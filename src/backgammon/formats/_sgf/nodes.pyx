@@ -63,6 +63,11 @@ cdef class _Arrangement:
         self.line, self.cleared, self.cube, self.comments = 0, frozenset(), {}, []
         self.later_comments = []  # those in nodes after the board's
 
+    cdef keep_roll_comment(self):
+        # Dice that a play or other dice replace leave their comment behind.
+        if self.remarks[1].comment:
+            self.later_comments.append(Remark(self.remarks[1].comment))
+
 
 @cython.final
 cdef class _GameNodes:
@@ -111,12 +116,14 @@ cdef class _GameNodes:
             if next_.roll_comes_first:
                 self.set_up(turn)
                 next_ = self.arranged()
+            if next_.roll:
+                next_.keep_roll_comment()
             roller = turn or next_.turn or self.next_roller
             next_.roll = roll_in(dice, node, roller)
             next_.remarks = self.remarks(node, roller)
         elif "C" in given and not is_action:
             is_later = next_.checkers and not is_board
-            (next_.later_comments if is_later else next_.comments).append(Remark(node.text("C")))
+            (next_.later_comments if is_later else next_.comments).append(Remark(comment_of(node)))
         next_.turn = turn or next_.turn
 
     cdef set_up(self, actor):
@@ -128,6 +135,8 @@ cdef class _GameNodes:
         rolled = []
         if arranged.roll and arranged.roll.player is not actor:
             rolled = [arranged.remarks[0], arranged.roll, arranged.remarks[1]]
+        elif arranged.roll:
+            arranged.keep_roll_comment()
         set_up = [self.read_set_up(arranged)] if arranged.checkers or arranged.cube else []
         # In a saved position the nodes come in any order. In a game, dice and then a board are an
         # illegal play.
@@ -159,7 +168,7 @@ cdef class _GameNodes:
             if action:
                 self.written.shows_resignation = action != "reject"
             if "C" in node.all_properties():
-                self.arranged().comments.append(Remark(node.text("C")))
+                self.arranged().comments.append(Remark(comment_of(node)))
             return
         self.set_up(player)
         self.actions += 1
@@ -183,6 +192,7 @@ cdef class _GameNodes:
             roll = roll_in(action, node, player)
             roll.is_played, roll.text = True, _read_moves(player, action, 2)
         except FormatError as error:
+            self.add_remark(Remark(remark.comment))
             self.entries.append(Unreadable(node.line, action, str(error)))
             return
         self.next_roller = BLACK if player is WHITE else WHITE
@@ -208,7 +218,7 @@ cdef class _GameNodes:
         missed = analysis.read_mark(node, analysis.MISSED_DOUBLE)
         mark, luck = analysis.read_mark(node, analysis.MARK), analysis.read_luck(node)
         before_roll = Remark(cube=cube, mark=missed, has_match_chances=bool(cube and self.is_match))
-        return before_roll, Remark(node.text("C"), candidates, None, mark, luck)
+        return before_roll, Remark(comment_of(node), candidates, None, mark, luck)
 
 
 cpdef str _read_moves(player, str letters, Py_ssize_t start=0):
@@ -222,6 +232,10 @@ cpdef str _read_moves(player, str letters, Py_ssize_t start=0):
             raise FormatError("its moves are not pairs of letters")
         legs.append(own[26 * source + target])
     return " ".join(legs)
+
+
+cdef str comment_of(Node node):
+    return "\n".join(node.all_properties().get("C", ()))
 
 
 cdef inline bint has_dice(str text) noexcept:

@@ -7,10 +7,11 @@ from backgammon._base.errors import FormatError, quote
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import TOURNAMENT
-from backgammon.formats._kinds import left_out
+from backgammon.formats._kinds import OUTSIDE, left_out
 from backgammon.formats._replay.entries import CubeTurn, Remark, SetUp
+from backgammon.formats._replay.own_tags import RULES, RULINGS, is_readable, take_tags
 from backgammon.formats._replay.remarks import read_date
-from backgammon.formats._replay.tags import ON_OFF, RULING_KEYS, other_tags, tag_key, word
+from backgammon.formats._replay.tags import ON_OFF, tag_key, word
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import (
     MAX_DIGITS,
@@ -40,6 +41,11 @@ RATINGS = {"WR": "Player 1 Elo", "BR": "Player 2 Elo"}
 _FIRST_NODE = "FF GM CA AP MI PW PB DT RU RE GS"
 _LATER_NODES = "W B C AE AW AB CV CP CO PL DI A DA DO BM DC BC LU ZA ZB ZD GW GB MR"
 READ = {*FACTS, TAGS, *_FIRST_NODE.split(), *_LATER_NODES.split()}
+_READ_LATER = {*_LATER_NODES.split(), "GS"}
+# Only a match's first game gives these, and only their first value is read.
+_OF_THE_MATCH = {*FACTS, "DT", "PW", "PB"} - {"GC"}
+_MATCH_KEYS = {*RULES, "money", "holds", "doubled"}
+_MATCH_INFO = ("length", "game", "ws", "bs")
 
 _WITHOUT_CRAWFORD = dataclasses.replace(TOURNAMENT, crawford=False)
 _MOST_NAMED = 20
@@ -62,21 +68,30 @@ def parse(text: str) -> list[WrittenMatch]:
         _check_is_backgammon(root)
         info = _match_info(root)
         game = WrittenGame(root.line, (info.get("ws", 0), info.get("bs", 0)), root.line)
-        number, own = info.get("game", last_number + 1), _pairs(root, TAGS)
+        number = info.get("game", last_number + 1)
+        is_ours = any(tag_key(n) == "holds" and is_readable("holds", v) for _, n, v in _tags(root))
         # In our own files, only the first game of a match has the tag `Holds`.
-        starts_again = "holds" in own or (
+        starts_again = is_ours or (
             number <= last_number and (game.score == (0, 0) or matches[-1].holds == "Position")
         )
         if not matches or starts_again or _differ(matches[-1], root, info):
             matches.append(_begin_match(root, info))
+            first = root
         elif "ws" not in info:
             game.score = None
         last_number = number
-        _read_game(matches[-1], game, nodes, own, has_variations)
+        _read_tags(matches[-1], game, root, is_first=root is first)
+        later = _read_game(matches[-1], game, nodes, is_ours=is_ours)
+        variations = ["side variations"] * has_variations
+        _name_the_rest(matches[-1], variations + _unread(root, first, later))
     if not matches:
         raise FormatError("this is not an SGF file: it has no game, which would begin with '(;'")
-    if (rest := "\n".join(outside).strip()) and (why := left_out(rest)):
-        matches[0].oddities.append((1, why))
+    for match in matches:
+        _keep_tags(match)
+    if rest := "\n".join(outside).strip():
+        _name_the_rest(matches[0], [OUTSIDE])
+        if why := left_out(rest):
+            matches[0].oddities.append((1, why))
     return matches
 
 
@@ -99,7 +114,7 @@ def _pairs(root: Node, name: str) -> dict[str, str]:
 def _match_info(root: Node) -> dict[str, int]:
     info = {}
     for key, text in _pairs(root, "MI").items():
-        if key in ("length", "game", "ws", "bs"):
+        if key in _MATCH_INFO:
             if not _NUMBER.fullmatch(text) or (key == "length" and len(text) > 9):
                 raise FormatError(f"line {root.line}: {key} in MI cannot be {quote(text)}")
             info[key] = int(text)
@@ -131,20 +146,19 @@ def _begin_match(root: Node, info: dict[str, int]) -> WrittenMatch:
     for rule, name in VARIATIONS.items():
         if rule.lower() in rules or (rule == "Hypergammon3" and "hyper" in rules):
             tags["variation"] = name
-    tags |= _pairs(root, TAGS)
     written = WrittenMatch(root.line, length, _names(root))
     written.usual_rules = _WITHOUT_CRAWFORD if length else TOURNAMENT
     written.tags = {key: Tag(root.line, text) for key, text in tags.items()}
     facts = {field: root.text(name) for name, field in FACTS.items()}
+    facts["comment"] = _game_comment(root)
     date = read_date(root.text("DT"))
-    own = (value.partition(":")[::2] for value in root.properties.get(TAGS, ()))
-    others = [
+    written.other_tags = [
         (RATINGS.get(name, name), value)
         for name, values in root.properties.items()
         if name not in READ or (name == "DT" and not date)
         for value in values
     ]
-    written.notes = Notes(date=date, tags=other_tags([*others, *own]), **facts)  # type: ignore[arg-type]
+    written.notes = Notes(date=date, **facts)  # type: ignore[arg-type]
     return written
 
 
@@ -154,38 +168,66 @@ def _differ(match: WrittenMatch, root: Node, info: dict[str, int]) -> bool:
     return other_length or ("PW" in root.properties and _names(root) != match.names)
 
 
-def _name_the_rest(
-    written: WrittenMatch, root: Node, later: set[str], has_variations: bool
-) -> None:
-    """Name what has no place in the notes. `later` are the properties of the later nodes."""
-    notes, names = written.notes, later - READ
-    if written.games and not READ.issuperset(root.properties):
-        kept = {value for _, value in notes.tags}
-        names |= {name for name in root.properties.keys() - READ if root.text(name) not in kept}
-    if names or has_variations:
-        found = ["side variations"] * has_variations + [f"the property {n}" for n in sorted(names)]
-        new = [each for each in found if each not in notes.left_out]
+def _game_comment(root: Node) -> str:
+    return "\n".join(root.properties.get("GC", ()))
+
+
+def _tags(root: Node) -> list[tuple[int, str, str]]:
+    return [(root.line, *value.partition(":")[::2]) for value in root.properties.get(TAGS, ())]
+
+
+def _read_tags(written: WrittenMatch, game: WrittenGame, root: Node, *, is_first: bool) -> None:
+    tags = take_tags(
+        written, _tags(root), lambda key, _: key in RULINGS or (is_first and key in _MATCH_KEYS)
+    )
+    game.tags |= {key: tag for key, tag in tags.items() if key in RULINGS}
+    if is_first:
+        written.tags |= tags
+        _keep_tags(written)
+
+
+def _keep_tags(written: WrittenMatch) -> None:
+    """Move the tags that were not read to the notes."""
+    tags, written.other_tags = (*written.notes.tags, *written.other_tags), []
+    written.notes = dataclasses.replace(written.notes, tags=tags)
+
+
+def _unread(root: Node, first: Node, later: set[str]) -> list[str]:
+    """The properties of a game that have a value which is neither read nor kept.
+
+    `first` is the root of the match's first game, and `later` the properties of the later nodes.
+    """
+    names = later - _READ_LATER
+    for name, values in root.properties.items():
+        is_new = root is not first and values != first.properties.get(name)
+        if is_new and (name in _OF_THE_MATCH or name not in READ):
+            names.add(name)
+        if len(set(values)) > 1 and (name in _OF_THE_MATCH or name in ("RE", "RU")):
+            names.add(name)
+    more = ["a part of the property MI"] if _pairs(root, "MI").keys() - _MATCH_INFO else []
+    return [f"the property {name}" for name in sorted(names)] + more
+
+
+def _name_the_rest(written: WrittenMatch, found: list[str]) -> None:
+    """Name what has no place in the notes."""
+    notes = written.notes
+    if new := [each for each in found if each not in notes.left_out]:
         written.notes = dataclasses.replace(notes, left_out=(*notes.left_out, *new)[:_MOST_NAMED])
 
 
 def _read_game(
-    written: WrittenMatch,
-    game: WrittenGame,
-    nodes: list[Node],
-    own: dict[str, str],
-    has_variations: bool,
-) -> None:
+    written: WrittenMatch, game: WrittenGame, nodes: list[Node], *, is_ours: bool
+) -> set[str]:
+    """Add a game to the match. Returns the properties of its later nodes."""
     root = nodes[0]
     # A later game may have a comment of its own.
-    if root.text("GC") not in ("", written.notes.comment):
-        game.entries.append(Remark(root.text("GC")))
+    if (comment := _game_comment(root)) not in ("", written.notes.comment):
+        game.entries.append(Remark(comment))
     is_crawford = "crawfordgame" in _rules(root)
     # GNU Backgammon and this library mark the Crawford game. Other programs may not.
-    would_say = root.text("AP").startswith("GNU Backgammon") or "holds" in own
+    would_say = root.text("AP").startswith("GNU Backgammon") or is_ours
     if is_crawford or (would_say and "RU" in root.properties and not written.games):
-        game.tags["crawfordgame"] = Tag(root.line, ON_OFF[is_crawford])
-    if own:
-        game.tags |= {key: Tag(root.line, own[key]) for key in own.keys() & RULING_KEYS}
+        game.tags.setdefault("crawfordgame", Tag(root.line, ON_OFF[is_crawford]))
     said = root.text("RE").strip().upper()
     if (result := _RESULT.match(_CHESS_RESULTS.get(said, said))) and result[2] != "0":
         game.outcome = Outcome(root.line, PLAYERS[result[1]], int(result[2] or 0))
@@ -198,15 +240,15 @@ def _read_game(
     holds = word(written.tags, "Holds")
     may_be_position = holds in ("", "position") and not (written.games or game.outcome)
     actions, later = read_nodes(game, nodes, written.length > 0, may_be_position)
-    _name_the_rest(written, root, later, has_variations)
     written.notes = with_program(written.notes, root, later)
     if holds == NO_GAME.lower() and not (written.games or game.entries or game.outcome):
-        return
+        return later
     written.games.append(game)
     written.holds = "Match" if holds == "match" else "Game" if holds == "game" else None
     if may_be_position and (actions <= 1 or holds == "position") and _is_position(game):
         written.holds = "Position"
-        _take_back_analysed_action(game, keeps_double=word(written.tags, "Doubled") == "on")
+        _take_back_analysed_action(game, keeps_double="doubled" in written.tags)
+    return later
 
 
 def _has_last_cube(nodes: list[Node]) -> bool:

@@ -14,6 +14,7 @@ from backgammon._rules.scoring import Ending
 from backgammon._rules.state import GameState, cube_before_offers, offers_made
 from backgammon.formats._ids import check_fits
 from backgammon.formats._replay import tags as rulings
+from backgammon.formats._replay.own_tags import tags_to_write
 from backgammon.formats._replay.remarks import by_decision, merged
 from backgammon.formats._replay.turns import spell_turns
 from backgammon.formats._replay.written import MAX_GAMES, MAX_LENGTH, digits
@@ -74,7 +75,7 @@ def _root(
     root += prop("PW", players[0]) + prop("PB", players[1])
     others = []
     if number == 0:
-        for name, value in rulings.tags_to_write(notes, variant, _fits):
+        for name, value in tags_to_write(notes, variant, _fits):
             own_name = _RATINGS.get(name, name)
             if _PROPERTY.fullmatch(own_name) and own_name not in READ and name not in RATINGS:
                 root += prop(own_name, value)
