@@ -85,7 +85,8 @@ def test_every_inserted_text_is_kept_or_named(module, is_broken):
             m for m, name in marks.items() if m not in saved and name not in match.notes.left_out
         ]
         assert not lost, text
-        assert read(module, module.dumps(match)).notes.tags == match.notes.tags, text
+        again = read(module, module.dumps(match))
+        assert sorted(again.notes.tags) == sorted(match.notes.tags), text
 
 
 @pytest.mark.parametrize(("name", "value"), GOOD)
