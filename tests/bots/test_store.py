@@ -277,7 +277,7 @@ def test_a_module_that_is_imported_in_a_method_is_part_of_the_bot(
     (tmp_path / "late" / "book.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    assert [duel(MINE).stored, duel(MINE + "UNUSED = 1").stored] == [0, 2]
+    assert [duel(MINE).stored, duel(MINE + "# A remark.").stored] == [0, 2]
     with refused("has changed"):
         duel(MINE.replace(*edit))
 
@@ -297,14 +297,41 @@ def test_a_store_reads_modules_without_running_them(tmp_path, monkeypatch):
     try:
         assert (duel(), ran.exists()) == (0, False)
         importlib.import_module("outer.plain.book")
-        (folder / "book.py").write_text("'Text.'\nfrom .deep import os, place" + script.format(2))
+        (folder / "book.py").write_text("'Text.'\nfrom .deep import place" + script.format(2))
         assert duel() == 2
         (folder / "deep.py").write_text(MINE.replace("RARE = 999", "RARE = 998"))
-        with refused("deep.RARE"):
+        with refused("outer.plain.deep"):
             duel()
     finally:
         for name in "lazy", "outer", "outer.plain", "outer.plain.book", "outer.plain.deep":
             sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_store_sees_a_value_that_is_set_in_a_module_that_a_method_imports(
+    tmp_path, monkeypatch, is_loaded
+):
+    class Tuned(bots.Bot):
+        def choose(self, state):
+            import tuning
+
+            tuning.CALLS[0] = tuning.CALLS[0] + 1
+            return state.legal_plays()[-(state.position.pips[0] == tuning.RARE)]
+
+    def duel():
+        return bots.duel(Tuned(), Racer(), games=2, variant=SHORT, store=tmp_path).stored
+
+    (tmp_path / "tuning.py").write_text("RARE, CALLS = 999, [0]")
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        if is_loaded:
+            importlib.import_module("tuning")
+        assert [duel(), duel()] == [0, 2]
+        sys.modules["tuning"].RARE = 998
+        with refused("RARE"):
+            duel()
+    finally:
+        sys.modules.pop("tuning", None)
 
 
 CHANCE = random.Random()

@@ -39,6 +39,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
+_IMPORTED = " in an imported module"
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
 # Another machine may round an evaluator's chances differently.
@@ -76,7 +77,13 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
         if isinstance(given, Template) or not settings.move_seconds:
             bot = own_copy(given)
     before, rounds = _parts(bot), _answers(settings, bot)
-    return {"parts": dict(before.items() & _parts(bot).items()), "answers": rounds}
+    after = _parts(bot)
+    if imported := {name for name in after.keys() - before.keys() if name.endswith(_IMPORTED)}:
+        # Answering has loaded a module. Answering again shows which of its values stay the same.
+        before |= {name: after[name] for name in imported}
+        _answers(settings, bot)
+        after = _parts(bot)
+    return {"parts": dict(before.items() & after.items()), "answers": rounds}
 
 
 def _parts(bot: Bot) -> dict[str, str]:
@@ -92,8 +99,12 @@ def _parts(bot: Bot) -> dict[str, str]:
             steps = [(step.opname, step.argval) for step in instructions(part.__code__)]
             found[name].append(_text(tuple(steps)))
     for name, text in reach.imported_code():
-        texts = found[f"the source of {name} ({sys.implementation.cache_tag})"]
-        texts.append(f"{len(texts)}: {text}")  # The order of statements matters.
+        found[f"the source of {name} ({sys.implementation.cache_tag})"] = [text]
+    if modules := reach.loaded_modules():
+        # These have labels of their own, as another run may not have loaded the modules.
+        wider = Reach(bot, _ITEMS_NOTED, modules)
+        for (_, name), variable, value in wider.slots(wider.keys.keys() - reach.keys.keys()):
+            found[variable + _IMPORTED].append(f"{_text(name)}: {_text(value)}")
     return {name: _digest(repr(sorted({*texts})).encode()) for name, texts in found.items()}
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from backgammon._engine.search.analyst import Analyst
 from backgammon.bots._bot import Bot
-from backgammon.bots._sources import Import, used_code
+from backgammon.bots._sources import Import, modules_of, sources
 
 PLAIN = int, float, complex, str, bytes, np.generic, type(None)
 _CONTAINERS = dict, list, tuple, set, frozenset, collections.deque, bytearray, np.ndarray
@@ -46,10 +46,11 @@ class Reach:
     """The values that a bot's code can reach.
 
     It takes the first `limit` items of each container, and at most ten times as many in all.
+    `modules` are further places to start from.
     """
 
-    def __init__(self, bot: Bot, limit: int) -> None:
-        self._bot, self._limit = bot, limit
+    def __init__(self, bot: Bot, limit: int, modules: Collection[ModuleType] = ()) -> None:
+        self._bot, self._limit, self._modules = bot, limit, modules
         self._used, self._read = {*_ALWAYS_READ}, {*_ALWAYS_READ}
         # Repeat until no new name is found: a function that is found late may name attributes of
         # objects that were visited earlier.
@@ -73,18 +74,26 @@ class Reach:
         return _is_users(str(name), self._bot.__module__)
 
     def imported_code(self) -> Iterator[tuple[str, str]]:
-        """Labels and texts of the code in the user's modules that functions import."""
-        imports = [
+        """The name and the code of each module of the user's that a function imports."""
+        return sources(self._imports(), lambda name: _is_users(name, self._bot.__module__))
+
+    def loaded_modules(self) -> list[ModuleType]:
+        """Those of the modules that functions import which Python has already run."""
+        names = {name for statement in self._imports() for name in modules_of(statement)}
+        return [*filter(self.is_users, (sys.modules[n] for n in sorted(names & {*sys.modules})))]
+
+    def _imports(self) -> list[Import]:
+        return [
             Import(part.__globals__.get("__package__") or "", "." * level + module, names)
             for _, part in self.parts
             if isinstance(part, FunctionType) and self.is_users(part)
             for level, names, module in _names(part.__code__).imports
         ]
-        return used_code(imports, self._used, lambda name: _is_users(name, self._bot.__module__))
 
     def _explore(self) -> None:
         self.parts: list[tuple[str, Any]] = [("self", self._bot)]
         """The objects that were reached, as pairs of a label and the object."""
+        self.parts += [(module.__name__, module) for module in self._modules]
         self.keys: dict[Key, int] = {}
         """For each slot that holds no code, the index of a part that has it."""
         seen = {(id(self._bot), "")}
