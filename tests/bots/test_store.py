@@ -1,8 +1,12 @@
+import collections
 import concurrent.futures as futures
 import contextlib
 import dataclasses
+import fractions
+import functools
 import hashlib
 import importlib
+import io
 import os
 import random
 import shutil
@@ -332,6 +336,44 @@ def test_a_store_sees_a_value_that_is_set_in_a_module_that_a_method_imports(
             duel()
     finally:
         sys.modules.pop("tuning", None)
+
+
+class Holder(bots.Bot):
+    def __init__(self, held):
+        self.held = held
+
+    @functools.cached_property
+    def is_odd(self):
+        return self.held is None
+
+    def choose(self, state):
+        return state.legal_plays()[self.is_odd]
+
+
+def archive(number):
+    np.savez(file := io.BytesIO(), weights=[number])
+    return np.load(io.BytesIO(file.getvalue()))
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda number: np.tile([0.5, number], (54264, 1)),
+        lambda number: [0] * 20_000 + [number],
+        lambda number: collections.ChainMap({"a": {"b": [number]}}),
+        lambda number: (ring := [number]).extend([ring] * 50) or ring,
+        fractions.Fraction,
+        archive,
+    ],
+    ids=["array", "list", "mapping", "ring", "fraction", "archive"],
+)
+def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
+    def duel(number):
+        return bots.duel(Holder(holding(number)), Racer(), games=2, variant=SHORT, store=tmp_path)
+
+    assert [duel(1).stored, duel(1).stored] == [0, 2]
+    with refused("self.held"):
+        duel(2)
 
 
 CHANCE = random.Random()

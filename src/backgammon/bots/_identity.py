@@ -7,10 +7,12 @@ import enum
 import functools
 import hashlib
 import math
+import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
+from numbers import Number
 from pathlib import PurePath
 from types import FunctionType
 from typing import Any, TypeAlias
@@ -39,6 +41,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
+_COLLECTIONS, _DEEPEST = (Mapping, Set, list, tuple, collections.deque), 50
 _IMPORTED = " in an imported module"
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
@@ -89,29 +92,42 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
 def _parts(bot: Bot) -> dict[str, str]:
     """Digests of the user's code, and of each variable that it reads."""
     reach, found = Reach(bot, _ITEMS_NOTED), collections.defaultdict(list)
-    found["its repr"] = [_text(bot)]
+    text_of = functools.partial(_text, {})
+    found["its repr"] = [text_of(bot)]
     for (_, name), variable, value in reach.slots(reach.keys):
-        found[variable].append(f"{_text(name)}: {_text(value)}")
+        found[variable].append(f"{text_of(name)}: {text_of(value)}")
     for _, part in reach.parts:
         if isinstance(part, FunctionType) and reach.is_users(part):
             # Bytecode differs between Python versions, so the name includes the version.
             name = f"the code of {part.__code__.co_qualname} ({sys.implementation.cache_tag})"
             steps = [(step.opname, step.argval) for step in instructions(part.__code__)]
-            found[name].append(_text(tuple(steps)))
+            found[name].append(text_of(tuple(steps)))
     for name, text in reach.imported_code():
         found[f"the source of {name} ({sys.implementation.cache_tag})"] = [text]
     if modules := reach.loaded_modules():
         # These have labels of their own, as another run may not have loaded the modules.
         wider = Reach(bot, _ITEMS_NOTED, modules)
         for (_, name), variable, value in wider.slots(wider.keys.keys() - reach.keys.keys()):
-            found[variable + _IMPORTED].append(f"{_text(name)}: {_text(value)}")
+            found[variable + _IMPORTED].append(f"{text_of(name)}: {text_of(value)}")
     return {name: _digest(repr(sorted({*texts})).encode()) for name, texts in found.items()}
 
 
-def _text(value: object) -> str:
-    """A text for the value, the same in every run. Most objects are described by their slots."""
-    if isinstance(value, tuple | frozenset):
-        return str((sorted if isinstance(value, frozenset) else list)(map(_text, value)))
+def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) -> str:
+    """A text for the value, the same in every run. Most objects are described by their slots.
+
+    `seen` has each container so far, with its text, by its id.
+    """
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return _digest(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+    # `Reach` lists only the first items of a container, and only of the built-in kinds.
+    if isinstance(value, _COLLECTIONS) and value is not os.environ and depth < _DEEPEST:
+        if id(value) not in seen:
+            seen[id(value)] = value, ""  # It may hold itself.
+            items = value.items() if isinstance(value, Mapping) else value
+            texts = [_text(seen, item, depth + 1) for item in items]
+            texts = sorted(texts) if isinstance(value, Set) else texts
+            seen[id(value)] = value, _digest(str(texts).encode())
+        return seen[id(value)][1]
     if isinstance(value, Bot) and not dataclasses.is_dataclass(value):
         return label(value)
     if isinstance(value, bytes):
@@ -120,7 +136,7 @@ def _text(value: object) -> str:
         return _digest_of_weights(value._content)  # noqa: SLF001
     if isinstance(value, PurePath):
         return value.as_posix()
-    return str(value) if isinstance(value, (*PLAIN, enum.Enum)) else ""
+    return str(value) if isinstance(value, (*PLAIN, Number, enum.Enum)) else ""
 
 
 def _answers(settings: Settings, bot: Bot) -> Answers:
@@ -207,5 +223,5 @@ def _digest_of_weights(file: bytes) -> str:
     return _digest(b"".join(f"{name}{a.shape}".encode() + a.tobytes() for name, a in arrays))
 
 
-def _digest(content: bytes) -> str:
+def _digest(content: bytes | memoryview) -> str:
     return hashlib.sha256(content).hexdigest()[:16]

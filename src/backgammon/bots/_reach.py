@@ -164,6 +164,8 @@ def _items(part: Any, limit: int) -> list[tuple[object, object]]:
         return [("length", len(part)), *enumerate([*itertools.islice(part, limit)])]
     if isinstance(part, _WRAPPERS):
         return [*enumerate(gc.get_referents(part))]
+    if isinstance(part, functools.cached_property):
+        return [("function", part.func)]
     if callable(part) and "__wrapped__" in getattr(part, "__dict__", ()):
         return [("wrapped", part.__wrapped__)]
     if isinstance(part, FunctionType):
