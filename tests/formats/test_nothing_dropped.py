@@ -1,5 +1,6 @@
 """Whatever tag or comment is put into a file is read, kept in the notes, or reported."""
 
+import io
 import random
 import re
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 import backgammon as bg
+from backgammon import formats
 from backgammon.formats import json, mat, sgf
 
 OURS = """Cube Raccoon Backgammons RollOffIsFirstRoll WinnerStarts AutomaticDoubles OpeningCube
@@ -44,7 +46,7 @@ def into_mat(text, rng, mark):
     )
     lines = text.split("\n")
     at = rng.randrange(len(lines))
-    if ";" not in lines[at] and " : " not in lines[at] and rng.random() < 0.3:
+    if ";" not in lines[at] and rng.random() < 0.3:
         lines[at] += f" {comment}"
     else:
         lines.insert(at, comment)
@@ -108,7 +110,10 @@ def test_a_good_rule_is_applied_or_reported_wherever_it_stands(name, value):
         ("Money", "On", 0),
         ("FinalScore", "5-3", 0),
         ("Ending", "Ruling", 0),
-        ("Start", "19:30", 1),
+        ("Start", "19:30", 0),
+        ("Start", "0 2 0", 1),
+        ("Variation", "Plakoto", 1),
+        ("EventDate", "2024.03.25 19:30", 0),
         ("CubeLimit", "64.0", 1),
         ("AutomaticDoubles", "On", 1),
     ],
@@ -156,3 +161,119 @@ def test_a_title_is_named_as_left_out(module, text):
         read(module, text).notes.left_out,
         len(read(module, f"Club night\n{text}").notes.left_out),
     ) == ((), 1)
+
+
+def typed(number, left, right, *, left_wins=True):
+    """A game that the left player opens. `left` and `right` are the halves of its score line."""
+    rows = [("1) 31: 8/5 6/5", "65: 24/13"), ("2) Doubles => 2", "Drops"), ("   Wins 1 point", "")]
+    if not left_wins:
+        rows[1:] = [("2) 42: 8/4 6/4", "Doubles => 2"), ("3) Drops", "Wins 1 point")]
+    return f" Game {number}\n" + "".join(f" {a:<35}{b}\n" for a, b in [(left, right), *rows])
+
+
+TYPED = " 5 point match\n" + typed(1, "north : 0", "south : 0")
+
+
+@pytest.mark.parametrize("left_wins", [True, False])
+@pytest.mark.parametrize(
+    "names", [("south", "north"), ("SOUTH", "North"), ("south", "nort"), ("sout", "north,1700")]
+)
+def test_players_who_change_columns_keep_their_moves_and_wins(names, left_wins):
+    match = read(mat, TYPED + typed(2, f"{names[0]} : 0", f"{names[1]} : 1", left_wins=left_wins))
+    assert match.score == ((1, 1) if left_wins else (2, 0))
+    rolls = [event for event in match.games[1].history if isinstance(event, bg.events.Rolled)]
+    assert (rolls[0].player, len(match.notes.oddities)) == (bg.Player.BLACK, 1)
+
+
+def test_a_position_that_is_set_follows_the_changed_columns():
+    set_pos = "; Set Pos=-b----E-C---eE---c-e---AA-\n 1) 31"
+    plain, changed = (
+        read(mat, TYPED + typed(2, *halves).replace(" 1) 31", set_pos)).games[1]
+        for halves in [("north : 1", "south : 0"), ("south : 0", "north : 1")]
+    )
+    assert changed.position == plain.position
+    assert changed.result.winner is plain.result.winner.opponent
+
+
+def test_new_players_at_no_score_begin_a_new_match():
+    text = f'; [Crawford "Off"]\n{TYPED}' + typed(1, "ali : 0", "veli : 0", left_wins=False)
+    matches = formats.load_all(io.StringIO(text), on_problem=lambda _: None)
+    assert [(m.players, m.score, m.length, m.variant.crawford) for m in matches] == [
+        (("north", "south"), (1, 0), 5, False),
+        (("ali", "veli"), (0, 1), 5, False),
+    ]
+
+
+def test_a_rating_that_changes_is_kept():
+    text = TYPED.replace("north", "north,1712") + typed(2, "north,1750 : 1", "south : 0")
+    notes = read(mat, text).notes
+    assert ([value for _, value in notes.tags], notes.oddities) == (["1712", "1750"], ())
+
+
+def edited(module, old, new):
+    """The notes of the file in which the last `old` is replaced."""
+    before, found, after = (MAT if module is mat else SGF).rpartition(old)
+    assert found
+    return read(module, before + new + after).notes
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new"),
+    [
+        (mat, "north :", "ali :"),
+        (mat, " 7 point match", " 5 point match\n 7 point match"),
+        (mat, " 7 point match", " Money session\n 7 point match"),
+        (mat, "Wins 1 point", "Wins 1 point and the match"),
+        (mat, "Wins 1 point", "Wins 1 point\n      Losses 2 points"),
+        (mat, "Wins 1 point", f"Wins 1 point\n{'Resigns':>50}"),
+        (sgf, "[ws:0]", "[ws:3][ws:0]"),
+        (sgf, "RU[Crawford]", "RU[Crawford:Nackgammon]"),
+        (sgf, "[Crawford:On]", "[Crawford:Off]"),
+        (sgf, "W[drop]", "W[drop][take]"),
+        (sgf, "W[drop]", "W[drop];B[resign]"),
+        (sgf, "W[drop]", "W[drop];PL[north]"),
+    ],
+)
+def test_a_contradiction_is_an_oddity(module, old, new):
+    assert len(edited(module, old, new).oddities) == 1
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new"),
+    [
+        (mat, " Game 2", " Game 2 (after lunch)"),
+        (mat, "point match", "point match (later extended)"),
+        (mat, "Wins 1 point", "Wins 1 point (on time)"),
+        (mat, "Wins 1 point", "Wins 1.5 points"),
+        (mat, "8/5 6/5  ", "8/5 6/5?!"),
+        (sgf, "RU[Crawford]", "RU[Crawford:Holland]"),
+        (sgf, "RE[B+1]", "RE[B+1 on time]"),
+        (sgf, "RE[B+1]", "RE[B+1]CP[The club]"),
+    ],
+)
+def test_words_that_are_passed_over_are_named(module, old, new):
+    notes = edited(module, old, new)
+    assert (len(notes.left_out), notes.oddities) == (1, ())
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "text", "day"),
+    [
+        (sgf, "[game:0]", "[game:0][ws:0][bs:0]CP[{}]MI", "The club", None),
+        (sgf, "[game:0]", "[game:0][ws:0][bs:0]DT[{}]MI", "2024-03-25,26", "2024-03-25"),
+        (mat, " 7 point", '; [Date "{}"]\n 7 point', "05.03.2024-07.03.2024", "2024-03-05"),
+        (mat, " 7 point", '; [EventDate "{}"]\n 7 point', "2024.03.25 or 26", "2024-03-25"),
+        (mat, " 7 point", '; [EventDate "{}"]\n 7 point', "2024.03.2512", None),
+    ],
+)
+def test_a_copyright_and_a_long_date_survive_both_formats(module, old, new, text, day):
+    match = read(module, (MAT if module is mat else SGF).replace(old, new.format(text)))
+    for notes in match.notes, *(read(each, each.dumps(match)).notes for each in (mat, sgf)):
+        assert [value for _, value in notes.tags] == [text]
+        assert (notes.date and notes.date.isoformat(), notes.oddities) == (day, ())
+
+
+def test_a_later_sgf_game_is_compared_by_what_it_gives():
+    assert edited(sgf, "[length:7]", "").oddities == ()
+    text = "PB[ali]".join(SGF.rsplit("PW[north]PB[south]", 1))
+    assert len(formats.load_all(io.StringIO(text))) == 2

@@ -9,6 +9,8 @@ cdef class GameText:
     cdef list turns, results, other_tags
     # How many turns came before an offer to resign that has no answer yet; otherwise -1.
     cdef Py_ssize_t offered_at, positions_set
+    cdef bint is_swapped  # whether Black has the left column
+    cdef bint has_extra_words  # whether text that is no comment was passed over
     # Both are kept by the number of turns before them.
     cdef dict settings, comments
 
@@ -21,3 +23,4 @@ cdef class GameText:
     cdef add_remark(self, list entries, str part, Py_ssize_t move)
     cdef remark(self, str part, Py_ssize_t move)
     cdef outcome(self, length)
+    cdef check_losses(self, Cell chosen, points)

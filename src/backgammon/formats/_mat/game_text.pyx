@@ -10,14 +10,20 @@ from backgammon.formats._replay.turns cimport Roll, is_ascii
 import re
 
 from backgammon._base.errors import quote
+from backgammon._rules.cube import Cube
 from backgammon._rules.player import Player
 from backgammon.formats._mat import places, positions
-from backgammon.formats._replay.entries import CubeTurn, Remark, Unreadable
+from backgammon.formats._replay.board import turned
+from backgammon.formats._replay.entries import CubeTurn, Remark, SetUp, Unreadable
 from backgammon.formats._replay.written import MAX_DIGITS, Outcome, Tag, WrittenGame
 
 cdef tuple PLAYERS = tuple(Player)
 cdef frozenset _RESULTS = frozenset(("win", "loss", "resign"))
 _NUMBER = re.compile(rf"(?:[=> ]|to)*(\d{{1,{MAX_DIGITS}}})\b", re.ASCII | re.IGNORECASE)
+# What may follow a keyword and says no more than the reader has.
+_USUAL = re.compile(
+    r"(?:\W|to)*+(?:\d++(?![.,]\d))?(?:\W|points?|pts?|and|the|game|match|cube)*+", re.IGNORECASE
+)
 # A die with nothing left to move.
 _NO_MOVE = re.compile(r"(?<!\S)(?:0/0|off/off)(?:\([1-4]\))?(?!\S)", re.IGNORECASE)
 
@@ -37,6 +43,8 @@ cdef class GameText:
             if cell.kind is None:
                 self.turns.append(cell)
                 continue
+            if cell.text and cell.kind != "garbled" and not _USUAL.fullmatch(cell.text):
+                self.has_extra_words = True
             # "Accepts" and "Rejects" otherwise answer a double.
             answer = cell.head[:6].lower() if self.offered_at == len(self.turns) else ""
             if answer == "reject":
@@ -62,6 +70,9 @@ cdef class GameText:
         # Turns alternate, which shows that the right player opened even if the blank was lost.
         if len(turns) > 1 and not (<Cell>turns[1]).side and not (<Cell>turns[0]).is_placed:
             (<Cell>turns[0]).side = True
+        if self.is_swapped:
+            for cell in turns + self.results:
+                cell.side = not cell.side
         if comments:
             self.place_comments(comments)
         self.add_remark(entries, "move", 0)
@@ -113,6 +124,8 @@ cdef class GameText:
             entries.append(positions.read_record(cell.line, text, player.opponent))
         else:
             cell.is_played, cell.text = True, notation_in(text)
+            if cell.text is not text and cell.text and text.endswith(("!", "?")):
+                self.has_extra_words = True
 
     cdef add_settings(self, list entries, Py_ssize_t turns):
         for line, _, text, _ in self.settings.pop(turns, ()):
@@ -120,7 +133,8 @@ cdef class GameText:
                 entries[-1].is_played = False  # The position shows what the unknown play was.
             self.positions_set += 1
             self.add_remark(entries, "position", self.positions_set)
-            entries.append(positions.read_set_pos(line, text))
+            entry = positions.read_set_pos(line, text)
+            entries.append(swapped(entry) if self.is_swapped and type(entry) is SetUp else entry)
 
     cdef add_remark(self, list entries, str part, Py_ssize_t move):
         if self.comments and (remark := self.remark(part, move)):
@@ -144,6 +158,8 @@ cdef class GameText:
                 self.written.oddities.append((cell.line, f"{quote(str(cell))} is left out: {why}"))
         if chosen is None:
             return None
+        self.check_losses(chosen, points)
+        self.written.ends_match = "and the match" in chosen.text.lower()
         if chosen.is_placed:
             is_beside_play = last is not None and last.line == chosen.line and last.kind is None
             return Outcome(chosen.line, winner_of(chosen), points, True, "", is_beside_play)
@@ -157,6 +173,26 @@ cdef class GameText:
                 return Outcome(chosen.line, able[0], points, is_certain=False)
         doubt = f"the spacing that shows who {quote(str(chosen))} belongs to is lost"
         return Outcome(chosen.line, winner_of(chosen), points, is_certain=False, doubt=doubt)
+
+    cdef check_losses(self, Cell chosen, points):
+        # A loss or a resignation must agree with the result. "Resigned" stands in either column.
+        cdef Cell cell
+        for cell in self.results:
+            is_placed = chosen.is_placed and cell.is_placed and cell.head.lower() != "resigned"
+            # Galaxy writes "Losses" after the last play of a row, whoever has lost.
+            if cell.kind == "loss" and self.turns and (<Cell>self.turns[-1]).line == cell.line:
+                is_placed = False
+            is_other = is_placed and winner_of(cell) is not winner_of(chosen)
+            if cell.kind != "win" and (is_other or (number_in(cell) or points) != points):
+                why = f"{quote(str(cell))} is left out: it disagrees with {quote(str(chosen))}"
+                self.written.oddities.append((cell.line, why))
+
+
+cdef swapped(set_up):
+    cube = set_up.cube
+    if cube and cube.owner:
+        cube = Cube(cube.value, cube.owner.opponent)
+    return set_up._replace(board=set_up.board and turned(set_up.board), cube=cube)
 
 
 cdef action_of(Cell cell, Cell last):

@@ -17,7 +17,7 @@ from backgammon.formats._replay.own_tags import (
     tags_to_write,
     take_tags,
 )
-from backgammon.formats._replay.remarks import read_date
+from backgammon.formats._replay.remarks import is_only_a_date, read_date
 from backgammon.formats._replay.tags import tag_key
 from backgammon.formats._replay.written import WrittenMatch
 
@@ -72,7 +72,7 @@ def read_header(
     last = {comment.key: comment.text.strip() for comment in comments}
     date_key = "eventdate" if last.get("eventdate") else "date"
     date = read_date(last.get(date_key, ""))
-    facts = {*map(tag_key, _FACTS), date and date_key}
+    facts = {*map(tag_key, _FACTS), is_only_a_date(last.get(date_key, "")) and date_key}
     names = written.names
 
     def belongs(key: str, text: str) -> bool:

@@ -18,7 +18,7 @@ from backgammon.formats._mat import header
 from backgammon.formats._mat.places import read_place
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
-from backgammon.formats._replay.own_tags import OF_A_GAME, RULINGS, is_readable, take_tags
+from backgammon.formats._replay.own_tags import OF_A_GAME, RULES, RULINGS, is_readable, take_tags
 from backgammon.formats._replay.tags import start_text
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch
@@ -29,14 +29,15 @@ cdef Py_ssize_t MAX_LINE = 1_000, MAX_STRAY_LINES = 1_000
 _NO_LENGTH = (
     "this is not a match transcript: no line such as '7 point match' comes before the games"
 )
+_EXTRA_WORDS = "remarks beside a heading, a move or a result"
 _NACKGAMMON = board_of(NACKGAMMON.start)
 _FLAGS = re.ASCII | re.IGNORECASE
 _ODD_SPACES = "\v\f\x85\xa0\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(8192, 8203)))
 _INVISIBLE = "\0\x1a\u200b\ufeff"
 _MONEY = r"money\s+(?:session|game|match|play)|unlimited(?:\s+(?:session|game|match|point))?"
-_LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b[^:]*", _FLAGS)
+_LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b([^:]*)", _FLAGS)
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
-_GAME = re.compile(r"game\s+(\d+)(?:\s[^:]*|:)?", _FLAGS)
+_GAME = re.compile(r"game\s+(\d+)(?:(\s[^:]*)|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
 _RUN_ON = re.compile(r"([^:]+ : )(?![0-9]++  )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
 _SCORE = re.compile(rf":\s*(\d{{1,{MAX_DIGITS}}})(?:\s+|$)", _FLAGS)
@@ -67,12 +68,14 @@ def parse(str text not None):
 @cython.final
 cdef class _MatchText:
     cdef object line, length
-    cdef tuple names, ratings
-    cdef list header, games, oddities
+    cdef tuple names
+    cdef list header, games, oddities, ratings
+    cdef dict last_ratings
+    cdef bint has_extra_words
     cdef dict headed  # the games, by the number in their heading
 
     def __init__(self, line):
-        self.line, self.ratings = line, ()
+        self.line, self.ratings, self.last_ratings = line, [], {}
         self.header, self.games, self.oddities, self.headed = [], [], [], {}
 
     cdef str with_gap(self, str line):
@@ -89,6 +92,27 @@ cdef class _MatchText:
         while end > start + 1 and self.length and int(found[2][: end - start]) >= self.length:
             end -= 1
         return f"{line[:end]}  {line[end:]}"
+
+    cdef read_names(self, GameText game, tuple given):
+        # The names of a score line, left and right, show whose columns the game has.
+        names, written = tuple(map(header.plain_name, given)), game.written
+        self.names = self.names or names
+        if names != self.names:
+            game.is_swapped = _in_common(names[::-1], self.names) > _in_common(names, self.names)
+            left, right = map(quote, self.names[::-1] if game.is_swapped else self.names)
+            why = (
+                f"the score line names {quote(names[0])} and {quote(names[1])}, unlike the first;"
+                f" the left column is read as {left} and the right as {right}"
+            )
+            written.oddities.append((written.score_line, why))
+        if game.is_swapped:
+            written.score, given = written.score[::-1], given[::-1]
+        for name, rating in header.rating_tags(given):
+            if name not in self.last_ratings:
+                self.ratings.append((name, rating))
+            elif rating != self.last_ratings[name]:
+                self.ratings.append((f"{name} in game {len(self.games)}", rating))
+            self.last_ratings[name] = rating
 
     cdef finish(self):
         cdef GameText game
@@ -124,6 +148,8 @@ cdef class _MatchText:
             what = f"each of {len(places):,} comments" if len(places) > 1 else "a comment"
             by_game[self.find_game(number, what, self.line, written.oddities)] = places
         written.games = [game.finish(self.length, by_game.get(game, {})) for game in self.games]
+        if self.has_extra_words or any([game.has_extra_words for game in self.games]):
+            written.notes = dataclasses.replace(written.notes, left_out=(_EXTRA_WORDS,))
         _find_nackgammon(written)
         return written
 
@@ -150,6 +176,7 @@ cdef class _Parser:
     cdef list comments, strays
     cdef list titles  # the lines outside all games
     cdef Py_ssize_t game_count, stray_count
+    cdef object heading  # the number in the latest game's heading
 
     def __init__(self):
         self.matches, self.comments, self.strays, self.titles = [], [], [], []
@@ -172,10 +199,13 @@ cdef class _Parser:
             self.titles.append(stripped)
         elif heading := _GAME.fullmatch(stripped.partition(";")[0].rstrip()):
             self._begin_game(number, line)
-            self.match.headed.setdefault(int(heading[1]), []).append(self.game)
+            self.heading = int(heading[1])
+            self.match.headed.setdefault(self.heading, []).append(self.game)
+            self.game.has_extra_words = _has_words(heading[2])
             self._read_end_of(number, stripped)
         elif length := _LENGTH.fullmatch(stripped.partition(";")[0]):
             self._begin_match(number, int(length[1] or 0))
+            self.match.has_extra_words |= _has_words(length[2])
             self._read_end_of(number, stripped)
         elif game:
             self._read_row(game, number, line)
@@ -191,7 +221,8 @@ cdef class _Parser:
         self._file_comments()
         matches = [(<_MatchText>match).finish() for match in self.matches]
         if self.titles:
-            matches[0].notes = dataclasses.replace(matches[0].notes, left_out=(OUTSIDE,))
+            notes = matches[0].notes
+            matches[0].notes = dataclasses.replace(notes, left_out=(OUTSIDE, *notes.left_out))
             if why := left_out("\n".join(self.titles)):
                 matches[0].oddities.append((1, why))
         return matches
@@ -201,9 +232,25 @@ cdef class _Parser:
         if self.game or not self.matches:
             self.match = _MatchText(number)
             self.matches.append(self.match)
+        elif length != self.match.length:
+            old, new = [f"a match to {n}" if n else "money" for n in (self.match.length, length)]
+            why = f"this line says {new}, but an earlier one says {old}; this one stands"
+            self.match.oddities.append((number, why))
         self.match.length = length
         self.titles += [text for _, text in self.strays]
         self.game, self.strays = None, []
+
+    cdef _split_match(self):
+        # Makes the latest game the first of another match, with the same length and rules.
+        cdef _MatchText old = self.match, new = _MatchText(self.game.written.line)
+        rules = {c.key: c for c in old.header if c.key in RULES and is_readable(c.key, c.text)}
+        new.length, new.header = old.length, list(rules.values())
+        new.games.append(old.games.pop())
+        new.headed[self.heading] = [old.headed[self.heading].pop()]
+        why = "other players start at 0-0; read as a new match with the same length and rules"
+        new.oddities.append((new.line, why))
+        self.match = new
+        self.matches.append(new)
 
     cdef _begin_game(self, number, str line):
         if not self.matches:
@@ -255,6 +302,10 @@ cdef class _Parser:
         written, match = game.written, self.match
         if game.turns or written.score or line[0] == ";":
             return False
+        comment = ""
+        # A name may hold a semicolon, so a comment begins only after both scores.
+        if (end := line.find(";", line.find(":", line.find(":") + 1) + 1)) > 0:
+            line, comment = line[:end].rstrip(), line[end:]
         line = match.with_gap(line)
         marks = list(_SCORE.finditer(line))
         if len(marks) < 2 or marks[-1].end() != len(line):
@@ -265,10 +316,13 @@ cdef class _Parser:
             left = max(marks, key=lambda mark: len(mark[0].expandtabs()))
         written.score, written.score_line = (int(left[1]), int(right[1])), number
         self.rows.has_spacing = "  " in left[0] or "\t" in left[0]
-        if match.names is None:
-            names = line[: left.start()], line[left.end() : right.start()]
-            match.names = self.rows.names = tuple(map(header.plain_name, names))
-            match.ratings = header.rating_tags(names)
+        given = line[: left.start()], line[left.end() : right.start()]
+        names = self.rows.names = tuple(map(header.plain_name, given))
+        if match.names and written.score == (0, 0):
+            if not (_in_common(names, match.names) or _in_common(names[::-1], match.names)):
+                self._split_match()
+        self.match.read_names(game, given)
+        self._read_end_of(number, comment)
         return True
 
     cdef _read_row(self, GameText game, Py_ssize_t number, str line):
@@ -286,6 +340,15 @@ cdef class _Parser:
                 f" sense, such as line {number}, {quote(text)}"
             )
         self.strays.append((number, text))
+
+
+cdef int _in_common(tuple names, tuple others) except -1:
+    # In how many columns the names are the same, apart from case and spacing.
+    return sum([a.casefold().split() == b.casefold().split() for a, b in zip(names, others)])
+
+
+cdef bint _has_words(str text) except -1:
+    return text is not None and any(map(str.isalnum, text))
 
 
 def _is_ruling(key, text):

@@ -220,6 +220,9 @@ class _MatchReplay:
             if points < result.points:
                 score[winner] += points
                 match.set_score(score)
+        if written.ends_match and written.outcome and match.length and not match.is_over:
+            why = f"the score is {_shown(match.score)} in a match to {match.length}; it goes on"
+            self._report(written.outcome.line, f"the match is said to be won, but {why}")
 
     def _is_lone(self, game: Game, written: WrittenGame) -> bool:
         """A match's games begin with the cube centred and a roll; a lone game begins anywhere."""

@@ -12,7 +12,14 @@ from urllib.parse import unquote
 from backgammon._base.errors import quote
 from backgammon._rules.notes import Notes
 from backgammon._rules.variant import Variant
-from backgammon.formats._replay.tags import MEANINGS, NO_LIMIT, SWITCHES, tag_key, word
+from backgammon.formats._replay.tags import (
+    MEANINGS,
+    NO_LIMIT,
+    SWITCHES,
+    is_variation,
+    tag_key,
+    word,
+)
 from backgammon.formats._replay.written import MAX_DIGITS, Tag, WrittenMatch
 
 _ON = "|".join(text for text, is_on in MEANINGS.items() if is_on)
@@ -64,13 +71,15 @@ def take_tags(
     values = {key: word(taken, key) for key in taken}
     for key, name, (line, text) in tags:
         is_read = values.get(key) == text.strip().lower()
+        is_unknown = key == "variation" and not is_variation(text)
         if key == "exacttag":
             exact, _, text = text.partition("=")
             written.other_tags.append((unquote(exact), text))
         # The usual limit is read as no limit, so only the notes can carry it to the next file.
-        elif not is_read or (key, text.strip()) == ("cubelimit", str(NO_LIMIT)):
+        elif not is_read or is_unknown or (key, text.strip()) == ("cubelimit", str(NO_LIMIT)):
             written.other_tags.append((name, text))
-        if key in RULES and text.strip() and not is_read:
+        is_time = key == "start" and re.search("[0-9][:.][0-9]{2}", text)
+        if key in RULES and text.strip() and not (is_read or is_time):
             if not is_readable(key, text):
                 why = "the rule cannot have that value"
             elif key in taken:

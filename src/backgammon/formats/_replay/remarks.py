@@ -19,6 +19,11 @@ from backgammon.formats._replay.entries import Remark, WrittenCandidate
 from backgammon.formats._save.field import Field
 from backgammon.formats._save.values import read, write
 
+# Not the middle of a range such as 05.03.2024-07.03.2024.
+_YEAR_FIRST = re.compile(
+    r"(?<![0-9])(?<![0-9][-./])([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})(?![0-9])"
+)
+
 
 def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Notes:
     """The notes that a caller gives, or else its own. Each must have its place in a game."""
@@ -55,7 +60,7 @@ def read_date(text: str) -> datetime.date | None:
 
     Other forms, such as 03/04/2024, are read only if the day cannot be taken for the month.
     """
-    if found := re.search(r"([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})", text):
+    if found := _YEAR_FIRST.search(text):
         year, month, day = map(int, found.groups())
     elif found := re.search(r"\b([0-9]{1,2})([-./])([0-9]{1,2})\2([0-9]{4})\b", text):
         day, month, year = map(int, found.group(1, 3, 4))
@@ -69,6 +74,11 @@ def read_date(text: str) -> datetime.date | None:
         return datetime.date(year, month, day)
     except ValueError:
         return None
+
+
+def is_only_a_date(text: str) -> bool:
+    """Whether `read_date` gives all that the text says."""
+    return bool(re.fullmatch("[0-9]+[-./][0-9]+[-./][0-9]+", text.strip()) and read_date(text))
 
 
 def as_note(remark: Remark, state: GameState, game: int, index: int) -> Note:

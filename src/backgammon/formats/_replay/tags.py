@@ -73,6 +73,11 @@ _KNOWN = {tag_key(name): variant for name, variant in VARIATIONS.items()}
 _KNOWN |= {"standard": TOURNAMENT, "hypergammon": presets.HYPERGAMMON}
 
 
+def is_variation(name: str) -> bool:
+    """Whether the name is that of a variation that we know."""
+    return tag_key(name) in _KNOWN
+
+
 def word(tags: dict[str, Tag], name: str) -> str:
     """A tag's value in lower case; empty if the tag is not there."""
     tag = tags.get(tag_key(name)) if tags else None

@@ -28,6 +28,12 @@ _CUBE_VALUE = re.compile(rf"[0-9]{{1,{MAX_DIGITS}}}")
 _OFFERS = ("double", "beaver", "raccoon")
 # The game's result says all that matters of these.
 _RESIGNATION = re.compile(r"resign.*|accept|reject")
+cdef dict SETTINGS = {
+    "CO": points.CUBE_OWNER,
+    "CP": points.CUBE_OWNER,
+    "PL": re.compile("[WBwb]?"),
+    "DI": re.compile("(?:[0-9]{2})?"),
+}
 cdef object NOTHING = Remark()
 
 
@@ -48,7 +54,14 @@ def read_nodes(written, list nodes not None, bint is_match, bint may_be_position
         for name, player in PLAYERS.items():
             if name in given:
                 game.act(node, player, given[name][0])
+                for action in given[name][1:]:
+                    game.leave_out(node, name, action, "a node has only one move")
     game.set_up(None)
+    if game.resignation:
+        node, player, action = game.resignation
+        if not written.outcome or written.outcome.winner is player:
+            why = "the result in RE is not a win for the opponent"
+            game.leave_out(node, points.COLOURS[player], action, why)
     return game.actions, names
 
 
@@ -72,6 +85,7 @@ cdef class _Arrangement:
 @cython.final
 cdef class _GameNodes:
     cdef object written, next_roller
+    cdef tuple resignation  # the node, player and text of an offer, unless play has gone on
     cdef list entries
     cdef dict cube
     cdef _Arrangement pending
@@ -82,6 +96,10 @@ cdef class _GameNodes:
         self.written, self.entries, self.next_roller = written, written.entries, WHITE
         self.cube, self.is_match, self.may_be_position = {}, is_match, may_be_position
 
+    cdef leave_out(self, Node node, name, value, why):
+        what = quote(f"{name}[{value}]")
+        self.written.oddities.append((node.line, f"{what} is left out: {why}"))
+
     cdef _Arrangement arranged(self):
         self.pending = self.pending or _Arrangement()
         return self.pending
@@ -91,6 +109,9 @@ cdef class _GameNodes:
         cdef _Arrangement next_ = self.arranged()
         is_action = "W" in given or "B" in given
         is_board = "AE" in given or "AW" in given or "AB" in given
+        for name, values in SETTINGS.items():
+            if name in given and not values.fullmatch(node.text(name).strip()):
+                self.leave_out(node, name, node.text(name), "it cannot have that value")
         if is_board:
             if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
                 self.set_up(None)
@@ -167,12 +188,14 @@ cdef class _GameNodes:
         if not has_dice(action) and (not action or _RESIGNATION.fullmatch(action)):
             if action:
                 self.written.shows_resignation = action != "reject"
+            if action.startswith("re"):
+                self.resignation = None if action == "reject" else (node, player, action)
             if "C" in node.all_properties():
                 self.arranged().comments.append(Remark(comment_of(node)))
             return
         self.set_up(player)
         self.actions += 1
-        self.may_be_position = False
+        self.may_be_position, self.resignation = False, None
         offers, self.offers = self.offers, 0
         before_roll = remark = NOTHING
         if node.lone_name is None:

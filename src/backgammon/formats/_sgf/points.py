@@ -9,6 +9,7 @@ from backgammon._board.row import BAR, OFF, sides
 from backgammon._rules.player import Player
 from backgammon.formats._replay import board
 
+CUBE_OWNER = re.compile("[wbcn]?", re.IGNORECASE)
 COLOURS = "WB"
 PLAYERS = dict(zip(COLOURS, Player, strict=True))
 

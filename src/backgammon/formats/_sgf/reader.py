@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Iterator
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._rules.notes import Notes
@@ -10,8 +11,8 @@ from backgammon._rules.variant import TOURNAMENT
 from backgammon.formats._kinds import OUTSIDE, left_out
 from backgammon.formats._replay.entries import CubeTurn, Remark, SetUp
 from backgammon.formats._replay.own_tags import RULES, RULINGS, is_readable, take_tags
-from backgammon.formats._replay.remarks import read_date
-from backgammon.formats._replay.tags import ON_OFF, tag_key, word
+from backgammon.formats._replay.remarks import is_only_a_date, read_date
+from backgammon.formats._replay.tags import ON_OFF, switch, tag_key, word
 from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import (
     MAX_DIGITS,
@@ -23,7 +24,7 @@ from backgammon.formats._replay.written import (
 )
 from backgammon.formats._sgf.analysis import with_program
 from backgammon.formats._sgf.nodes import read_nodes
-from backgammon.formats._sgf.points import PLAYERS
+from backgammon.formats._sgf.points import CUBE_OWNER, PLAYERS
 from backgammon.formats._sgf.syntax import Node, main_lines
 
 MAX_SIZE = 32_000_000
@@ -45,6 +46,7 @@ _READ_LATER = {*_LATER_NODES.split(), "GS"}
 # Only a match's first game gives these, and only their first value is read.
 _OF_THE_MATCH = {*FACTS, "DT", "PW", "PB"} - {"GC"}
 _MATCH_KEYS = {*RULES, "money", "holds", "doubled"}
+_RULE_WORDS = {"crawford", "jacoby", "nocube", "hyper", *map(str.lower, VARIATIONS)}
 _MATCH_INFO = ("length", "game", "ws", "bs")
 
 _WITHOUT_CRAWFORD = dataclasses.replace(TOURNAMENT, crawford=False)
@@ -53,6 +55,7 @@ _OTHER_GAMES = {"1": "Go", "2": "Othello", "3": "chess", "4": "Gomoku", "7": "Ch
 _OTHER_GAMES |= {"8": "shogi", "9": "Lines of Action", "11": "Hex", "18": "Amazons"}
 _NUMBER = re.compile(rf"[0-9]{{1,{MAX_DIGITS}}}")
 _RESULT = re.compile(rf"([WB]) *\+ *([0-9]{{0,{MAX_DIGITS}}})(?![0-9])")
+_PLAIN_RESULT = re.compile(r"[WB] *\+ *[0-9]* *(?:R|RESIGN)?")
 # PlayStrategy's older files write a result as in chess, with no points.
 _CHESS_RESULTS = {"1-0": "W+", "0-1": "B+"}
 
@@ -66,6 +69,9 @@ def parse(text: str) -> list[WrittenMatch]:
         if count > MAX_GAMES:
             raise FormatError(f"line {root.line}: a file holds up to {MAX_GAMES:,} games")
         _check_is_backgammon(root)
+        # CP is SGF's copyright notice, and also GNU Backgammon's word for the cube's owner.
+        if not CUBE_OWNER.fullmatch(root.text("CP").strip()):
+            root.properties["Copyright"] = root.properties.pop("CP")
         info = _match_info(root)
         game = WrittenGame(root.line, (info.get("ws", 0), info.get("bs", 0)), root.line)
         number = info.get("game", last_number + 1)
@@ -76,10 +82,11 @@ def parse(text: str) -> list[WrittenMatch]:
         )
         if not matches or starts_again or _differ(matches[-1], root, info):
             matches.append(_begin_match(root, info))
-            first = root
+            first, rules = root, _rule_words(root) & _RULE_WORDS
         elif "ws" not in info:
             game.score = None
         last_number = number
+        game.oddities += [(root.line, why) for why in _contradictions(root, rules)]
         _read_tags(matches[-1], game, root, is_first=root is first)
         later = _read_game(matches[-1], game, nodes, is_ours=is_ours)
         variations = ["side variations"] * has_variations
@@ -127,8 +134,25 @@ def _rules(root: Node) -> list[str]:
     return [*map(str.strip, words)]
 
 
-def _names(root: Node) -> tuple[str, str]:
-    given, (white, black) = root.properties, DEFAULT_NAMES
+def _rule_words(root: Node) -> set[str]:
+    """The words of RU. The Crawford game implies the Crawford rule."""
+    words = root.text("RU").lower().replace("crawfordgame", "crawford").split(":")
+    return set(map(str.strip, words)) - {""}
+
+
+def _contradictions(root: Node, rules: set[str]) -> Iterator[str]:
+    """Where a game's first node disagrees with itself, or with the `rules` of the first game."""
+    info = _pairs(root, "MI")
+    for value in root.properties.get("MI", ()):
+        name, _, text = value.partition(":")
+        if (key := tag_key(name)) in _MATCH_INFO and text.strip() != info[key]:
+            yield f"{quote(value)} in MI is left out: a later value replaces it"
+    if "RU" in root.properties and _rule_words(root) & _RULE_WORDS != rules:
+        yield f"{quote(root.text('RU'))} in RU is not applied: the first game has other rules"
+
+
+def _names(root: Node, usual: tuple[str, str] = DEFAULT_NAMES) -> tuple[str, str]:
+    given, (white, black) = root.properties, usual
     return given["PW"][0] if "PW" in given else white, given["PB"][0] if "PB" in given else black
 
 
@@ -155,7 +179,7 @@ def _begin_match(root: Node, info: dict[str, int]) -> WrittenMatch:
     written.other_tags = [
         (RATINGS.get(name, name), value)
         for name, values in root.properties.items()
-        if name not in READ or (name == "DT" and not date)
+        if name not in READ or (name == "DT" and not is_only_a_date(root.text("DT")))
         for value in values
     ]
     written.notes = Notes(date=date, **facts)  # type: ignore[arg-type]
@@ -164,8 +188,8 @@ def _begin_match(root: Node, info: dict[str, int]) -> WrittenMatch:
 
 def _differ(match: WrittenMatch, root: Node, info: dict[str, int]) -> bool:
     """Whether a game cannot belong to the match before it."""
-    other_length = "MI" in root.properties and info.get("length", 0) != match.length
-    return other_length or ("PW" in root.properties and _names(root) != match.names)
+    other_length = info.get("length", match.length) != match.length
+    return other_length or _names(root, match.names) != match.names
 
 
 def _game_comment(root: Node) -> str:
@@ -182,6 +206,11 @@ def _read_tags(written: WrittenMatch, game: WrittenGame, root: Node, *, is_first
     )
     game.tags |= {key: tag for key, tag in tags.items() if key in RULINGS}
     if is_first:
+        for key in sorted(tags.keys() & written.tags.keys()):
+            meaning = word if key == "variation" else switch
+            if meaning(tags, key) != meaning(written.tags, key):
+                why = f"RU and the tag {key.title()} {quote(tags[key].text)} disagree"
+                written.oddities.append((root.line, f"{why}; the tag stands"))
         written.tags |= tags
         _keep_tags(written)
 
@@ -204,7 +233,13 @@ def _unread(root: Node, first: Node, later: set[str]) -> list[str]:
             names.add(name)
         if len(set(values)) > 1 and (name in _OF_THE_MATCH or name in ("RE", "RU")):
             names.add(name)
-    more = ["a part of the property MI"] if _pairs(root, "MI").keys() - _MATCH_INFO else []
+    result = root.text("RE").strip().upper()
+    has_more = {
+        "MI": _pairs(root, "MI").keys() - _MATCH_INFO,
+        "RU": _rule_words(root) - _RULE_WORDS,
+        "RE": _RESULT.match(result) and not _PLAIN_RESULT.fullmatch(result),
+    }
+    more = [f"a part of the property {name}" for name, rest in has_more.items() if rest]
     return [f"the property {name}" for name in sorted(names)] + more
 
 
