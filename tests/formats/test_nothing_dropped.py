@@ -277,3 +277,89 @@ def test_a_later_sgf_game_is_compared_by_what_it_gives():
     assert edited(sgf, "[length:7]", "").oddities == ()
     text = "PB[ali]".join(SGF.rsplit("PW[north]PB[south]", 1))
     assert len(formats.load_all(io.StringIO(text))) == 2
+
+
+# Each @ is a place for a remark.
+SLOTS = """ 5 point match@
+ Game 1@
+ north (TR) : 0@                   [bot] south : 0@
+  1) 61: 13/7@ 8/7@                44: 13/9(2)@ 8/4 (2)@
+  2)  Doubles => 2@                 Takes@ ; Brave (very).
+  3) 31:@ 8/5 6/5                  65: 13/2@
+      Wins 2 points@
+ Game 2@
+ north (TR) : 2@                   [bot] south : 0@ ; Score: 2 (to nil)
+  1)@                              43: 13/9 13/10
+  2)@ Doubles => 2@                 Drops@
+ north (TR) Wins 1 point@
+ Game 3
+ north (TR) : 3                    [bot] south : 0
+  1)@ 31: 8/5 6/5
+"""
+REMARKS = [
+    " (forced)",
+    "(should drop)",
+    " (south wins 1 next)",
+    " (19:30)",
+    " (31: 8/5(2) is better; he resigns)",
+    " [çok iyi] {good double}",
+    " (a : 1  b : 2)",
+]
+
+
+@pytest.mark.parametrize("gap", [None, "\t\t\t", " "], ids=["spaces", "tabs", "squeezed"])
+@pytest.mark.parametrize("remark", REMARKS)
+def test_a_remark_in_brackets_changes_nothing_but_left_out(remark, gap):
+    text = SLOTS
+    if gap:
+        text = re.sub(" {9,}" if gap != " " else " +", gap, text)
+    if gap == " ":
+        text = text.replace("[bot] ", "[bot]")
+    clean = read(mat, text.replace("@", ""))
+    assert (clean.players[0], clean.players[1][:5]) == ("north (TR)", "[bot]")
+    assert (clean.score, clean.notes.left_out, clean.notes.oddities) == ((3, 0), (), ())
+    assert [note.comment for note in clean.notes.decisions] == [
+        "Brave (very).",
+        "Score: 2 (to nil)",
+    ]
+    for slot in re.finditer("@", text):
+        typed = (text[: slot.start()] + remark + text[slot.end() :]).replace("@", "")
+        match = read(mat, typed)
+        assert len(match.notes.left_out) == 1, typed
+        match.notes = replace(match.notes, left_out=())
+        assert json.dumps(match) == json.dumps(clean), typed
+
+
+@pytest.mark.parametrize("name", ["(bot)", "(a) b", "[TR]ali", "a (1) (b)", "a (", "1 (a)"])
+@pytest.mark.parametrize("other", ["north", "n" * 50])
+def test_brackets_in_a_name_are_no_remark(name, other):
+    for players in (name, other), (other, name):
+        match = bg.Match(5, players=players)
+        match.new_game(first=bg.Player.WHITE).roll(thrown=(3, 1))
+        again = read(mat, mat.dumps(match))
+        assert (again.players, again.notes.left_out, again.notes.oddities) == (players, (), ())
+
+
+def test_words_after_the_left_score_are_no_part_of_the_right_name():
+    match = read(mat, " 5 point match\n" + typed(1, "north : 4 Crawford game", "south : 2"))
+    assert (match.players, len(match.notes.left_out)) == (("north", "south"), 1)
+
+
+def test_a_line_that_is_only_a_remark_is_an_oddity():
+    assert len(edited(mat, "Wins 1 point", "Wins 1 point\n(south wins 2)").oddities) == 1
+
+
+@pytest.mark.parametrize("rule", ["", '; [Variation "Nackgammon"]\n', '; [CubeLimit "8"]\n'])
+def test_new_players_get_the_header_that_a_length_line_would_give_them(rule):
+    first = TYPED.replace("Wins 1 point", "Wins 1 point ; Quick.")
+    header = f'{rule}; [Event "Cup"]\n; [Player 1 Elo "1900"]\n; On the terrace\nRound two\n'
+    second = typed(1, "ali : 0", "veli : 0")
+    split, headed = (
+        formats.load_all(io.StringIO(first + header + line + second), on_problem=lambda _: None)
+        for line in ("\n", " 5 point match\n")
+    )
+    assert [note.comment for note in split[0].notes.decisions] == ["Quick."]
+    assert (split[1].notes.event, split[1].notes.comment) == ("Cup", "On the terrace")
+    for one, other in zip(split, headed, strict=True):
+        assert one.variant == other.variant
+        assert replace(one.notes, oddities=()) == replace(other.notes, oddities=())

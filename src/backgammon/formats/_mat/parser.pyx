@@ -2,9 +2,12 @@
 """The lines of a transcript, sorted into matches and games. Nothing here knows the rules."""
 
 cimport cython
+from cpython.unicode cimport PyUnicode_AsUTF8
+from libc.string cimport strpbrk
 
 from backgammon.formats._mat.game_text cimport GameText
 from backgammon.formats._mat.rows cimport Rows
+from backgammon.formats._replay.turns cimport is_ascii
 
 import dataclasses
 import re
@@ -15,6 +18,7 @@ from backgammon._rules.variant import NACKGAMMON
 from backgammon.formats._encoding import NAME_BYTES
 from backgammon.formats._kinds import HEAD, OUTSIDE, left_out, without_colours
 from backgammon.formats._mat import header
+from backgammon.formats._mat.brackets import score_without_remarks, without_remarks
 from backgammon.formats._mat.places import read_place
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
@@ -29,7 +33,7 @@ cdef Py_ssize_t MAX_LINE = 1_000, MAX_STRAY_LINES = 1_000
 _NO_LENGTH = (
     "this is not a match transcript: no line such as '7 point match' comes before the games"
 )
-_EXTRA_WORDS = "remarks beside a heading, a move or a result"
+_EXTRA_WORDS = "remarks beside a heading, a score, a move or a result"
 _NACKGAMMON = board_of(NACKGAMMON.start)
 _FLAGS = re.ASCII | re.IGNORECASE
 _ODD_SPACES = "\v\f\x85\xa0\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(8192, 8203)))
@@ -93,9 +97,9 @@ cdef class _MatchText:
             end -= 1
         return f"{line[:end]}  {line[end:]}"
 
-    cdef read_names(self, GameText game, tuple given):
-        # The names of a score line, left and right, show whose columns the game has.
-        names, written = tuple(map(header.plain_name, given)), game.written
+    cdef read_names(self, GameText game, tuple names, tuple given):
+        # A score line's names show whose columns the game has. `given` has them with any ratings.
+        written = game.written
         self.names = self.names or names
         if names != self.names:
             game.is_swapped = _in_common(names[::-1], self.names) > _in_common(names, self.names)
@@ -107,7 +111,7 @@ cdef class _MatchText:
             written.oddities.append((written.score_line, why))
         if game.is_swapped:
             written.score, given = written.score[::-1], given[::-1]
-        for name, rating in header.rating_tags(given):
+        for name, rating in header.rating_tags(given) if "," in given[0] + given[1] else ():
             if name not in self.last_ratings:
                 self.ratings.append((name, rating))
             elif rating != self.last_ratings[name]:
@@ -174,6 +178,9 @@ cdef class _Parser:
     cdef Rows rows
     # What has come since the last row. It is the next match's header, if one follows.
     cdef list comments, strays
+    # The latest game but one, with the comments and strays that came after its last row. They wait
+    # for the next score line, which may begin a new match.
+    cdef tuple waiting
     cdef list titles  # the lines outside all games
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
@@ -186,7 +193,7 @@ cdef class _Parser:
         # Most lines are rows, and after a game's score a numbered line can be nothing else.
         if game is not None and len(line) <= MAX_LINE and self.rows.is_numbered(line):
             if game.turns or game.written.score:
-                return self._read_row(game, number, line)
+                return self._read_row(game, number, line, self._plain(line))
         cdef str stripped = line.lstrip()
         cdef bint is_long = len(stripped) > MAX_LINE
         if game and not is_long and self._read_score(game, number, stripped):
@@ -197,23 +204,37 @@ cdef class _Parser:
             raise FormatError(f"line {number} is longer than {MAX_LINE:,} characters")
         elif is_long:
             self.titles.append(stripped)
-        elif heading := _GAME.fullmatch(stripped.partition(";")[0].rstrip()):
-            self._begin_game(number, line)
+        else:
+            self._read_other(game, number, line)
+
+    cdef _read_other(self, GameText game, Py_ssize_t number, str line):
+        # A line that is neither a score nor a comment.
+        cdef str plain = self._plain(line)
+        cdef str words = plain.partition(";")[0].strip()
+        if heading := _GAME.fullmatch(words):
+            self._begin_game(number, plain)
             self.heading = int(heading[1])
             self.match.headed.setdefault(self.heading, []).append(self.game)
-            self.game.has_extra_words = _has_words(heading[2])
-            self._read_end_of(number, stripped)
-        elif length := _LENGTH.fullmatch(stripped.partition(";")[0]):
+            self.game.has_extra_words = plain != line or _has_words(heading[2])
+            self._read_end_of(number, plain)
+        elif length := _LENGTH.fullmatch(words):
             self._begin_match(number, int(length[1] or 0))
-            self.match.has_extra_words |= _has_words(length[2])
-            self._read_end_of(number, stripped)
+            self.match.has_extra_words |= plain != line or _has_words(length[2])
+            self._read_end_of(number, plain)
+        elif game and not words:
+            self._add_stray(number, line.strip())
         elif game:
-            self._read_row(game, number, line)
-        elif self.matches and _FIRST_ROW.match(stripped):
+            self._read_row(game, number, line, plain)
+        elif self.matches and _FIRST_ROW.match(words):
             why = "no heading such as 'Game 1' comes before this game; it is left out"
             self.match.oddities.append((number, why))
         else:
-            self.titles.append(stripped)
+            self.titles.append(line.lstrip())
+
+    cdef str _plain(self, str line):
+        if not _may_have_remark(line):
+            return line
+        return without_remarks(line, self.rows.names if self.game else ())
 
     cdef finish(self):
         if not self.matches:
@@ -228,6 +249,7 @@ cdef class _Parser:
         return matches
 
     cdef _begin_match(self, number, length):
+        self._file_waiting()
         # Of two such lines before the first game, one is a title.
         if self.game or not self.matches:
             self.match = _MatchText(number)
@@ -241,14 +263,16 @@ cdef class _Parser:
         self.game, self.strays = None, []
 
     cdef _split_match(self):
-        # Makes the latest game the first of another match, with the same length and rules.
+        # Makes the latest game the first of another match, with the same length.
         cdef _MatchText old = self.match, new = _MatchText(self.game.written.line)
-        rules = {c.key: c for c in old.header if c.key in RULES and is_readable(c.key, c.text)}
-        new.length, new.header = old.length, list(rules.values())
+        _, comments, strays = self.waiting or (None, [], [])
+        self.titles += [text for _, text in strays]
+        self.waiting, has_rules = None, bool(_rules_in(comments))
+        new.length, new.header = old.length, ([] if has_rules else _rules_in(old.header)) + comments
         new.games.append(old.games.pop())
         new.headed[self.heading] = [old.headed[self.heading].pop()]
-        why = "other players start at 0-0; read as a new match with the same length and rules"
-        new.oddities.append((new.line, why))
+        why = "other players start at 0-0; read as a new match with the same length"
+        new.oddities.append((new.line, why if has_rules else f"{why} and rules"))
         self.match = new
         self.matches.append(new)
 
@@ -262,8 +286,10 @@ cdef class _Parser:
         is_between = self.game is None or bool(self.game.results)
         settings = [comment for comment in self.comments if is_between and comment.is_setting]
         self.comments = [c for c in self.comments if not (is_between and c.is_setting)]
-        self._file_comments()
-        self.game, self.comments = GameText(number), settings
+        self._file_waiting()
+        if self.comments or self.strays:
+            self.waiting = self.game, self.comments, self.strays
+        self.game, self.comments, self.strays = GameText(number), settings, []
         self.rows = Rows(line, self.match.names or (), self.game.written.oddities)
         self.match.games.append(self.game)
 
@@ -280,29 +306,40 @@ cdef class _Parser:
 
     cdef _file_comments(self):
         # Gives what has come since the last row to the present game, or to the header.
-        if not (self.comments or self.strays):
-            return
-        if self.game is None:
-            self.match.header += self.comments
+        self._file_waiting()
+        if self.comments or self.strays:
+            self._file(self.game, self.comments, self.strays)
+            self.comments, self.strays = [], []
+
+    cdef _file_waiting(self):
+        if self.waiting is not None:
+            game, comments, strays = self.waiting
+            self.waiting = None
+            self._file(game, comments, strays)
+
+    cdef _file(self, GameText game, list comments, list strays):
+        if game is None:
+            self.match.header += comments
         else:
-            for comment in self.comments:
+            for comment in comments:
                 # A comment that names its move means the same wherever it stands.
                 if comment.key == "comment" and read_place(comment.text):
                     self.match.header.append(comment)
                 else:
-                    self.game.add_comment(comment)
-            for line, text in self.strays:
+                    game.add_comment(comment)
+            for line, text in strays:
                 message = f"{quote(text)} is no part of a transcript, and is left out"
-                self.game.written.oddities.append((line, message))
-            self.stray_count += len(self.strays)
-        self.comments, self.strays = [], []
+                game.written.oddities.append((line, message))
+            self.stray_count += len(strays)
 
     cdef bint _read_score(self, GameText game, number, str line) except -1:
         # Takes the line as the score if the game still lacks one and it looks like one.
         written, match = game.written, self.match
         if game.turns or written.score or line[0] == ";":
             return False
-        comment = ""
+        comment, typed = "", line
+        line = score_without_remarks(line)
+        cdef bint has_remark = line != typed
         # A name may hold a semicolon, so a comment begins only after both scores.
         if (end := line.find(";", line.find(":", line.find(":") + 1) + 1)) > 0:
             line, comment = line[:end].rstrip(), line[end:]
@@ -315,23 +352,29 @@ cdef class _Parser:
         if len(marks) > 1:
             left = max(marks, key=lambda mark: len(mark[0].expandtabs()))
         written.score, written.score_line = (int(left[1]), int(right[1])), number
+        game.has_extra_words |= has_remark
         self.rows.has_spacing = "  " in left[0] or "\t" in left[0]
         given = line[: left.start()], line[left.end() : right.start()]
         names = self.rows.names = tuple(map(header.plain_name, given))
         if match.names and written.score == (0, 0):
             if not (_in_common(names, match.names) or _in_common(names[::-1], match.names)):
                 self._split_match()
-        self.match.read_names(game, given)
+        self.match.read_names(game, names, given)
         self._read_end_of(number, comment)
         return True
 
-    cdef _read_row(self, GameText game, Py_ssize_t number, str line):
-        if (cells := self.rows.read(number, line, len(game.results) > 0)) is None:
+    cdef _read_row(self, GameText game, Py_ssize_t number, str line, str plain):
+        # `plain` is the line without its remarks.
+        if (cells := self.rows.read(number, plain, len(game.results) > 0)) is None:
             return self._add_stray(number, line.strip())
         self._file_comments()
         game.add_cells(cells)
+        game.has_extra_words |= plain is not line and plain != line
         if self.rows.comment:
             self._read_comment(number, self.rows.comment)
+            # Free text is about this row. A tag may begin the header of a file that was joined on.
+            if not any([comment.key or comment.is_setting for comment in self.comments]):
+                self._file_comments()
 
     cdef _add_stray(self, number, text):
         if len(self.strays) + self.stray_count >= MAX_STRAY_LINES:
@@ -345,6 +388,22 @@ cdef class _Parser:
 cdef int _in_common(tuple names, tuple others) except -1:
     # In how many columns the names are the same, apart from case and spacing.
     return sum([a.casefold().split() == b.casefold().split() for a, b in zip(names, others)])
+
+
+cdef list _rules_in(list comments):
+    # The last readable tag for each rule.
+    rules = {c.key: c for c in comments if c.key in RULES and is_readable(c.key, c.text)}
+    return list(rules.values())
+
+
+cdef bint _may_have_remark(str line) except -1:
+    # Nearly every bracket is a count, as in "13/7(2)".
+    if not is_ascii(line):
+        return "(" in line or "[" in line or "{" in line
+    cdef const char* bracket = strpbrk(PyUnicode_AsUTF8(line), b"([{")
+    while bracket and bracket[0] == c'(' and c'0' <= bracket[1] <= c'9' and bracket[2] == c')':
+        bracket = strpbrk(bracket + 3, b"([{")
+    return bracket != NULL
 
 
 cdef bint _has_words(str text) except -1:
