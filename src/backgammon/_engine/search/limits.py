@@ -50,7 +50,7 @@ class CloseCalls:
     """The same for the cube. They are longer: a bias cancels between plays, but not here."""
     plies: tuple[int, ...] = (1, 0)
     """As `Trial.plies`."""
-    least_gain: float = 3.3e-6
+    least_gain: float = 4e-6
     """Another block is played while its expected gain in equity, per turn, is above this."""
     weight: float = 0.75
     """The rollout's weight in the final equity. The search has the rest, as its errors differ."""
