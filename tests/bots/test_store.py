@@ -2,6 +2,7 @@ import collections
 import concurrent.futures as futures
 import contextlib
 import dataclasses
+import enum
 import fractions
 import functools
 import hashlib
@@ -364,8 +365,10 @@ def archive(number):
         lambda number: (ring := [number]).extend([ring] * 50) or ring,
         fractions.Fraction,
         archive,
+        lambda number: enum.Enum("Style", {"CAREFUL": number}).CAREFUL,
+        lambda number: functools.partialmethod(max, number),
     ],
-    ids=["array", "list", "mapping", "ring", "fraction", "archive"],
+    ids=["array", "list", "mapping", "ring", "fraction", "archive", "enum", "partialmethod"],
 )
 def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     def duel(number):
@@ -374,6 +377,18 @@ def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     assert [duel(1).stored, duel(1).stored] == [0, 2]
     with refused("self.held"):
         duel(2)
+
+
+@pytest.mark.parametrize(
+    "wrap", [np.vectorize, functools.singledispatch, functools.singledispatchmethod]
+)
+def test_a_store_compares_a_function_inside_a_wrapper(tmp_path, wrap):
+    def duel(function):
+        return bots.duel(Holder(wrap(function)), Racer(), games=2, variant=SHORT, store=tmp_path)
+
+    assert [duel(lambda x: x + 1).stored, duel(lambda x: x + 1).stored] == [0, 2]
+    with refused("the code of"):
+        duel(lambda x: x + 2)
 
 
 CHANCE = random.Random()

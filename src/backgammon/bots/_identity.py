@@ -136,7 +136,9 @@ def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) ->
         return _digest_of_weights(value._content)  # noqa: SLF001
     if isinstance(value, PurePath):
         return value.as_posix()
-    return str(value) if isinstance(value, (*PLAIN, Number, enum.Enum)) else ""
+    if isinstance(value, enum.Enum):
+        return f"{value.name} {_text(seen, value.value, depth + 1)}"
+    return str(value) if isinstance(value, (*PLAIN, Number)) else ""
 
 
 def _answers(settings: Settings, bot: Bot) -> Answers:

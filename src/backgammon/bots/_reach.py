@@ -22,6 +22,12 @@ from backgammon.bots._sources import Import, modules_of, sources
 PLAIN = int, float, complex, str, bytes, np.generic, type(None)
 _CONTAINERS = dict, list, tuple, set, frozenset, collections.deque, bytearray, np.ndarray
 _WRAPPERS = MethodType, BuiltinMethodType, functools.partial, property, staticmethod, classmethod
+_HOLDERS = (
+    functools.cached_property,
+    functools.partialmethod,
+    functools.singledispatchmethod,
+    np.vectorize,
+)
 _RECORDS = Bot, Analyst, SimpleNamespace, argparse.Namespace
 # What Python and the library read for a bot. The first four lead to its evaluator or its policy.
 _ALWAYS_READ = {"_analyst", "evaluator", "_evaluator", "_policy"}
@@ -164,8 +170,11 @@ def _items(part: Any, limit: int) -> list[tuple[object, object]]:
         return [("length", len(part)), *enumerate([*itertools.islice(part, limit)])]
     if isinstance(part, _WRAPPERS):
         return [*enumerate(gc.get_referents(part))]
-    if isinstance(part, functools.cached_property):
-        return [("function", part.func)]
+    if isinstance(part, _HOLDERS):
+        names = "func", "args", "keywords", "pyfunc", "dispatcher"
+        return [(name, getattr(part, name)) for name in names if hasattr(part, name)]
+    if isinstance(part, FunctionType) and hasattr(part, "registry"):  # From `singledispatch`.
+        return [*enumerate(part.registry.values())]
     if callable(part) and "__wrapped__" in getattr(part, "__dict__", ()):
         return [("wrapped", part.__wrapped__)]
     if isinstance(part, FunctionType):
