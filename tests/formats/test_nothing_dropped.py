@@ -363,3 +363,10 @@ def test_new_players_get_the_header_that_a_length_line_would_give_them(rule):
     for one, other in zip(split, headed, strict=True):
         assert one.variant == other.variant
         assert replace(one.notes, oddities=()) == replace(other.notes, oddities=())
+
+
+def test_brackets_that_touch_the_left_score_begin_the_right_name():
+    # GNU Backgammon leaves no space after a long name and its score.
+    names = "a" * 30, "[GM] south"
+    text = f"3 point match\n Game 1\n {names[0]} : 0{names[1]} : 0\n  1) 31: 8/5 6/5\n"
+    assert mat.loads(text).players == names

@@ -12,7 +12,7 @@ _IN_A_LINE = re.compile(rf"{_STAYS}|({_REMARK})(\s*)", re.IGNORECASE)
 _AFTER_A_SCORE = re.compile(
     rf"""(:\s*+\d++) (?= \s*+[;(\[{{] | \ \S )  # for speed: most scores have nothing after them
     (?: (?:\s*+{_REMARK})+ (?= \s*+(?:;|$) | (?:\s\s|\t)\s*+[^:] )  # ends its column
-      | (?:\ ?{_REMARK})+ (?= \ [^\s:] )  # as near to the score as to the next name
+      | (?=\ ) (?:\ ?{_REMARK})+ (?= \ [^\s:] )  # as near to the score as to the next name
       | (?:\ [^\s:;]++)++ (?= (?:\s\s|\t)\s*+[^:;] )  # words before the gap between the columns
     )?
     (\s*+;.*)?""",
