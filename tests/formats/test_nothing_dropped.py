@@ -323,6 +323,8 @@ def test_a_remark_in_brackets_changes_nothing_but_left_out(remark, gap):
         "Score: 2 (to nil)",
     ]
     for slot in re.finditer("@", text):
+        if gap == " " and remark[0] == "(" and text.startswith(" [bot]", slot.end()):
+            continue  # These begin the right name, as in the test of brackets that touch a score.
         typed = (text[: slot.start()] + remark + text[slot.end() :]).replace("@", "")
         match = read(mat, typed)
         assert len(match.notes.left_out) == 1, typed
