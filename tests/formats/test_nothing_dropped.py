@@ -324,7 +324,7 @@ def test_a_remark_in_brackets_changes_nothing_but_left_out(remark, gap):
     ]
     for slot in re.finditer("@", text):
         if gap == " " and remark[0] == "(" and text.startswith(" [bot]", slot.end()):
-            continue  # These begin the right name, as in the test of brackets that touch a score.
+            continue  # These begin the right name, as GNU Backgammon writes it so.
         typed = (text[: slot.start()] + remark + text[slot.end() :]).replace("@", "")
         match = read(mat, typed)
         assert len(match.notes.left_out) == 1, typed
@@ -367,8 +367,9 @@ def test_new_players_get_the_header_that_a_length_line_would_give_them(rule):
         assert replace(one.notes, oddities=()) == replace(other.notes, oddities=())
 
 
-def test_brackets_that_touch_the_left_score_begin_the_right_name():
-    # GNU Backgammon leaves no space after a long name and its score.
-    names = "a" * 30, "[GM] south"
-    text = f"3 point match\n Game 1\n {names[0]} : 0{names[1]} : 0\n  1) 31: 8/5 6/5\n"
+@pytest.mark.parametrize("length", range(24, 30))
+def test_brackets_begin_the_right_name_however_little_gnu_backgammon_pads_the_left(length):
+    names = "a" * length, "[GM] south"
+    left = f"{names[0]} : 0"
+    text = f"3 point match\n Game 1\n {left:31}{names[1]} : 0\n  1) 31: 8/5 6/5\n"
     assert mat.loads(text).players == names

@@ -256,3 +256,26 @@ def test_sgf_keeps_the_analysis_of_the_answer_to_a_beaver_or_a_raccoon(answers, 
     for ours, again in zip(review.decisions[1:], stored.decisions[1:], strict=True):
         assert (again.best, again.cube.equities.keys()) == (ours.best, ours.cube.equities.keys())
         assert again.loss == pytest.approx(ours.loss, abs=1e-4)
+
+
+def reviewed_twice(game):
+    review = coach.Coach(0).review(game)
+    return review, coach.stored_review(formats.sgf.loads(review.to_sgf(game)))
+
+
+def test_a_stored_review_asks_for_no_beaver_past_the_cubes_limit():
+    game = bg.Game(variant=bg.Variant(beavers=True, cube_limit=2), first=bg.Player.WHITE)
+    game.roll(thrown=(3, 1))
+    game.play("8/5 6/5")
+    game.double()
+    game.take()
+    for review in reviewed_twice(game):
+        assert review.decisions[-1].best is coach.CubeAction.TAKE
+
+
+def test_a_play_stays_rated_in_its_file_if_only_the_worst_plays_differ():
+    game = bg.Game.from_state(
+        formats.parse_id("XGID=-FCE---A--------------aa--:0:0:1:11:2:2:0:7:0")
+    )
+    game.play("7/6 3/2(2) 1/off")
+    assert [review.decisions[0].is_rated for review in reviewed_twice(game)] == [True, True]

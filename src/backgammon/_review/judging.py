@@ -228,8 +228,12 @@ def _analyse(analyst: Analyst, state: GameState, made: Choice) -> Analysis:
 def _play(analyst: Analyst, state: GameState, made: Play) -> Analysis:
     candidates = tuple(analyst.rank(state, also=made, most=CANDIDATES))
     is_rated = rating.play_counts([each.equity for each in candidates])
+    worst: list[RankedPlay] = []
     if not is_rated and len(state.legal_plays()) > len(candidates):
-        is_rated = rating.play_counts([each.equity for each in analyst.rank(state)])
+        # If only a play further down differs, it is kept, so that a stored review rates this too.
+        last = min(analyst.rank(state), key=lambda each: each.equity)
+        is_rated = rating.play_counts([candidates[0].equity, last.equity])
+        worst = [last] if is_rated and all(each.play != last.play for each in candidates) else []
     played = next(each for each in candidates if each.play == made)
     least = candidates[0].equity - _NO_LOSS
     rest: list[RankedPlay] = []
@@ -241,7 +245,7 @@ def _play(analyst: Analyst, state: GameState, made: Play) -> Analysis:
         played.level,
         counts=len(candidates) > 1,
         is_rated=is_rated,
-        candidates=candidates,
+        candidates=(*candidates, *worst),
         also_best=tuple(each.play for each in rest if each.equity >= least),
     )
 

@@ -59,6 +59,8 @@ def _play(candidates: Sequence[RankedPlay], state: GameState, made: Play) -> Ana
     # it was forced.
     is_rated = rating.play_counts([c.equity for c in candidates]) if candidates[1:] else has_choice
     shown = [each for i, each in enumerate(candidates) if i < CANDIDATES or each is played]
+    if is_rated and candidates[1:] and not rating.play_counts([each.equity for each in shown]):
+        shown.append(min(candidates, key=lambda each: each.equity))
     best = candidates[0].equity
     return Analysis(
         dict(equities.items()),

@@ -18,6 +18,9 @@ _AFTER_A_SCORE = re.compile(
     (\s*+;.*)?""",
     re.VERBOSE,
 )
+# Where GNU Backgammon begins the right name, even if that leaves one space after the left score.
+_RIGHT_COLUMN = 31  # From the start of the left name.
+_NAME_IN_BRACKETS = re.compile(rf"{_REMARK} [^\s:]")
 
 
 def without_remarks(line: str, names: tuple[str, ...]) -> str:
@@ -39,4 +42,12 @@ def without_remarks(line: str, names: tuple[str, ...]) -> str:
 
 def score_without_remarks(line: str) -> str:
     """A score line. Only what follows a score can be a remark, since names have brackets too."""
-    return _AFTER_A_SCORE.sub(lambda found: found[1] + (found[2] or ""), line)
+
+    def kept(found: re.Match[str]) -> str:
+        before, after = line[: found.end(1) + 1], line[found.end(1) + 1 :]
+        is_name = _RIGHT_COLUMN in (len(before), len(before.encode(errors="replace")))
+        if is_name and _NAME_IN_BRACKETS.match(after) and ":" not in before[: found.start()]:
+            return found[0]
+        return found[1] + (found[2] or "")
+
+    return _AFTER_A_SCORE.sub(kept, line)

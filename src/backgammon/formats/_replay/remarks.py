@@ -124,7 +124,8 @@ def _cube(remark: Remark, state: GameState) -> CubeAdvice | None:
             return None
         no_double, double_take = (stakes.normalised(2 * p - 1) for p in (no_double, double_take))
     figures = no_double, double_take, cube.probabilities, cube.level, cube.games
-    return CubeAdvice(*figures, can_beaver=state.variant.beavers, cube_is_dead=state.cube_is_dead)
+    can_beaver = state.variant.beavers and Stakes.of(state).can_beaver
+    return CubeAdvice(*figures, can_beaver=can_beaver, cube_is_dead=state.cube_is_dead)
 
 
 def _candidates(written: Sequence[WrittenCandidate], state: GameState) -> Iterator[RankedPlay]:
