@@ -133,7 +133,8 @@ class Decision:
     counts: bool
     """Whether it counts towards the error rate. Forced plays and obvious no-doubles do not."""
     candidates: tuple[RankedPlay, ...] = field(repr=False)
-    """For a play, the best few, best first, and always the one made. If those are all equal, X empty."""
+    """For a play, the best few, best first, and always the one made. If those all tie, the
+    worst is there too, unless it also ties. Empty for any other decision."""
     also_best: tuple[Play, ...] = field(default=(), repr=False)
     """If the play loses equity: the plays that tie with the best but are not in `candidates`."""
     cube: CubeAdvice | None = field(repr=False)
