@@ -169,13 +169,15 @@ cdef class Exact(Wrapper):
             return
         # The pips that the loser needs to leave the winner's home, and to take a checker off.
         cdef float to_leave = 0, to_save = 0
-        cdef int lowest = 6
+        cdef int lowest = 6, moves = 1
         for point in range(1, BAR):
             count = max(-row[BAR - point] if is_winning else row[point], 0)
             lowest = min(lowest, point) if count else lowest
             to_leave += count * (point - 18 + WASTED) if point > 18 else 0
             to_save += count * (point - 6 + WASTED) if point > 6 else 0
-        to_save += max(lowest, 3)
+            moves += count if point > 6 else 0
+        # However near it is, each checker uses up a die, which has 3.5 pips on average.
+        to_save = max(to_save + max(lowest, 3), <float>3.5 * moves)
         cdef int home = home_number(row, is_winning), rolls
         cdef float* gammons = chances + (1 if is_winning else 3)
         cdef float chance
