@@ -180,7 +180,7 @@ class Store:
         label = _identity.label(bot)
         old_label, known = self._read("bots").get(name, label), self._read("behaviour").get(name)
         change = f"is {old_label[:200]}, not {label[:200]}" * (old_label != label)
-        if not known and old_label in _identity.labels_of_format_1(bot):
+        if change and not known and old_label in _identity.labels_of_format_1(bot):
             change = ""
         if known and not (found := self._change(known, seen)):
             return

@@ -97,7 +97,7 @@ def holds_games(file: File) -> bool:
             with file.open("rb") as opened:
                 head = opened.read(HEAD)
     except (OSError, FormatError):
-        return True  # So that it is reported, and neither passed over nor replaced.
+        return True  # So that it is reported, and not passed over.
     return identify(head).kind in (*READABLE, *UNREADABLE)
 
 

@@ -60,9 +60,9 @@ class Decider:
             if self.error:
                 streams = [_stream(states[index], seeds[index]) for index in indexes]
                 kept, sizes = engine.shortlists(_joined(group), plays[stakes], counts, _PLAYS_SEEN)
-                picks = kept[self._pick(search, plays[stakes][kept], sizes, streams)].tolist()
+                picks = kept[search.pick(plays[stakes][kept], sizes, self.error, streams)].tolist()
             else:
-                picks = self._pick(search, plays[stakes], counts, [])
+                picks = search.pick(plays[stakes], counts, 0, [])
             for index, pick, first in zip(
                 indexes, picks, accumulate(counts, initial=0), strict=False
             ):
@@ -103,10 +103,6 @@ class Decider:
         engine, pruning = engine_for(self.analyst.evaluator), self.analyst.limits.pruning
         search = Search.of(engine, Stakes.of(state), state, pruning, with_bad_plays=False)
         return search.best_of(rows, good)
-
-    def _pick(self, search: Search, rows: Rows, counts: list[int], streams: list[int]) -> list[int]:
-        found = search.tree.plays(rows, 0, 0)
-        return choosing.choose(rows, found, search.table.payoffs[0], counts, self.error, streams)
 
     def _is_quick(self, state: GameState) -> bool:
         """Whether one evaluation of each position decides."""

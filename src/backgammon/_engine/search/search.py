@@ -118,11 +118,14 @@ class Search(NamedTuple):
         exact = None if state is None else table.bearoffs(state, with_bad_plays)
         return Search(Tree(engine, table.packed, exact, pruning), table, {})
 
+    def pick(self, rows: Rows, counts: list[int], error: float, streams: list[int]) -> list[int]:
+        """What `choosing.choose` picks at 0 plies, among the plays of each of several rolls."""
+        found = self.tree.plays(rows, 0, 0)
+        return choosing.choose(rows, found, self.table.payoffs[0], counts, error, streams)
+
     def best_of(self, plays: Rows, indexes: list[int]) -> int:
         """Which of the plays with these indexes is best at 0 plies."""
-        rows, payoffs = plays[indexes], self.table.payoffs[0]
-        found = self.tree.plays(rows, 0, 0)
-        return indexes[choosing.choose(rows, found, payoffs, [len(rows)], 0, [])[0]]
+        return indexes[self.pick(plays[indexes], [len(indexes)], 0, [])[0]]
 
     def cube(self, rows: Rows, plies: int) -> list[tuple[list[float], list[float]]]:
         """For each row, the value and five probabilities of no double, and of a take."""
