@@ -1,3 +1,6 @@
+import contextlib
+import itertools
+import sys
 import tracemalloc
 
 import pytest
@@ -119,3 +122,27 @@ def test_what_cannot_be_saved_is_refused(tmp_path):
         duel(games=2).save(tmp_path / "a.mat")
     with pytest.raises(bg.BackgammonError, match=r"\.mat or \.sgf"):
         duel(games=10**6, save=tmp_path / "a.txt")
+
+
+def test_ctrl_c_at_any_line_of_saving_spoils_no_later_game(tmp_path, monkeypatch):
+    result = duel(games=6, record=True)
+    monkeypatch.setattr(_saving.mat, "MAX_GAMES", 3)
+
+    def interrupt(frame, event, _):
+        if event == "line" and next(lines) == line:
+            raise KeyboardInterrupt
+        return interrupt if frame.f_code is _saving.Saver.add.__code__ else None
+
+    for line in itertools.count():  # noqa: B007
+        saver, lines, kept = _saving.Saver(tmp_path / "a.mat"), itertools.count(), []
+        for game, points in zip(result.records, result.points, strict=True):
+            with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+                stack.callback(sys.settrace, sys.gettrace())
+                sys.settrace(interrupt)
+                saver.add(game)
+                kept.append(points)
+        if len(kept) == result.games:
+            break
+        saver.add(result.records[0])
+        assert points_in(*saver.files) == (*kept, result.points[0])
+    assert line > 30

@@ -203,8 +203,10 @@ def test_a_duel_that_is_stopped_prints_its_figures_and_keeps_its_games(
     assert (process.returncode, b"undecided" in out, b"Traceback" in err) == (status, True, False)
     if left_out := re.search(rb"leave out ([\d,]+) of the games", out + err):
         games += int(left_out[1].replace(b",", b""))
+    # While one worker starts, the other can play more games than one file holds.
+    saved = [formats.load(path, on_problem=pytest.fail) for path in Path().glob("a*.mat")]
     # The signal may come between a game's saving and its counting.
-    assert len(formats.load("a.mat", on_problem=pytest.fail).games) - games in (0, 1)
+    assert sum(len(session.games) for session in saved) - games in (0, 1)
     assert "4 of the games" in run(*words, "--games", 4).out
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from backgammon import events
 from backgammon._base.errors import BackgammonError, FormatError
@@ -17,6 +18,16 @@ from backgammon.formats import mat, sgf
 _FIRST_GAME = "\n Game 1\n"
 
 
+class _Written(NamedTuple):
+    """The files so far, and what the last of them holds."""
+
+    files: tuple[str, ...] = ()
+    size: int = 0
+    games: int = 0
+    session: tuple[Match, int] | None = None
+    """The file's last money session: its latest game, and how many it has."""
+
+
 class Saver:
     """Writes to one file, and when that is full to ``duel.part2.mat`` and so on.
 
@@ -27,10 +38,11 @@ class Saver:
         self._path, self._is_sgf = Path(path), Path(path).suffix.lower() == ".sgf"
         if not (self._is_sgf or self._path.suffix.lower() == ".mat"):
             raise BackgammonError(f"a duel is saved as a .mat or .sgf file, not as {self._path}")
-        self.files: list[str] = []
-        self._bytes = self._games = 0
-        # The file's last money session: its latest game, and how many it has.
-        self._session: tuple[Match, int] | None = None
+        self._written = _Written()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self._written.files
 
     def check(self, starts: Iterable[GameState]) -> None:
         """Refuses starts whose games the format could not hold."""
@@ -42,42 +54,46 @@ class Saver:
             )
 
     def add(self, record: Game | Match) -> None:
-        games = len(record.games) if isinstance(record, Match) else 1
-        content, session = self._text(record)
-        is_full = self._bytes + len(content) > mat.MAX_SIZE or self._games + games > mat.MAX_GAMES
+        """If Ctrl-C interrupts this, the next record is written over what it left."""
+        games, before = len(record.games) if isinstance(record, Match) else 1, self._written
+        content, session = self._text(record, before)
+        is_full = before.size + len(content) > mat.MAX_SIZE or before.games + games > mat.MAX_GAMES
         # In SGF, a game that begins with a score would count as part of the match before it.
         is_apart = self._is_sgf and isinstance(record, Game) and any(record.state.score)
-        if not self.files:
+        if not before.files:
+            before = _Written((os.fspath(self._path),))
             write_atomically(self._path, content)
-            self.files.append(os.fspath(self._path))
             for part in parts_of(self._path):
                 part.unlink()
         elif is_full or is_apart:
-            self._bytes, self._games, self._session = 0, 0, None
-            content, session = self._text(record)
-            path = self._path.with_stem(f"{self._path.stem}.part{len(self.files) + 1}")
+            path = self._path.with_stem(f"{self._path.stem}.part{len(before.files) + 1}")
+            before = _Written((*before.files, os.fspath(path)))
+            content, session = self._text(record, before)
             path.write_bytes(content)
-            self.files.append(os.fspath(path))
         else:
-            with open(self.files[-1], "ab") as file:
+            with open(before.files[-1], "r+b") as file:
+                file.seek(before.size)
                 file.write(content)
-        self._bytes, self._games = self._bytes + len(content), self._games + games
-        self._session = session
+                file.truncate()
+        size = before.size + len(content)
+        self._written = _Written(before.files, size, before.games + games, session)
 
-    def _text(self, record: Game | Match) -> tuple[bytes, tuple[Match, int] | None]:
+    def _text(
+        self, record: Game | Match, before: _Written
+    ) -> tuple[bytes, tuple[Match, int] | None]:
         """What to add to the file, and the session after that."""
-        session, gap = None, "\n" * bool(self._bytes)
+        session, gap = None, "\n" * bool(before.size)
         if self._is_sgf:
             text = sgf.dumps(record)
         elif isinstance(record, Match) or record_of(record).start != opening_state(
             record.variant, None
         ):
             text = gap + mat.dumps(record)
-        elif self._session is None:
+        elif before.session is None:
             session = _after(Match(players=record.players), record), 1
             text = gap + mat.dumps(session[0])
         else:
-            session = _after(self._session[0], record), self._session[1] + 1
+            session = _after(before.session[0], record), before.session[1] + 1
             text = f"\n Game {session[1]}\n{mat.dumps(session[0]).partition(_FIRST_GAME)[2]}"
         return text.encode(), session
 

@@ -300,6 +300,6 @@ class DuelTally:
             verdict=evidence.verdict if evidence else None,
             forfeits=tuple(self._forfeits),
             stored=self._stored,
-            files=tuple(self._saver.files) if self._saver else (),
+            files=self._saver.files if self._saver else (),
             _conclusion=evidence.conclusion(self._names[0]) if evidence else "",
         )
