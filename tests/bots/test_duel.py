@@ -85,7 +85,7 @@ def test_no_bot_gets_the_same_rolls_in_both_matches_of_a_pair(variant):
 @pytest.mark.parametrize("name", ["backgammon", "tavla", "tournament", "nackgammon", "hypergammon"])
 def test_a_bot_without_chance_draws_exactly_with_itself(name, match_length):
     variant = bg.Variant.from_name(name)
-    result = bots.duel(Racer(), Racer(), games=6, variant=variant, match_length=match_length)
+    result = bots.duel(Racer(), Racer(), games=20, variant=variant, match_length=match_length)
     assert (result.points_per_game, result.margin, result.win_rate) == (0, 0, 0.5)
     assert result.match_win_rate == (0.5 if match_length else None)
 
@@ -278,3 +278,8 @@ def test_a_start_from_which_nobody_can_move_is_refused():
     start = bg.Position.from_points(closed, closed)
     with pytest.raises(bg.InvalidPositionError, match="never end"):
         bots.duel(Racer(), Racer(), variant=dataclasses.replace(bg.TAVLA, start=start))
+
+
+def test_a_few_pairs_that_end_alike_do_not_look_certain():
+    players = bots.PubevalBot(), bots.PubevalBot()
+    assert [bots.duel(*players, games=games).margin for games in (18, 20)] == [math.inf, 0]

@@ -83,7 +83,7 @@ def test_a_single_pair_shows_no_infinite_margin():
 def test_the_page_fits_a_phone_and_shows_each_margin_beside_its_dot(chromium):
     named = {f"checkpoints/{number}0000.npz": bots.RandomBot() for number in range(7)}
     page = chromium.new_page(viewport={"width": 390, "height": 800})
-    page.set_content(bots.league(named, games=4, variant=SPRINT).to_html())
+    page.set_content(bots.league(named, games=20, variant=SPRINT).to_html())
     assert max(page.locator("main *").evaluate_all(f"all => all.map(e => e.{BOX}.right)")) <= 390
     marks = page.locator("td.plot").first.locator("line:not(.zero), circle")
     *_, left, right, dot = marks.evaluate_all(f"all => all.map(e => e.{BOX}.height)")

@@ -112,7 +112,7 @@ class LeagueResult:
         return Table(("", "rating", "+/-", *(f"v {place}" for place in places.values())), rows)
 
     def _figure(self, lead: float, sign: str = "+") -> str:
-        if lead == np.inf:  # The margin of a single pair.
+        if lead == np.inf:  # The margin of too few games.
             return "?"
         return f"{lead:{sign}z.1%}" if self.match_length else f"{lead:{sign}z.3f}"
 
@@ -199,7 +199,7 @@ def _rated(tallies: Sequence[DuelTally], settings: Settings) -> LeagueResult:
     names = sorted({name for pair in duels for name in pair})
     leads, margins = np.array([_lead(duel) for duel in duels.values()]).T
     weights = np.linalg.pinv([[(name == a) - (name == b) for name in names] for a, b in duels])
-    # An infinite margin, of a single pair, counts only where it has weight.
+    # An infinite margin, of too few games, counts only where it has weight.
     errors = weights * np.where(np.abs(weights) > 1e-9, margins, 0)
     ratings = dict(zip(names, (weights @ leads).tolist(), strict=True))
     spreads = dict(zip(names, np.linalg.norm(errors, axis=1).tolist(), strict=True))

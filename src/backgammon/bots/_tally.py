@@ -23,6 +23,8 @@ from backgammon.bots._arena import Arena, Contest
 from backgammon.bots._saving import Saver
 from backgammon.bots._sprt import SPRT, Evidence
 
+_FEW_PAIRS = 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class Forfeit:
@@ -190,6 +192,12 @@ def forfeit_lines(forfeits: Sequence[Forfeit]) -> list[str]:
     return lines
 
 
+def _estimate(totals: NDArray[Any], counts: NDArray[Any]) -> tuple[float, float]:
+    """The mean and its margin. A few pairs may all end alike by chance, which gives no margin."""
+    mean, margin = mean_and_margin(totals, counts)
+    return mean, math.inf if len(totals) < _FEW_PAIRS and margin < 1e-9 else margin
+
+
 class DuelTally:
     """Adds up an arena's contests in the order of their numbers, in whatever order they end.
 
@@ -270,11 +278,11 @@ class DuelTally:
 
         games, totals = by_pair(self._games), by_pair(self._totals)
         points, wins = self._points[: games.sum()], np.array(self._wins[: games.sum()])
-        points_per_game, margin = mean_and_margin(totals, games)
+        points_per_game, margin = _estimate(totals, games)
         match_win_rate = match_margin = None
         scores = by_pair(self._won) if self._of_matches else totals
         if self._of_matches and settings.luck is not None:
-            match_win_rate, match_margin = mean_and_margin(scores, by_pair([1] * count))
+            match_win_rate, match_margin = _estimate(scores, by_pair([1] * count))
             match_margin = min(match_margin, 1.0)
         elif self._of_matches:
             match_win_rate, match_margin = share_and_margin(scores.tolist(), by_pair([1] * count))
