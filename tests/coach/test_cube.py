@@ -9,7 +9,7 @@ import pytest
 import backgammon as bg
 from backgammon import bots, coach
 from backgammon._analysis import match_equity
-from backgammon._analysis.match_equity import with_cube
+from backgammon._analysis.match_equity import with_cube, without_crawford
 from backgammon._analysis.stakes import Stakes
 from backgammon._engine.evaluation import Engine
 from backgammon._engine.search.limits import UNPRUNED
@@ -142,6 +142,30 @@ def test_the_game_after_the_crawford_game_has_the_cube_back():
     assert match_chances(score=(3, 3), match_length=5, variant=no_crawford)[0] == pytest.approx(
         0.51197
     )
+
+
+@pytest.mark.parametrize("rules", [bg.BACKGAMMON, bg.Variant(crawford=False)], ids=repr)
+def test_the_table_agrees_with_the_search_of_a_new_game_at_each_score(rules):
+    for score in itertools.combinations(range(2, 9), 2):
+        states = [
+            bg.GameState(START, turn, score=score, match_length=10, variant=rules)
+            for turn in bg.Player
+        ]
+        white, black = (Stakes.of(s).match_chance(coach.Coach(1).value(s).equity) for s in states)
+        before = dataclasses.replace(states[1], score=(score[0], score[1] - 1))
+        assert (black + 1 - white) / 2 == pytest.approx(
+            Stakes.of(before).match_chance(1), abs=0.012
+        )
+
+
+def test_without_the_crawford_rule_a_take_needs_the_usual_chances():
+    rules = bg.Variant(crawford=False)
+    for behind in 1, 3, 5:
+        state = bg.GameState(START, match_length=9, score=(6, 6 - behind), variant=rules)
+        assert 0.13 < coach.take_point(state) < 0.2
+    table = np.array([[without_crawford(a, b) for b in range(1, 65)] for a in range(1, 65)])
+    assert (np.diff(table) > 0).all()
+    np.testing.assert_allclose(table + table.T, 1)
 
 
 @pytest.mark.parametrize("plies", [0, 2])

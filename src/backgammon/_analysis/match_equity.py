@@ -1,6 +1,7 @@
 """The chance to win a match from a score, with the cube or without."""
 
 import functools
+import itertools
 import math
 from importlib import resources
 
@@ -15,7 +16,7 @@ _PUBLISHED = 25
 # Further out the lead is a random walk. These are David Montgomery's figures, which GNU Backgammon
 # uses too: the deviation of a game's points, by the points that a player needs.
 _DEVIATIONS = (1.24, 1.27, 1.47, 1.5, 1.6, 1.61, 1.66, 1.68, 1.7, 1.72, 1.77)
-# After the Crawford game the trailer doubles at once, and so many of their wins are gammons.
+# The share of gammons among the wins of a game that is played to its end.
 _GAMMON_RATE = 0.25
 
 # How cubeless games end for the player who starts with a fresh roll, from the coach's own
@@ -43,6 +44,47 @@ def with_cube(away: int, other_away: int, *, post_crawford: bool) -> float:
         return float(_kazaross()[away - 1, other_away - 1])
     variance = sum(_DEVIATIONS[min(n, len(_DEVIATIONS)) - 1] ** 2 for n in (away, other_away))
     return math.erfc((away - other_away) / math.sqrt(variance * (away + other_away))) / 2
+
+
+@functools.cache
+def without_crawford(away: int, other_away: int) -> float:
+    """As `with_cube`, in a match that has no Crawford game.
+
+    No table is published for that. So the rule's effect is taken from a model of the match.
+    """
+    if 1 in (away, other_away):
+        return with_cube(away, other_away, post_crawford=True)
+    # From the end of the match, so that the recursion stays shallow.
+    for score in itertools.product(range(1, away + 1), range(1, other_away + 1)):
+        effect = _modelled(*score, False) - _modelled(*score, True)
+    return with_cube(away, other_away, post_crawford=False) + effect
+
+
+@functools.cache
+def _modelled(away: int, other_away: int, crawford: bool) -> float:
+    """The chance to win the match, if every double comes exactly at the opponent's take point."""
+    if min(away, other_away) <= 0:
+        return float(away <= 0)
+    if 1 in (away, other_away):
+        return with_cube(away, other_away, post_crawford=not crawford)
+    mine, theirs = (_take_point(*s, 1, crawford) for s in ((away, other_away), (other_away, away)))
+    lost, won = _modelled(away, other_away - 1, crawford), _modelled(away - 1, other_away, crawford)
+    return lost + (won - lost) * (0.5 - mine) / (1 - theirs - mine)
+
+
+def _take_point(away: int, other_away: int, cube: int, crawford: bool) -> float:
+    """The least chance to win the game with which to take a double of this cube."""
+
+    def after(won: int, lost: int) -> float:
+        return _modelled(away - won, other_away - lost, crawford)
+
+    def played_out(won: int, lost: int) -> float:
+        return (1 - _GAMMON_RATE) * after(won, lost) + _GAMMON_RATE * after(2 * won, 2 * lost)
+
+    lost, won, wins_at = played_out(0, 2 * cube), played_out(2 * cube, 0), 1.0
+    if away > 2 * cube:  # Then the taker can end the game with a redouble.
+        won, wins_at = after(2 * cube, 0), 1 - _take_point(other_away, away, 2 * cube, crawford)
+    return wins_at * (after(0, cube) - lost) / (won - lost)
 
 
 @functools.cache

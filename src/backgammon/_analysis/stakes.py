@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeVar
 
-from backgammon._analysis.match_equity import TABLE_SIZE, cubeless, with_cube
+from backgammon._analysis.match_equity import TABLE_SIZE, cubeless, with_cube, without_crawford
 from backgammon._board.arrays import Floats
 from backgammon._rules.cube import is_dead
 from backgammon._rules.scoring import biggest_win
@@ -94,9 +94,10 @@ class Stakes:
         mine, theirs = self.away[0] - points, self.away[1]
         if mine <= 0:
             return 1.0
+        if self.variant.cube and not self.variant.crawford:
+            return 2 * without_crawford(mine, theirs) - 1
         if self.variant.cube:
-            post_crawford = 1 in self.away or not self.variant.crawford
-            return 2 * with_cube(mine, theirs, post_crawford=post_crawford) - 1
+            return 2 * with_cube(mine, theirs, post_crawford=1 in self.away) - 1
         starts = True if self.variant.winner_starts else None
         return 2 * cubeless(mine, theirs, starts=starts) - 1
 
