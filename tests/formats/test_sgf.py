@@ -125,6 +125,9 @@ def test_the_cube_of_a_match_is_stored_as_chances_and_read_as_equities():
     assert note.cube.probabilities == CHANCES
     # As GNU Backgammon prints them.
     assert (round(note.cube.no_double, 3), round(note.cube.double_take, 3)) == (0.832, 1.044)
+    # It uses the same table in a match that has no Crawford rule.
+    no_crawford = clean(GAME.replace("aggl]", "aggl]" + stored).replace("RU[Crawford]", ""))
+    assert (no_crawford.variant.crawford, no_crawford.notes.decisions) == (False, (note,))
     beyond_the_table = GAME.replace("aggl]", "aggl]" + stored).replace("length:5", "length:99")
     assert clean(beyond_the_table).notes.left_out == ("analysis of the cube",)
 

@@ -107,6 +107,8 @@ def match_stakes(state: GameState) -> Stakes | None:
     """What turns equities into chances to win the match; None for money, and beyond the table."""
     if state.match_length is None or state.match_length - min(state.score) > TABLE_SIZE:
         return None
+    if not state.variant.crawford:  # GNU Backgammon has only the table for the Crawford rule.
+        state = replace(state, variant=replace(state.variant, crawford=True))
     return Stakes.of(state)
 
 
