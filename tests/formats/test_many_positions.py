@@ -136,3 +136,21 @@ def test_a_position_or_a_match_beside_a_match_is_reported(first):
     for second in texts.keys() - {first}:
         formats.load_all(io.StringIO(texts[first] + texts[second]), problems.append)
     assert len(problems) == 2
+
+
+@pytest.mark.parametrize("write", [formats.xgid.dumps, formats.gnubg.dumps])
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("# {}\n{}\n{}\n", [1, 2]),
+        ("{}\r\n  #too easy: {}\r\n{}\r\n", [0, 2]),
+        ("{}\n#{}\n## {}", [0]),
+        ("#1 {}\n# 2. {}\n{}\n", [0, 1, 2]),
+        ("# {}\nRun.\n# {}\nHit.\n# {}\n", [0, 1, 2]),
+        ("# {}\nRun.\nIt is close.\nSo is\nthis one:\n{}\nand\n{}\n", [0, 1, 2]),
+    ],
+)
+def test_an_id_in_a_comment_of_a_list_is_not_read(write, text, read):
+    states = [bg.GameState(bg.Position.start(), dice=(6, die)) for die in (1, 2, 3)]
+    found = formats.load_all(io.StringIO(text.format(*map(write, states))), pytest.fail)
+    assert [state.dice for state in found] == [states[index].dice for index in read]

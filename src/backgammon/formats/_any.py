@@ -159,6 +159,7 @@ def _parse(
 def _positions_of_file(
     text: str, kind: str | None, variant: Variant, on_problem: OnProblem
 ) -> list[GameState]:
+    text = text if kind else _pasted.without_comments(text)
     ids = _pasted.find_ids(text)
     if kind is None:
         _pasted.check_list(text, ids)

@@ -58,6 +58,8 @@ _ID_SIZED_WORD = re.compile(rf"(?<!{_BASE64}){_BASE64}{{7,28}}(?!{_BASE64})")
 _START_OF_OTHER_ID = re.compile(
     r"(?<!\S)(?:[-\w=]{9,}:[-\w]*:|board:\S|(?=\S*-[A-Oa-o])-[-A-Oa-o]{11})"
 )
+# A line such as "#12 ..." is numbered, and is no comment.
+_COMMENT = re.compile(r"(?m)^[ \t]*+#++(?![ \t]*[0-9]+(?![\w+/]))[^\r\n]*")
 
 ONLY_ONE = "the text holds several positions, and one is read; formats.load_all reads them all"
 
@@ -148,14 +150,27 @@ def _located(plain: str) -> list[tuple[int, int, str, str]]:
     return sorted(found)
 
 
+def without_comments(text: str) -> str:
+    """A list of IDs with its comment lines left blank. In prose, such a line may be a heading."""
+    plain, comments = _COMMENT.subn("", text)
+    return plain if comments and _is_list(_lines(plain), find_ids(plain)) else text
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    lines = ((number, line.strip()) for number, line in enumerate(text.splitlines(), 1))
+    return [(number, line) for number, line in lines if line and not line.startswith("#")]
+
+
+def _is_list(lines: list[tuple[int, str]], ids: list[tuple[str, str]]) -> bool:
+    return bool(ids) and len(lines) <= 2 * len(ids)
+
+
 def check_list(text: str, ids: list[tuple[str, str]]) -> None:
     """Refuse a list of IDs in which a line has a damaged ID.
 
     In prose, such a word may be anything. So a list is a text with an ID for every second line.
     """
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
-    lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
-    if len(lines) > 2 * len(ids):
+    if not _is_list(lines := _lines(text), ids):
         return
     whole = {written for _, written in ids}
     known = {word for written in whole for word in _ID_SIZED_WORD.findall(written)}
