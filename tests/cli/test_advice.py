@@ -38,6 +38,21 @@ def test_hint_without_dice_judges_the_cube(run, mine, verdict):
     assert f"\n{verdict}" in run("hint", xgid.dumps(state)).out
 
 
+def test_hint_says_that_the_cube_is_dead(run):
+    out = run("hint", "start", "--length", 3, "--score", 2, 2, *QUICK).out
+    assert "\nNo double, because the cube is dead;" in out
+
+
+@pytest.mark.parametrize("ask", ["3-1", "--rolls"])
+@pytest.mark.parametrize(
+    ("flags", "is_said"),
+    [("0 2", True), ("0 2 --crawford", False), ("0 1", False), ("0 2 --variant tavla", False)],
+)
+def test_hint_says_that_a_game_is_post_crawford(run, ask, flags, is_said):
+    status, out, _ = run("hint", "start", ask, "--length", 3, "--score", *flags.split(), *QUICK)
+    assert (status, "post-Crawford" in out) == (0, is_said)
+
+
 def test_hint_with_neither_dice_nor_cube_asks_for_a_roll(run):
     status, out, err = run("hint", "start", "--variant", "tavla")
     assert (status, out, "add a roll" in err) == (2, "", True)

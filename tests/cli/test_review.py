@@ -31,6 +31,15 @@ def test_review_prints_a_summary_and_writes_a_page_under_a_free_name(run):
     assert Path("match-2.html").read_text(encoding="utf-8") == expected_review().to_html()
 
 
+@pytest.mark.parametrize(
+    ("whose", "promise"), [([], "each mistake"), (["--player", "north"], "quiz")]
+)
+def test_the_page_is_said_to_show_mistakes_only_if_there_are_some(run, whose, promise):
+    assert promise in run("review", "match.mat", *whose, *QUICK).out
+    out = run("review", "match.mat", *whose, "--thresholds", 9, 9, 9, *QUICK).out
+    assert (promise in out, ".html in a browser" in out) == (False, True)
+
+
 def test_review_as_text_takes_thresholds_and_writes_nothing(run):
     out = run("review", "match.mat", "--text", "--thresholds", 0.5, 0.6, 0.7, *QUICK).out
     assert out == expected_review(thresholds=coach.Thresholds(0.5, 0.6, 0.7)).to_text() + "\n"

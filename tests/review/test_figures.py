@@ -163,6 +163,51 @@ def test_money_has_no_match_chances():
     assert (totals.match_loss, totals.match_luck) == (None, None)
 
 
+@pytest.mark.parametrize(("length", "expected"), [(3, 0.0), (None, None)])
+def test_a_player_with_no_decision_has_match_chances_unless_it_is_for_money(length, expected):
+    game = game_from({2: 2}, match_length=length)
+    review = judged(game, "double")
+    for totals in review.totals[BLACK], *(coach.study([each], "Black") for each in (review, game)):
+        assert (totals.match_loss, totals.match_luck) == (expected, expected)
+
+
+def test_a_study_adds_up_match_chances_unless_a_game_is_for_money(review, odd_review):
+    study = coach.study([review, odd_review], "north")
+    first, second = review.totals[WHITE], odd_review.totals[WHITE]
+    assert study.match_loss == pytest.approx(first.match_loss + second.match_loss)
+    assert study.match_luck == pytest.approx(first.match_luck + second.match_luck)
+    money = dataclasses.replace(judged(game_from({2: 2}), "double"), players=review.players)
+    assert coach.study([review, money], "north").match_loss is None
+
+
+@pytest.mark.parametrize(
+    ("points", "rules", "take", "beaver"),
+    [
+        ({2: 2}, {}, 32 / 36, 128 / 36),
+        ({2: 2}, {"cube_limit": 8}, 32 / 36, 128 / 36),
+        ({2: 2}, {"cube_limit": 4}, 32 / 36, 64 / 36),
+        ({2: 2}, {"raccoons": False}, 32 / 36, 64 / 36),
+        # The best answer is a drop, and the raccoon would be dropped too.
+        ({4: 1}, {}, 1, 4),
+    ],
+)
+def test_a_wrong_beaver_is_judged_against_a_raccoon_if_one_is_allowed(points, rules, take, beaver):
+    variant = dataclasses.replace(BEAVERS, **{"raccoons": True} | rules)
+    game = game_from(points, variant=variant)
+    review = judged(game, "double", "beaver")
+    for each in review, coach.stored_review(formats.sgf.loads(review.to_sgf(game))):
+        double, answer = each.decisions
+        assert (double.loss, answer.loss) == pytest.approx((0, beaver - take), abs=1e-4)
+        assert f"+{beaver:.3f}" in double._repr_html_()
+
+
+@pytest.mark.parametrize(("points", "play_on"), [({2: 2}, 32 / 36), ({6: 2}, -0.5)])
+def test_playing_on_after_a_beaver_means_its_best_answer(points, play_on):
+    game = game_from(points, variant=dataclasses.replace(BEAVERS, raccoons=True))
+    (offer,) = judged(game, "double", "beaver", "resign").resignations
+    assert (offer.player, offer.play_on) == (WHITE, pytest.approx(play_on, abs=1e-5))
+
+
 def test_resigning_a_won_game_is_a_very_bad_mistake():
     review = judged(game_from({1: 1}), "resign", "accept")
     (mistake,) = review.mistakes

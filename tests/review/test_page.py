@@ -209,6 +209,24 @@ def test_the_graph_has_whites_chances_on_top(review, html, open_page):
 
 
 @ONE_BROWSER
+@pytest.mark.parametrize(
+    ("winner", "points", "chances"),
+    [(WHITE, 1, ["100.0%", "67.7%"]), (BLACK, 1, ["0.0%", "32.3%"]), (BLACK, 2, ["0.0%", "0.0%"])],
+)
+def test_the_end_of_a_game_has_the_chances_of_its_result(open_page, winner, points, chances):
+    match = bg.Match(3)
+    for player in bg.Player:
+        match.new_game().adjudicate(player, 1)
+    game = match.new_game(dice=bg.ScriptedDice([3, 1]), first=WHITE)
+    game.roll()
+    game.play("8/5 6/5")
+    game.adjudicate(winner, points)
+    page = open_page(coach.Coach(0).review(match).to_html(), "#game-3")
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".graph b").all_text_contents() == chances
+
+
+@ONE_BROWSER
 def test_shift_goes_to_the_mistakes_of_the_chosen_player(review, html, open_page):
     page = open_page(html)
     page.select_option("#whose", "1")
@@ -401,6 +419,7 @@ def test_the_quiz_is_answered_on_the_board_and_ends_with_a_result(study, open_pa
     for number, (_, decision) in enumerate(study.worst):
         assert not re.search(r"best|played|\d\.\d{3}", page.inner_text("#viewer"))
         assert (shown(page)["arrows"], page.is_disabled("#check")) == ([], True)
+        assert page.text_content("#verdict") == ""
         pick = decision.made if number % 2 else decision.best
         give(page, pick)
         assert is_at(page, decision)

@@ -94,6 +94,9 @@ def test_a_guessed_encoding_is_reported_with_its_file(blunders, tmp_path):
     path.write_bytes(mat.dumps(blunders(("Çağrı Öztürk", "south"))).encode("cp1254"))
     coach.study(path, "south", coach=QUICK, on_problem=lines.append)
     assert any(line.startswith(f"{path}: ") and "encoding" in line for line in lines)
+    # A wrong guess can hide the player's name, so it is listed also where the player is not found.
+    study = coach.study([path, blunders()], "north", coach=QUICK)
+    assert (study.absent, study.oddities) == (1, tuple(lines))
     assert coach.study(path, "ÇAĞRI ÖZTÜRK", coach=QUICK, encoding="cp1254").name == "Çağrı Öztürk"
 
 

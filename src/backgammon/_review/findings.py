@@ -140,9 +140,12 @@ class PlayerSummary:
     resignation_loss: float
     """The equity lost by resignations and their answers. It is no part of `loss` or `rating`."""
     match_loss: float | None
-    """The total loss in match winning chances. None where they are unknown, as for money."""
+    """The total loss in match winning chances. None where they are unknown, as for money.
+
+    A study has the sum over its matches, or None if any of them has None.
+    """
     match_luck: float | None
-    """The luck in match winning chances. None where they are unknown, as for money."""
+    """The total luck in match winning chances. None where `match_loss` is None."""
     by_error: Mapping[str, Tally] = field(repr=False, hash=False)
     """The decisions that lost equity, by their kind of `error`. The largest loss is first."""
 
@@ -314,7 +317,10 @@ class Study(PlayerSummary):
     skipped: tuple[str, ...] = field(repr=False)
     """For each file or match that was skipped: its name, and why."""
     oddities: tuple[str, ...] = field(repr=False)
-    """For each oddity of a match that was studied: its file, and what is odd."""
+    """For each oddity of a match that was studied: its file, and what is odd.
+
+    Every file whose encoding was guessed is listed too, since a wrong guess can hide the name.
+    """
     absent: int
     """How many matches were left out because the player is not in them."""
     unanalysed: int = 0
@@ -363,7 +369,7 @@ def all_decisions(review: Review) -> list[Decision]:
 class Totals:
     """Adds up one player's decisions, without keeping them."""
 
-    def __init__(self, decisions: Iterable[Decision] = ()) -> None:
+    def __init__(self, decisions: Iterable[Decision] = (), *, is_for_money: bool = False) -> None:
         self.counted = 0
         self.luck = 0.0
         self.marks: Counter[Mark | None] = Counter()
@@ -371,7 +377,7 @@ class Totals:
         self.rated: defaultdict[type, Tally] = defaultdict(Tally)
         self.by_error: defaultdict[str, Tally] = defaultdict(Tally)
         self.match_loss = self.match_luck = 0.0
-        self.has_match_chances: set[bool] = set()
+        self.has_match_chances = not is_for_money
         for decision in decisions:
             self.add(decision)
 
@@ -385,7 +391,7 @@ class Totals:
             self.rated[kind] = plus(self.rated[kind], decision)
         if decision.error:
             self.by_error[decision.error] = plus(self.by_error[decision.error], decision)
-        self.has_match_chances.add(decision.match_loss is not None)
+        self.has_match_chances &= decision.match_loss is not None
         self.match_loss += decision.match_loss or 0.0
         self.match_luck += decision.match_luck or 0.0
 
@@ -397,13 +403,12 @@ class Totals:
             self.loss[kind] += loss
         add_tallies(self.rated, other.rated)
         add_tallies(self.by_error, other.by_error)
-        self.has_match_chances |= other.has_match_chances
+        self.has_match_chances &= other.has_match_chances
         self.match_loss += other.match_loss
         self.match_luck += other.match_luck
 
     def summary(self, name: str) -> PlayerSummary:
         loss = self.loss[Play] + self.loss[CubeAction]
-        is_in_a_match = self.has_match_chances == {True}
         return PlayerSummary(
             name=name,
             decisions=self.counted,
@@ -418,8 +423,8 @@ class Totals:
             rated_plays=self.rated[Play],
             rated_cube=self.rated[CubeAction],
             resignation_loss=self.loss[ResignAction],
-            match_loss=self.match_loss if is_in_a_match else None,
-            match_luck=self.match_luck if is_in_a_match else None,
+            match_loss=self.match_loss if self.has_match_chances else None,
+            match_luck=self.match_luck if self.has_match_chances else None,
             by_error=largest_first(self.by_error),
         )
 

@@ -13,7 +13,7 @@ from backgammon._engine.search.analyst import Analyst
 from backgammon._review.decision import Choice, Decision, ResignAction, Ruling, Thresholds
 from backgammon._review.facts import kind_of_error
 from backgammon._rules.action import CubeAction
-from backgammon._rules.advice import CubeAdvice, RankedPlay
+from backgammon._rules.advice import CubeAdvice, RankedPlay, with_raccoon
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
@@ -75,6 +75,10 @@ class Analysis:
 
 def games_of(record: Match | Game) -> tuple[Game, ...]:
     return record.games if isinstance(record, Match) else (record,)
+
+
+def length_of(record: Match | Game) -> int | None:
+    return record.length if isinstance(record, Match) else record.state.match_length
 
 
 def rules_of(record: Match | Game) -> Variant:
@@ -184,7 +188,7 @@ def verdict(question: Unjudged, found: Analysis, luck: float, thresholds: Thresh
     loss = rating.loss(found.equities, made)
     best = max(found.equities, key=found.equities.__getitem__) if loss else made
     match_chance = match_loss = match_luck = None
-    if state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE:
+    if _has_match_chances(state):
         stakes = _stakes(state, question.player)
         if found.win_chance is not None:
             match_chance = stakes.match_chance(found.equities[made])
@@ -215,6 +219,21 @@ def verdict(question: Unjudged, found: Analysis, luck: float, thresholds: Thresh
         match_loss=match_loss,
         match_luck=match_luck,
     )
+
+
+def chances_after(state: GameState) -> list[float]:
+    """White's chances in a finished game: to win it, and to win the match if that is known."""
+    if state.result is None:
+        return []
+    winner = state.result.winner
+    chances = [1.0]
+    if _has_match_chances(state):
+        chances.append((_stakes(state, winner).winning(state.result.points) + 1) / 2)
+    return chances if winner is Player.WHITE else [1 - chance for chance in chances]
+
+
+def _has_match_chances(state: GameState) -> bool:
+    return state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE
 
 
 def _analyse(analyst: Analyst, state: GameState, made: Choice) -> Analysis:
@@ -264,7 +283,8 @@ def of_cube(advice: CubeAdvice, state: GameState, made: CubeAction) -> Analysis:
 
 def cube_choices(advice: CubeAdvice, state: GameState) -> dict[Choice, float]:
     """The advice as the player who must act sees it."""
-    return dict(rating.cube_choices(advice.equities, is_answer=bool(offers_made(state))).items())
+    equities = with_raccoon(advice, state.variant, state.cube.value)
+    return dict(rating.cube_choices(equities, is_answer=bool(offers_made(state))).items())
 
 
 def _resignation(analyst: Analyst, state: GameState, made: ResignAction) -> Analysis:
@@ -305,10 +325,12 @@ def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float, str]:
     if state.double_pending:
         advice = analyst.advise(state)
         return advice.equities[advice.answer], advice.probabilities.win, advice.level
+    if state.beaver_pending:
+        advice = analyst.advise(state)
+        # The advice is the other player's, and in units of half the cube that the state shows.
+        return -advice.equities[advice.answer] / 2, 1 - advice.probabilities.win, advice.level
     value = analyst.value(state)
-    # Dropping a beaver costs half of the cube that it shows.
-    equity = max(value.equity, -0.5) if state.beaver_pending else value.equity
-    return equity, value.probabilities.win, f"{analyst.plies}-ply"
+    return value.equity, value.probabilities.win, f"{analyst.plies}-ply"
 
 
 def _stakes(state: GameState, player: Player) -> Stakes:

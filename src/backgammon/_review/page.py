@@ -27,7 +27,7 @@ from backgammon._review.findings import (
     all_decisions,
     rating_of,
 )
-from backgammon._review.judging import cube_choices
+from backgammon._review.judging import chances_after, cube_choices
 from backgammon._review.words import (
     MARKS,
     RECENT,
@@ -268,6 +268,7 @@ def _end(review: Review, game: GameSummary, event: int, words: Words) -> Step:
         place=words.say(Message("Game {game}", game=game.number)),
         title=words.outcome(game),
         facts=words.ending(review, game),
+        chances=[round(1000 * each) for each in chances_after(game.state)],
     )
 
 

@@ -12,6 +12,7 @@ from backgammon._review.judging import (
     games_of,
     in_chunks,
     judge,
+    length_of,
     questions,
     rules_of,
     rulings,
@@ -58,15 +59,15 @@ def _review(
     plies: int = 0,
     analysed_by: str | None = None,
 ) -> Review:
-    rules = rules_of(record)
+    rules, length = rules_of(record), length_of(record)
     white, black = (
-        Totals(d for d in judged if d.player is player).summary(record.players[player])
-        for player in Player
+        Totals([d for d in judged if d.player is side], is_for_money=not length).summary(name)
+        for side, name in zip(Player, record.players, strict=True)
     )
     return Review(
         players=record.players,
         variant=rules,
-        match_length=record.length if isinstance(record, Match) else record.state.match_length,
+        match_length=length,
         plies=plies,
         analysed_by=analysed_by,
         thresholds=thresholds,

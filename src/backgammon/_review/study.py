@@ -38,6 +38,7 @@ from backgammon._review.judging import (
     Unjudged,
     in_chunks,
     judge,
+    length_of,
     questions,
     rules_of,
 )
@@ -75,8 +76,8 @@ class _Counted:
     """How many of the player's moves can be judged, and how many moves there are in all."""
     plies: int
     oddities: list[FileNotice]
+    totals: Totals
     unanalysed: int = 0
-    totals: Totals = dataclasses.field(default_factory=Totals)
     by_plan: defaultdict[str, Tally] = dataclasses.field(default_factory=lambda: defaultdict(Tally))
 
 
@@ -165,6 +166,7 @@ class StudyBuilder:
             return self._skip(path, Message("it cannot be opened"), error.strerror or error)
         except BackgammonError as error:
             return self._skip(path, Message("it cannot be read as a match"), error)
+        # This is listed even if the player is not found, since a wrong guess can hide the name.
         for guess in guesses[:1]:
             self._guesses.append(FileNotice.on(path, Message("its encoding is a guess"), guess))
             self._tell(self._guesses[-1])
@@ -193,13 +195,13 @@ class StudyBuilder:
         if isinstance(record, Review):
             choices, program, plies = all_decisions(record), record.analysed_by, record.plies
             date, rules, plays_only = record.date, record.variant, record.plays_only
-            mark = self._thresholds.mark
+            length, mark = record.match_length, self._thresholds.mark
             judged = [
                 dataclasses.replace(d, mark=mark(d.loss)) for d in choices if d.player is side
             ]
         else:
             choices = everyones = questions(record)
-            date, rules = record.notes.date, rules_of(record)
+            date, rules, length = record.notes.date, rules_of(record), length_of(record)
             plays_only = rules != record.variant
             asked = [choice for choice in everyones if choice.player is side]
             try:
@@ -228,7 +230,8 @@ class StudyBuilder:
         )
         fullness = moves.own - sum(map(lacks_analysis, judged)), len(moves)
         remarks = [*oddities, *[FileNotice.on(source, PLAYS_ONLY)] * plays_only]
-        this, number = _Counted(match, label, fullness, plies, remarks), next(self._numbers)
+        this = _Counted(match, label, fullness, plies, remarks, Totals(is_for_money=not length))
+        number = next(self._numbers)
         if not self._replaces_its_copies(this, moves):
             return
         if holders := self._copies.leave_out_shared_games(moves):
@@ -304,8 +307,6 @@ class StudyBuilder:
             losses = [match.loss * match.weight for match in rated]
             _, margin = mean_and_margin(losses, [match.decisions for match in rated])
         totals = summed.summary(first.players[first.side])
-        # Chances to win different matches do not add up to anything.
-        totals = dataclasses.replace(totals, match_loss=None, match_luck=None)
         return Study(
             **{field.name: getattr(totals, field.name) for field in dataclasses.fields(totals)},
             margin=SCALE * margin,

@@ -78,12 +78,19 @@ def plays(ranked: Sequence[RankedPlay], played: object = None, *, language: str 
     return translated(Table(head, rows, footnote), language)
 
 
-def cube(advice: CubeAdvice, doubler: str, played: object = None, *, language: str = "en") -> Table:
-    """The doubler's equity after each way that a cube decision can go."""
+def cube(
+    advice: CubeAdvice,
+    doubler: str,
+    played: object = None,
+    equities: Mapping[CubeAction, float] | None = None,
+    *,
+    language: str = "en",
+) -> Table:
+    """The doubler's equity after each way that a cube decision can go: by default, the advice's."""
     best = advice.answer if advice.should_double else CubeAction.NO_DOUBLE
     rows = [
         Row((_CUBE_ROWS[action], decimal(equity, signed=True)), note(action, best, played))
-        for action, equity in advice.equities.items()
+        for action, equity in (equities or advice.equities).items()
         if action is not CubeAction.BEAVER or action in (advice.answer, played)
     ]
     head = (Message("Cube"), Message("Equity for {name}", name=doubler))
@@ -107,6 +114,11 @@ def cube_verdict(advice: CubeAdvice, doubler: str, *, language: str = "en") -> s
     answer = name_of(advice.answer)
     if advice.should_double:
         verdict = Message("Double; the answer to a double is to {answer}.", answer=answer)
+    elif advice.cube_is_dead:
+        verdict = Message(
+            "No double, because the cube is dead; the answer to a double is to {answer}.",
+            answer=answer,
+        )
     elif advice.no_double > advice.double_drop:
         verdict = Message(
             "Too good to double; the answer to a double is to {answer}.", answer=answer

@@ -22,6 +22,7 @@ from backgammon._review.decision import Choice, Decision, Mark, Ruling, is_force
 from backgammon._review.findings import GameSummary, Review, StudiedMatch, Study
 from backgammon._review.judging import cube_choices, resignation_choices
 from backgammon._review.tables import percent
+from backgammon._rules.advice import with_raccoon
 from backgammon._rules.events import PositionSet
 from backgammon._rules.player import Player
 from backgammon._rules.scoring import Ending, win_name
@@ -212,7 +213,9 @@ class Words:
         elif offers_made(state):
             equities = cube_choices(decision.cube, state)
         else:
-            return tables.cube(decision.cube, name, decision.answer or made, language=self.language)
+            doublers = with_raccoon(decision.cube, state.variant, state.cube.value)
+            played = decision.answer or made
+            return tables.cube(decision.cube, name, played, doublers, language=self.language)
         return tables.choices(equities, name, decision.best, made, self.language)
 
     def facts(self, mistake: Decision) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from backgammon._board.position import Play
 from backgammon._rules.action import CubeAction
+from backgammon._rules.variant import Variant
 
 # Equities that differ by less than this differ only by rounding.
 TIE = 1e-6
@@ -101,7 +102,10 @@ class CubeAdvice:
 
     @property
     def equities(self) -> dict[CubeAction, float]:
-        """The equity of not doubling, and of a double with each answer that the rules allow."""
+        """The equity of not doubling, and of a double with each answer that the rules allow.
+
+        The figure for a beaver assumes that it is taken or dropped, and not raccooned.
+        """
         equities = {
             CubeAction.NO_DOUBLE: self.no_double,
             CubeAction.TAKE: self.double_take,
@@ -142,3 +146,17 @@ class CubeAdvice:
     @property
     def _redouble(self) -> CubeAction:
         return CubeAction.RACCOON if self.is_beaver else CubeAction.BEAVER
+
+
+def with_raccoon(advice: CubeAdvice, variant: Variant, cube: int) -> dict[CubeAction, float]:
+    """The advice's equities, where the doubler may also raccoon a beaver if the rules allow it.
+
+    `cube` is the cube's value before the double.
+    """
+    equities = advice.equities
+    has_room = variant.cube_limit is None or 8 * cube <= variant.cube_limit
+    if CubeAction.BEAVER in equities and variant.raccoons and has_room:
+        # The other player may drop the raccoon, for four times the present cube.
+        raccoon = min(4 * advice.double_take, 4.0)
+        equities[CubeAction.BEAVER] = max(equities[CubeAction.BEAVER], raccoon)
+    return equities

@@ -91,7 +91,7 @@ def run(arguments: Namespace) -> int:
         if is_drawn:
             write_picture(arguments, draw.temperature_map(equities, **look(arguments)))
         else:
-            print(f"{draw.text(state)}\n\n{_temperature_map(equities, COLOURS[state.turn])}")
+            print(f"{_board(state)}\n\n{_temperature_map(equities, COLOURS[state.turn])}")
         return OK
     is_due = state.dice is not None or state.is_over or offers_made(state)
     if not is_due and (why := why_no_double(state)):
@@ -100,7 +100,7 @@ def run(arguments: Namespace) -> int:
         raise BackgammonError("the answer to a beaver cannot be rolled out: leave out --rollout")
     # A rollout has the last word on the cube, so that there is one verdict.
     advice = advise(state, coach, arguments.top, verdict=arguments.rollout is None)
-    print(f"{draw.text(state)}\n\n{advice}", flush=True)
+    print(f"{_board(state)}\n\n{advice}", flush=True)
     if arguments.rollout is not None:
         print(f"\n{_roll_out(state, coach, arguments)}")
     return OK
@@ -121,6 +121,15 @@ def advise(
     if not verdict:
         return str(table)
     return f"{table}\n{tables.cube_verdict(advice, doubler, language=language)}"
+
+
+def _board(state: GameState) -> str:
+    """The board names the Crawford game, but not those after it, which have the same scores."""
+    at_match_point = [points + 1 == state.match_length for points in state.score]
+    has_rule = state.variant.cube and state.variant.crawford
+    if has_rule and sum(at_match_point) == 1 and not state.is_crawford:
+        return f"{draw.text(state)}\nThis is a post-Crawford game."
+    return draw.text(state)
 
 
 def _temperature_map(equities: dict[Dice, float], name: str) -> str:

@@ -170,9 +170,11 @@ def _document(
 
 def _pointer(verdict: coach.Review | coach.Study, page: Path, language: str) -> str:
     name = printable(str(page))
-    pointer = Message("To see each mistake on the board, open {page} in a browser.", page=name)
-    if isinstance(verdict, coach.Study):
-        pointer = Message("For the graph and the quiz, open {page} in a browser.", page=name)
+    pointer = Message("To see the whole report, open {page} in a browser.", page=name)
+    if isinstance(verdict, coach.Review) and verdict.mistakes:
+        pointer = Message("To see each mistake on the board, open {page} in a browser.", page=name)
+    elif isinstance(verdict, coach.Study) and verdict.worst:
+        pointer = Message("For the whole report and the quiz, open {page} in a browser.", page=name)
     return f"\n{translate(pointer, language)}"
 
 

@@ -31,7 +31,7 @@ function show(index) {
   byId("undo").hidden = !draft;
   byId("options").hidden = Boolean(draft);
   byId("verdict").hidden = !last;
-  byId("verdict").textContent = answer.isShown ? last?.verdict : `${last?.name}: ${byId("verdict").dataset.again}`;
+  byId("verdict").textContent = !last ? "" : answer.isShown ? last.verdict : `${last.name}: ${byId("verdict").dataset.again}`;
   byId("verdict").dataset.verdict = last?.isRight ? "fair" : "failed";
   face(step, step.player);
   Object.assign(board, { draft: draft && !answer.isShown ? JSON.parse(draft) : null, moves: answer.moves, arrows: [] });
