@@ -199,6 +199,8 @@ def test_a_wrong_beaver_is_judged_against_a_raccoon_if_one_is_allowed(points, ru
         double, answer = each.decisions
         assert (double.loss, answer.loss) == pytest.approx((0, beaver - take), abs=1e-4)
         assert f"+{beaver:.3f}" in double._repr_html_()
+    table = formats.table([formats.sgf.loads(review.to_sgf(game))])
+    assert table["loss"] == pytest.approx([0, beaver - take], abs=1e-4)
 
 
 @pytest.mark.parametrize(("points", "play_on"), [({2: 2}, 32 / 36), ({6: 2}, -0.5)])

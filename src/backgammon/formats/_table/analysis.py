@@ -6,10 +6,11 @@ from typing import NamedTuple
 from backgammon._analysis import rating, stored
 from backgammon._board.position import Play
 from backgammon._rules.action import CubeAction
-from backgammon._rules.advice import CubeAdvice, RankedPlay
+from backgammon._rules.advice import CubeAdvice, RankedPlay, with_raccoon
 from backgammon._rules.events import Played
 from backgammon._rules.notes import Note
 from backgammon._rules.record import Record
+from backgammon._rules.state import GameState
 
 _CUBE_ACTIONS = {action.value: action for action in CubeAction}
 
@@ -32,7 +33,7 @@ def analysis_of(note: Note, action: str, record: Record) -> Analysis:
     if note.candidates and isinstance(event := record.event_at(note.index), Played):
         found = _of_play(note.candidates, event.play)
     elif note.cube and action in _CUBE_ACTIONS:
-        found = _of_cube(note.cube, _CUBE_ACTIONS[action])
+        found = _of_cube(note.cube, record.state_at(note.index), _CUBE_ACTIONS[action])
     return found._replace(
         rated_loss=found.rated_loss * rating.weight(record.start),
         luck=math.nan if note.luck is None else note.luck,
@@ -51,9 +52,10 @@ def _of_play(candidates: tuple[RankedPlay, ...], play: Play) -> Analysis:
     return Analysis(str(best.play), made.equity, loss, rated_loss, win_chance, made.level)
 
 
-def _of_cube(advice: CubeAdvice, made: CubeAction) -> Analysis:
+def _of_cube(advice: CubeAdvice, state: GameState, made: CubeAction) -> Analysis:
     is_answer = made not in (CubeAction.NO_DOUBLE, CubeAction.DOUBLE)
-    equities = rating.cube_choices(advice.equities, is_answer=is_answer)
+    outcomes = with_raccoon(advice, state.variant, state.cube.value)
+    equities = rating.cube_choices(outcomes, is_answer=is_answer)
     if made not in equities:
         return Analysis()
     loss = rating.loss(equities, made)
