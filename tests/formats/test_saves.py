@@ -353,3 +353,22 @@ def test_a_file_of_another_kind_is_named_as_what_it_is(form, kind):
     match.new_game()
     with pytest.raises(bg.FormatError, match=kind):
         json.loads(getattr(bg.formats, form).dumps(match).encode())
+
+
+def test_dice_restore_the_seed_of_an_earlier_game_only_if_it_lacks_one():
+    match = bg.Match(5)
+    match.new_game(dice=bg.FairDice(SEED)).roll()
+    match = json.loads(json.dumps(match))
+    match.game.adjudicate(WHITE, 1)
+    match.new_game(dice=bg.FairDice("second")).roll()
+    text = json.dumps(json.loads(json.dumps(match), dice=bg.FairDice(SEED)))
+    first, second = json.loads(text, dice=bg.FairDice("second")).games
+    assert (bool(first.verify()), first.revealed_seed, second.revealed_seed) == (True, SEED, None)
+    with pytest.raises(json.WrongSeedError):
+        json.loads(text, dice=bg.FairDice(SEED))
+
+
+def test_a_game_that_release_2_saved_with_more_checkers_than_its_variant_still_opens():
+    game = json.load(MATCH_V1.with_name("extra_checkers_v3.json"))
+    assert (game.position.checkers, game.result.points) == ((15, 15), 1)
+    assert snapshot(json.loads(json.dumps(game))) == snapshot(game)

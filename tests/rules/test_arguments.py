@@ -151,3 +151,34 @@ def test_views_and_requests_pass_through_fastapi():
 def test_a_type_checker_knows_what_a_save_may_hold():
     for load in (json.load, json.loads):
         assert typing.get_type_hints(load)["return"] == bg.Game | bg.Match
+
+
+@pytest.mark.parametrize("kind", [set, frozenset, dict.fromkeys])
+@pytest.mark.parametrize(
+    ("call", "values"),
+    [
+        (lambda given: bg.Match(7, score=given), (3, 1)),
+        (lambda given: bg.Match(7).set_score(given), (3, 1)),
+        (lambda given: bg.GameState(bg.Position.start(), score=given), (3, 1)),
+        (lambda given: bg.Match(7, players=given), ("north", "south")),
+        (lambda given: bg.Game(players=given), ("north", "south")),
+        (lambda given: bg.Game().roll_off(thrown=given), (5, 2)),
+        (lambda given: bg.Game(variant=bg.TOURNAMENT).roll(thrown=given), (5, 2)),
+        (bg.ScriptedDice, (5, 2)),
+        (lambda given: bg.verify_dice("0" * 64, "seed", given), (5, 2)),
+        (lambda given: bg.verify_dice("0" * 64, "seed", [1], player_seeds=given), ("a", "b")),
+    ],
+)
+def test_a_set_or_a_mapping_is_refused_where_order_matters(call, values, kind):
+    call(iter(values))
+    with pytest.raises(TypeError, match="in order"):
+        call(kind(values))
+
+
+def test_a_state_has_no_more_checkers_than_its_variant():
+    short = bg.Position.from_points({1: 1}, {20: 3}, checkers=3)
+    with pytest.raises(bg.InvalidPositionError, match="checkers=3"):
+        bg.GameState(bg.Position.from_id(short.id), variant=bg.HYPERGAMMON)
+    assert bg.GameState(short, variant=bg.TAVLA).position == short
+    handicap = bg.Position.from_points(bg.Position.start().mover, short.opponent)
+    assert bg.GameState(handicap.flip(), variant=bg.Variant(start=handicap)).can_double

@@ -2,6 +2,7 @@
 
 import numbers
 import operator
+from collections.abc import Mapping
 from typing import Any, cast
 
 from backgammon._base.errors import BackgammonError, quote
@@ -40,6 +41,12 @@ def check_type(name: str, value: object, kind: type) -> None:
     """Raise a TypeError that names the argument, if the value has the wrong type."""
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
+
+
+def check_ordered(name: str, value: object) -> None:
+    """Refuse a set, which has no order, and a mapping, which would be read as its keys."""
+    if type(value) not in (tuple, list) and isinstance(value, (set, frozenset, Mapping)):
+        raise TypeError(f"{name} must be a tuple or a list, in order, not a {type(value).__name__}")
 
 
 def as_seconds(value: object, name: str) -> float:

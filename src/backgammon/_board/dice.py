@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol, SupportsIndex
 
-from backgammon._base.checks import whole_number
+from backgammon._base.checks import check_ordered, whole_number
 from backgammon._base.errors import InvalidDiceError, quote
 from backgammon._base.text import MAX_PASTED, clean
 
@@ -147,6 +147,7 @@ def as_pair(value: DiceLike) -> tuple[int, int]:
     """Two dice, in the order given."""
     if isinstance(value, str):
         raise InvalidDiceError(f"a roll is two numbers, not text: use Dice.parse({quote(value)})")
+    check_ordered("a roll", value)
     try:
         first, second = value
     except (TypeError, ValueError):

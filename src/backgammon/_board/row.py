@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from backgammon._base.checks import whole_number
+from backgammon._base.checks import check_ordered, whole_number
 from backgammon._base.errors import InvalidPositionError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.points import EditedPoints, Points
@@ -64,7 +64,8 @@ def from_cells(values: Iterable[Any]) -> bytes:
         raise InvalidPositionError("a row is 28 integers, not text: use Position.from_id for an ID")
     if isinstance(values, bytes | bytearray):
         values = memoryview(values).cast("b")
-    if isinstance(values, Mapping | set | frozenset) or not isinstance(values, Iterable):
+    check_ordered("a row", values)
+    if not isinstance(values, Iterable):
         raise TypeError(f"a row is a sequence of 28 integers, not {type(values).__name__}")
     if len(shape := getattr(values, "shape", (CELLS,))) != 1:
         raise InvalidPositionError(f"a row has the shape (28,), not {shape}")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
 from typing import Protocol, Self
 
-from backgammon._base.checks import as_integer
+from backgammon._base.checks import as_integer, check_ordered
 from backgammon._base.errors import InvalidDiceError
 from backgammon._board.dice import check_die
 from backgammon._rules.dice_stream import Thrower
@@ -50,6 +50,7 @@ class _Script:
     READ_AT_ONCE = 100_000
 
     def __init__(self, dice: Iterable[int]) -> None:
+        check_ordered("dice", dice)
         rest = iter(dice)
         limit = None if isinstance(dice, Sized) else self.READ_AT_ONCE
         self.dice = [check_die(die) for die in islice(rest, limit)]

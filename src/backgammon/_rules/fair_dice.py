@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias, final
 
+from backgammon._base.checks import check_ordered
 from backgammon._base.errors import InvalidDiceError
 from backgammon._base.messages import Message, Plural
 from backgammon._board.dice import check_die
@@ -119,6 +120,8 @@ class FairDice(FairThrower):
 class DiceReport:
     """What `verify_dice` found. It is true when the seed and every die match.
 
+    A game can end before its first die. With no dice, only the seed is checked, and `checked` is 0.
+
     >>> report = bg.verify_dice(bg.FairDice("correct horse").commitment, "correct horse", [6, 2, 1])
     >>> bool(report), report.index, report.expected, report.found
     (False, 2, 4, 1)
@@ -153,6 +156,8 @@ def verdict(report: DiceReport) -> str:
             found=report.found,
             right=report.expected,
         )
+    if not report.checked:
+        return Message("the seed matches the commitment, and there are no dice to check")
     return Plural(
         "the seed matches the commitment and gives the {n} die",
         "the seed matches the commitment and gives all {n} dice",
@@ -184,6 +189,8 @@ def verify_dice(
     if not is_commitment(commitment):
         # Not quoted: with the arguments swapped, it would be the seed.
         raise InvalidDiceError("a commitment is 64 hexadecimal digits")
+    check_ordered("dice", dice)
+    check_ordered("player_seeds", player_seeds)
     added = () if isinstance(player_seeds, str) else tuple(islice(player_seeds, 3))
     if len(added) != 2:
         raise InvalidDiceError("player_seeds is a pair: White's seed and Black's, or None")

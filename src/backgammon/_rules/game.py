@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
-from backgammon._base.checks import as_integer, check_type
+from backgammon._base.checks import as_integer, check_ordered, check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, InvalidDiceError, quote
 from backgammon._base.messages import Message
 from backgammon._board.dice import Dice, DiceLike, as_pair
@@ -221,6 +221,8 @@ class Game:
         """
         if self.commitment is None:
             raise IllegalActionError("cannot verify: this game was not played with fair dice")
+        if self.phase is Phase.ABANDONED:
+            raise IllegalActionError("cannot verify: an abandoned game does not reveal its seed")
         if self.revealed_seed is None:
             lost = "this game was loaded without its seed; load it with dice=FairDice(secret)"
             why = lost if self.is_over else "the seed is secret until the game is over"
@@ -303,6 +305,7 @@ class Game:
         """
         if thrown is not None:
             self._check_real_dice()
+            check_ordered("thrown", thrown)
             if isinstance(thrown, Dice):
                 raise InvalidDiceError("Dice do not say who threw which: give (White's, Black's)")
         self._record.push("roll_off", by, thrown)
@@ -506,7 +509,8 @@ class Game:
         """
         index, count = as_integer(index, "an index"), self._record.count
         if not -count <= index <= count:
-            raise BackgammonError(f"the game has {count} events, so no moment {quote(index)}")
+            has = "1 event" if count == 1 else f"{count} events"
+            raise BackgammonError(f"the game has {has}, so no moment {quote(index)}")
         index += count if index < 0 else 0
         game = Game.__new__(Game)
         game._players, game._record = self._players, self._record.branch(index)  # noqa: SLF001

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-from backgammon._base.checks import as_integer
+from backgammon._base.checks import as_integer, check_ordered
 from backgammon._base.enums import Numbered
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.messages import Message
@@ -63,6 +63,8 @@ def as_player(value: SupportsIndex) -> Player:
 def as_names(players: Iterable[str]) -> tuple[str, str]:
     """White's and Black's names."""
     names = tuple(players)
+    if names is not players:
+        check_ordered("players", players)
     if isinstance(players, str) or [name for name in names if not isinstance(name, str)]:
         raise TypeError("players must be a pair of strings")
     if len(names) != 2:

@@ -14,8 +14,8 @@ from backgammon._native.step cimport NOBODY
 import copyreg
 from functools import lru_cache
 
-from backgammon._base.checks import as_integer, check_type
-from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.checks import as_integer, check_ordered, check_type
+from backgammon._base.errors import BackgammonError, InvalidPositionError, quote
 from backgammon._board.dice import Dice
 from backgammon._board.win import Win
 from backgammon._rules.action import Action as PlayerAction
@@ -25,7 +25,7 @@ from backgammon._rules.events import BY_ACTION, Resigned
 from backgammon._rules.notes import NO_NOTES
 from backgammon._rules.player import Player, as_player
 from backgammon._rules.scoring import Ending, Result, as_win, score_game
-from backgammon._rules.variant import Variant, changed_rules, is_for_money, with_rules
+from backgammon._rules.variant import BACKGAMMON, Variant, changed_rules, is_for_money, with_rules
 
 cdef extern from "system.h":
     int64_t bg_increment(int64_t* counter)
@@ -34,7 +34,7 @@ cdef extern from "system.h":
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* held)
 
-cdef object EMPTY_NOTES = NO_NOTES, DICE = Dice
+cdef object EMPTY_NOTES = NO_NOTES, DICE = Dice, USUAL_RULES = BACKGAMMON
 # Indexed by the player plus 1, so that NOBODY is None.
 cdef tuple PLAYERS = (None, *Player)
 cdef tuple PHASES = tuple(Phase), WINS = (None, *Win)
@@ -178,6 +178,8 @@ def check_fields(StateCore state not None):
     The cube is checked separately.
     """
     convert_fields(state)
+    if state.variant is not USUAL_RULES:
+        check_checkers(state.position, state.variant.start)
     check_match(state.score, state.match_length, state.is_crawford, state.variant)
     length = state.match_length
     if length is not None and max(state.score[0], state.score[1]) >= length:
@@ -188,6 +190,24 @@ def check_fields(StateCore state not None):
         raise BackgammonError("needs_roll_off goes with is_opening and turn=WHITE")
     if (state.double_pending or state.resignation) and state.is_over:
         raise BackgammonError("a game that is over has no double or resignation pending")
+
+
+cdef inline int most_checkers(Position position) noexcept:
+    cdef int cell, mover = 0, opponent = 0
+    for cell in range(ROW):
+        mover += max(position.row[cell], 0)
+        opponent -= min(position.row[cell], 0)
+    return max(mover, opponent)
+
+
+cdef check_checkers(Position position, Position start):
+    # Checkers that the variant does not have would count as borne off, and hide every gammon.
+    cdef int found = most_checkers(position), most = most_checkers(start)
+    if found > most:
+        raise InvalidPositionError(
+            f"a side has {found} checkers, counting those borne off, but this variant is played"
+            f" with {most}: make the position with checkers={most}"
+        )
 
 
 cdef convert_fields(StateCore state):
@@ -224,6 +244,8 @@ cdef inline integer(value, name):
 
 cpdef tuple as_score(score):
     """White's and Black's points."""
+    if type(score) is not tuple:
+        check_ordered("a score", score)
     cdef list points = [integer(each, "a score") for each in score]
     if len(points) != 2:
         raise BackgammonError(f"a score is two numbers, White's and Black's, not {len(points)}")

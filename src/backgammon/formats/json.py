@@ -75,8 +75,11 @@ def loads(
     `dice` is the source of dice for the game, or for the match's latest game. For a game with a
     commitment, pass a fresh ``FairDice(secret)``. It is checked, and continues after the dice
     already thrown. Without `dice`, such a game refuses to roll, and any other game gets new random
-    dice. `timer` is for a match's clocks. They have kept running since the save, unless the match
-    was paused.
+    dice. If an earlier game of the match ended without its seed, that game's `FairDice` go to it
+    instead, and restore the seed.
+
+    `timer` is for a match's clocks. They have kept running since the save, unless the match was
+    paused.
 
     A save that is damaged, breaks the rules or is of a newer version raises a `FormatError` that
     says where. A seed that does not fit the save raises `WrongSeedError`.
@@ -99,7 +102,9 @@ def loads(
     # Last, because the replay can say more exactly where a save was changed.
     if "checksum" in save and save.pop("checksum") != checksum(save):
         raise FormatError("checksum: the save has been changed since it was written")
-    if dice is not None and (game := loaded if isinstance(loaded, Game) else loaded.game):
+    if dice is None:
+        return loaded
+    if game := loaded if isinstance(loaded, Game) else reader.game_for(loaded, dice):
         reader.resume(game, dice)
     return loaded
 

@@ -21,7 +21,7 @@ from backgammon._rules.plain import write_player, write_position, write_result
 from backgammon._rules.player import Player
 from backgammon._rules.record import Record
 from backgammon._rules.state import GameState, Phase
-from backgammon._rules.variant import Variant
+from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats._save import values
 from backgammon.formats._save.field import VERSION, Field
 from backgammon.formats._save.text import checksum, lay_out
@@ -128,7 +128,11 @@ def _clocks(node: Field, game: Game | None, timer: Timer) -> Timekeeper:
 
 def _lone_game(node: Field) -> Game:
     node.only("players", "variant", "start", *_RECORD)
-    start = read(GameState, node["start"], variant=read(Variant, node["variant"]))
+    variant = read(Variant, node["variant"])
+    # Release 2.0 played a game on with more checkers than its variant has, as in backgammon.
+    if max(values.read_position(node["start"]["position"]).checkers) > max(variant.start.checkers):
+        variant = replace(variant, start=BACKGAMMON.start)
+    start = read(GameState, node["start"], variant=variant)
     game = Game.from_state(start, _stream(node), players=read_names(node["players"]))
     _replay(node, game)
     return game
@@ -148,6 +152,15 @@ def with_variant(saved: Game | Match, variant: Variant) -> Game | Match:
         return saved
     _give_notes(again, replace(again.notes, cube_is_assumed=False))
     return again
+
+
+def game_for(match: Match, dice: DiceSource) -> Game | None:
+    """The game that takes these dice: a finished one that lacks their seed, or else the latest."""
+    if isinstance(dice, FairDice):
+        for game in match.games:
+            if game.is_over and game.revealed_seed is None and game.commitment == dice.commitment:
+                return game
+    return match.game
 
 
 def resume(game: Game, dice: DiceSource) -> None:
