@@ -218,6 +218,7 @@ class Seat:
         view = {
             "version": self.version,
             "last_request": self.last_request,
+            "variant": self.match.variant.name,
             "has_come": bool(self.friend_seen()),
             "is_waiting": self.is_waiting(),
             "awaits_seed": bool(self.friend) and self.awaits_seed(self.player.opponent),

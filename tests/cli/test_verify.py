@@ -231,3 +231,26 @@ def test_the_badge_says_whose_seeds_it_used(tab):
     assert tab.evaluate(show, kept).endswith("Your own seed was used too.")
     for viewer in (*bg.Player, None):
         assert tab.evaluate(show, game.view(viewer)).endswith("Added seeds were used too: south.")
+
+
+@pytest.mark.parametrize(("dice", "status"), [("26 45 24", 1), ("26", 1), ("62 54 24", 0)])
+def test_only_a_list_like_a_reviews_may_turn_the_roll_off(run, dice, status):
+    result = run("verify", COMMITMENT, "correct horse", dice)
+    assert (result.status, "White's die comes first" in result.out) == (status, status == 1)
+
+
+def test_a_seed_that_will_not_come_is_not_promised(run):
+    match = bg.Match(5)
+    match.new_game(dice=bg.FairDice()).roll()
+    match.abandon_game()
+    with pytest.raises(bg.IllegalActionError, match="abandoned"):
+        match.game.verify()
+    match.new_game(dice=bg.FairDice()).adjudicate(bg.Player.WHITE, 1)
+    match.new_game(dice=bg.FairDice()).roll()
+    match = saves.loads(saves.dumps(match))
+    match.game.adjudicate(bg.Player.WHITE, 1)
+    saves.dump(match, "match.json")
+    status, out, _ = run("verify", "match.json")
+    abandoned, unrolled, lost = re.findall("Game .*", out)
+    assert (status, "yet" in out) == (2, False)
+    assert ("abandoned" in abandoned, "no dice" in unrolled, "lacks" in lost) == (True,) * 3

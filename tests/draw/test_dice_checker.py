@@ -124,9 +124,18 @@ def test_the_badge_names_a_wrong_die_from_a_view_alone(page):
 
 
 @ONE_BROWSER
-def test_a_turned_roll_off_fails_in_a_view_and_names_the_starter_when_typed(page):
+def test_a_turned_roll_off_fails_unless_the_list_could_be_a_reviews(page):
     commitment = bg.FairDice("correct horse").commitment
-    assert paste(page, commitment, "correct horse", "26 45")[1].endswith("White starts.")
+    assert paste(page, commitment, "correct horse", "26 45")[0] == "failed"
+    # This seed's roll-off is 2-4, which a review shows as 4-2 if those dice are played.
+    seed = bytes(range(32))
+    typed = {"commitment": bg.FairDice(seed).commitment, "seed": seed.hex(), "dice": "42 43 54"}
+    assert page.evaluate(SHOW, typed | {"start": "roll-off"}) == "failed"
+    for start in ("", "roll-off-played"):
+        assert page.evaluate(SHOW, typed | {"start": start}) == "fair"
+        assert badge(page)[1].endswith("Black starts.")
+        assert page.evaluate(SHOW, typed | {"start": start, "dice": "42 43 45"}) == "failed"
+    assert page.evaluate(SHOW, typed | {"start": "white", "dice": "42 43 45"}) == "fair"
     view = {"commitment": commitment, "seed": "correct horse", "dice_thrown": [2, 6, 4, 5]}
     assert page.evaluate(SHOW, view | {"start": "roll-off"}) == "failed"
     assert "The roll-off was 2-6, but the seed gives 6-2." in badge(page)[1]
@@ -161,6 +170,32 @@ def test_the_players_seeds_are_part_of_the_check(page, tmp_path):
     assert badge(page)[0] == "fair"
     page.fill("#black_seed", "")
     assert "If the players added seeds" in badge(page)[1]
+
+
+@pytest.mark.parametrize("used", ["from the phone", None])
+@ONE_BROWSER
+def test_an_own_seed_that_was_not_used_fails_and_no_die_is_blamed(page, used):
+    game = bg.Game(dice=bg.FairDice("host"))
+    if used:
+        game.add_seed(used, by=bg.Player.WHITE)
+    game.roll()
+    game.adjudicate(bg.Player.WHITE, 1)
+    for viewer in (bg.Player.WHITE, None):
+        view = game.view(viewer) | {"own_seed": "from the laptop"}
+        assert page.evaluate(SHOW, view) == "failed"
+        assert badge(page)[1].startswith("✗ Your seed was not used")
+    view["dice_thrown"][-1] = view["dice_thrown"][-1] % 6 + 1
+    assert page.evaluate(SHOW, view) == "failed"
+    assert badge(page)[1].startswith("✗ A die differs")
+
+
+@ONE_BROWSER
+def test_the_badge_promises_no_seed_for_an_abandoned_game(page):
+    match = bg.Match(5)
+    match.new_game(dice=bg.FairDice()).roll()
+    match.abandon_game()
+    assert page.evaluate(SHOW, match.game.view(None)) == "waiting"
+    assert "has not revealed" in badge(page)[1]
 
 
 @ONE_BROWSER

@@ -218,7 +218,7 @@ def test_a_turkish_visitor_plays_a_whole_game_of_tavla_against_the_coach_on_a_ph
     assert len(page.text_content("#your_seed")) > 16
     assert "✓ Adil zar" in page.text_content("#badge")
     assert page.text_content("#near b") == "<b>north"
-    assert page.text_content("#stakes") == "1 sayılık maç"
+    assert page.text_content("#stakes") == "Tavla · 1 sayılık maç"
     assert page.locator(".cube, #double").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
@@ -597,6 +597,10 @@ def test_both_pages_add_a_seed_before_the_first_roll_and_a_raccoon_can_be_played
     pages[0].evaluate("localStorage.clear()")  # As in another browser.
     pages[0].reload()
     pages[0].wait_for_selector("#badge:has-text('Added seeds were used too')")
+    assert pages[0].text_content("#your_seed") == "\u2013"
+    pages[0].evaluate("localStorage.setItem(`${location.pathname}/1/seed`, 'never sent')")
+    pages[0].reload()
+    pages[0].wait_for_selector("#badge[data-verdict=failed]:has-text('Your seed was not used')")
     assert pages[0].text_content("#your_seed") == "\u2013"
     visit(f"{seats[0]}/review/1").wait_for_selector(".badge[data-verdict=fair]")
 

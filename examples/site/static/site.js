@@ -227,7 +227,7 @@ function draw() {
   Object.assign(board, { view: game, draft: view.draft, moves: kept?.roll === thisRoll() ? kept.moves : [] });
   drawButtons(game, view);
   element("status").replaceChildren(...withWholeRolls(status(game, view)));
-  const stakes = view.length ? word("match_to", view.length) : `${word("money")}. ${word("money_rules")}`;
+  const stakes = view.length ? `${word(view.variant)} · ${word("match_to", view.length)}` : `${word("money")}. ${word("money_rules")}`;
   element("stakes").textContent = stakes + (game.is_crawford ? ` · ${word("crawford")}` : "");
   element("stakes").className = game.is_crawford ? "crawford" : "";
   element("events").replaceChildren(...game.events.slice(-6).reverse().map((event) => make("li", {}, ...withWholeRolls(told(event)))));
@@ -241,7 +241,7 @@ function draw() {
 
   const shown = proof(game, number), previous = !game.result && view.previous;
   element("commitment").textContent = shown.commitment;
-  element("your_seed").textContent = (game.player_seeds[COLOURS.indexOf(game.player)] && shown.own_seed) ?? "\u2013";
+  element("your_seed").textContent = (game.player_seeds[COLOURS.indexOf(game.player)] === shown.own_seed && shown.own_seed) || "\u2013";
   element("previous").textContent = previous ? `${word("game")} ${number - 1}: ${previous.status}` : "";
   FairDice.show(element("badge"), previous ? proof(previous, number - 1) : shown);
   const link = (page, number) => make("a", { href: `${seat}/${page}/${number}?language=${language}`, target: "_blank" }, word(page));

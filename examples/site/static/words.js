@@ -5,6 +5,7 @@ const WORDS = {
   friends_name: ["Your friend’s name", "Arkadaşınızın adı"],
   game: ["Game", "Oyun"],
   backgammon: ["Backgammon", "Modern tavla (küplü)"],
+  tavla: ["Tavla", "Tavla"],
   money: ["Money session", "Para oyunu"],
   money_rules: [
     "Jacoby rule: gammons count only once a double is taken. Beavers, raccoons and one automatic double. The cube stops at 64.",

@@ -84,12 +84,12 @@ const FairDice = (() => {
   }
 
   // Lays the written dice beside the seed's rolls, from roll number `first`.
-  const compare = (all, thrown, first, isCopied) => all.slice(0, first + Math.ceil(thrown.length / 2)).map((roll, i) => {
+  const compare = (all, thrown, first, mayTurn) => all.slice(0, first + Math.ceil(thrown.length / 2)).map((roll, i) => {
     if (i < first) return roll;
     const found = thrown.slice(2 * (i - first), 2 * (i - first + 1));
     const isSame = found.every((die, j) => die === roll.right[j]);
     // The order within a roll changes nothing, but in a roll-off it says who starts.
-    const isTurned = `${found.toReversed()}` === `${roll.right}` && (isCopied || !roll.isRollOff);
+    const isTurned = `${found.toReversed()}` === `${roll.right}` && (!roll.isRollOff || mayTurn(roll, i === first));
     return { ...roll, found, match: isSame ? "same" : isTurned ? "turned" : "differs" };
   });
 
@@ -104,29 +104,29 @@ const FairDice = (() => {
     if (stray) return waiting("bad_die", { text: stray[0] });
     const thrown = Array.from(written.replace(/[^1-6]/g, ""), Number), count = thrown.length;
     if (count > MOST_DICE) return waiting("too_many", { count: MOST_DICE });
-    if (!game.seed) return waiting("no_seed");
+    if (!game.seed) return waiting(game.result || game.phase === "abandoned" ? "not_revealed" : "no_seed");
 
     const seed = seedOf(commitment, game.seed);
     if (!seed) return seedOf(game.seed, commitment) ? waiting("swapped") : { verdict: "failed", finding: "wrong_seed" };
     const added = [...game.player_seeds ?? [game.white_seed ?? "", game.black_seed ?? ""]];
-    // A view gives only the host's word for the viewer's seed, so the one that the page kept counts.
-    const viewer = { white: 0, black: 1 }[game.player], hasOwn = game.own_seed && added[viewer];
-    if (hasOwn) added[viewer] = game.own_seed;
     const all = [...rolls(pairs(seed, added, count / 2 + 50), game.start)];
     if (!count) return waiting("no_dice", { rolls: all });
 
     // Dice copied from a review or a transcript lack the roll-off, or its ties.
     const isCopied = !game.dice_thrown, rollOffs = all.filter((roll) => roll.isRollOff).length;
     const firsts = isCopied && rollOffs ? [0, rollOffs - 1, all.findIndex((roll) => roll.turn)] : [0];
+    // A review puts the larger die first, and shows a roll-off only as the first roll that is played.
+    const isLargerFirst = isCopied && thrown.every((die, i) => i % 2 === 0 || die <= thrown[i - 1]);
+    const mayTurn = (roll, isFirst) => isLargerFirst && (!game.start || (roll.turn && isFirst));
     const wrong = (rolls) => rolls.filter((roll) => roll.match === "differs");
     const agreed = (rolls) => rolls.filter((roll) => roll.found).findIndex((roll) => roll.match === "differs");
     const leavesOneOut = (rolls) => wrong(rolls).length > 1
-      && !wrong(compare(all, thrown.slice(2 * agreed(rolls)), rolls.indexOf(wrong(rolls)[0]) + 1, isCopied)).length;
+      && !wrong(compare(all, thrown.slice(2 * agreed(rolls)), rolls.indexOf(wrong(rolls)[0]) + 1, mayTurn)).length;
     // The best fit has at most one roll changed or left out, and then the longest matching start.
     // `backgammon verify` chooses in the same way.
     const faults = (rolls) => (leavesOneOut(rolls) ? 1 : Math.min(wrong(rolls).length, 2));
     const [best] = firsts
-      .map((first) => compare(all, thrown, first, isCopied))
+      .map((first) => compare(all, thrown, first, mayTurn))
       .sort((a, b) => faults(a) - faults(b) || agreed(b) - agreed(a) || wrong(a).length - wrong(b).length);
     const [roll] = wrong(best);
     const notes = isCopied && !game.start ? ["assumed"] : [];
@@ -142,8 +142,11 @@ const FairDice = (() => {
       const dice = { found: roll.found.join("-"), right: roll.right.slice(0, roll.found.length).join("-") };
       return { verdict: "failed", finding, notes, rolls: best, ...roll, ...dice, number: agreed(best) + 1 };
     }
+    // A view gives only the host's word for the viewer's seed, so it must be the one that the page kept.
+    const viewer = { white: 0, black: 1 }[game.player], viewers = viewer === undefined ? added : [added[viewer]];
+    if (game.own_seed && !viewers.includes(game.own_seed)) return { verdict: "failed", finding: "seed_not_used", rolls: best };
     const adders = [0, 1].filter((player) => added[player]);
-    if (adders.length) notes.unshift(hasOwn ? "own_seed" : "added_seeds");
+    if (adders.length) notes.unshift(game.own_seed ? "own_seed" : "added_seeds");
     if (best.some((roll) => roll.match === "turned")) notes.push("unordered");
     if (!best[0].found) notes.push("no_roll_off");
     if (best.some((roll) => roll.isRollOff && roll.match !== "same")) notes.push("starter");

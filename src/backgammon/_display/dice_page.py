@@ -32,6 +32,10 @@ _WORDS = {
         Message("This page checks at most {count}."),
     ),
     "no_seed": (Message("No seed yet"), Message("The host reveals it when the game is over.")),
+    "not_revealed": (
+        Message("No seed"),
+        Message("The game has ended, but the host has not revealed its seed."),
+    ),
     "swapped": (
         Message("Not checked yet"),
         Message("The seed and the commitment are in each other’s place."),
@@ -55,6 +59,14 @@ _WORDS = {
     "wrong_roll": (
         Message("A die differs"),
         Message("Roll {number} of the list was {found}, but the seed gives {right}."),
+    ),
+    "seed_not_used": (
+        Message("Your seed was not used"),
+        Message(
+            "The dice fit the game’s seeds, but the seed that this browser made is not one of them."
+            " That is normal if you began this game on another device."
+            " If you did not, the host could have picked the dice."
+        ),
     ),
     "fair_die": (Message("Fair dice"), Message("The seed gives the commitment and the one die.")),
     "fair": (

@@ -12,6 +12,7 @@ from backgammon._base.messages import LANGUAGES, translate
 from backgammon._display.dice_page import fields, page
 from backgammon._display.names import printable
 from backgammon._display.phrases import counted, short_names
+from backgammon._rules.action import Phase
 from backgammon._rules.dice_stream import fair_dice
 from backgammon._rules.fair_dice import (
     DiceReport,
@@ -95,9 +96,15 @@ def _check_copied(
     right = [drawn[i : i + 2] for i in range(0, len(drawn), 2)]
     ties = next(i for i, (white, black) in enumerate(right) if white != black)
 
+    is_larger_first = all(roll[0] >= roll[-1] for roll in found)
+
+    def fits(roll: list[int], number: int) -> bool:
+        # The order of the roll-off says who starts. Only a list like a review's may have lost it.
+        due, may_turn = right[number], is_larger_first or number != ties
+        return roll == due[: len(roll)] or (may_turn and roll == due[::-1])
+
     def wrong(first: int) -> list[int]:
-        pairs = enumerate(zip(found, right[first:], strict=False))
-        return [i for i, (roll, due) in pairs if roll not in (due[: len(roll)], due[::-1])]
+        return [i for i, roll in enumerate(found) if not fits(roll, first + i)]
 
     def leaves_one_out(first: int) -> bool:
         return len(wrong(first)) > 1 and max(wrong(first + 1), default=-1) < wrong(first)[0]
@@ -116,6 +123,11 @@ def _check_copied(
         verdict = f"FAILED: roll {i + 1} of the list was {was}, but the seed gives {due}."
         if leaves_one_out(first):
             verdict += "\nThe list seems to leave out that roll: all the rest then fits."
+        elif found[i] == right[first + i][::-1]:
+            verdict += (
+                "\nIn a roll-off, White's die comes first."
+                " If the game had no roll-off, give each roll with its larger die first."
+            )
         elif i < 2 and len(differing) > max(1, len(found) / 2) and not all(added):
             verdict += "\nIf the players added seeds, give --white-seed and --black-seed."
         return False, verdict
@@ -219,7 +231,14 @@ def _shown(dice: Iterable[int]) -> str:
 def _describe(game: Game, report: DiceReport | None) -> str:
     if game.commitment is None:
         return "Not checked: it was not played with fair dice."
-    verdict = "Not checked: the seed is not revealed yet." if report is None else _verdict(report)
+    if report is not None:
+        verdict = _verdict(report)
+    elif game.phase is Phase.ABANDONED:
+        verdict = "Not checked: the game was abandoned, and its seed was not revealed."
+    elif game.is_over:
+        verdict = "Not checked: the game is over, but the save lacks its seed."
+    else:
+        verdict = "Not checked: the seed is not revealed yet."
     seeds = zip(Player, game.player_seeds, strict=True)
     added = "".join(f"\n  {player} added {printable(seed)}" for player, seed in seeds if seed)
     return f"{verdict}\n  commitment {game.commitment}{added}"
