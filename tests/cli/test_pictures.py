@@ -69,3 +69,11 @@ def test_hint_rolls_gives_the_coachs_equity_for_each_throw(run):
         [round(equities[bg.Dice(a, b)], 3) for b in range(1, 7)] for a in range(1, 7)
     ]
     assert run(*words, "--svg").out == draw.temperature_map(equities) + "\n"
+
+
+@pytest.mark.parametrize(
+    "option", [("--svg", "a.png"), ("--png", "a.SVG"), ("--png", "a.jpg"), ("--svg", "3-1")]
+)
+def test_a_name_that_does_not_fit_the_picture_is_refused(run, option):
+    assert run("show", "start", *option)[:2] == (2, "")
+    assert not Path(option[1]).exists()

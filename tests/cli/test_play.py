@@ -310,3 +310,14 @@ def test_hypergammon_against_your_own_network_offers_no_review(run):
     options = "--variant", "hypergammon", "--evaluator", "mine.npz", "--plies", 0, "--length", 1
     status, out, _ = run("play", *options, typed=["resign", "y"])
     assert (status, "Review" in out, saves.load("match.json").is_over) == (0, False, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "against"),
+    [([], "human"), (["--plies", 0], "coach"), (["--against", "random", "--plies", 0], "random")],
+)
+def test_resuming_without_a_secret_file_says_who_plays_black(run, options, against):
+    saves.dump(bg.Match(5), "match.json")
+    out = run("play", "--resume", "match.json", *options).out
+    assert json.loads(Path("match.json.secret").read_text())["against"] == against
+    assert ("A person" if against == "human" else f"({against})") in out.splitlines()[0]

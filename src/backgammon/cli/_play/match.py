@@ -52,7 +52,11 @@ def define(parser: Parser) -> None:
         "play --variant tavla --against human --names north south --language tr",
         "play --resume match.json",
     )
-    parser.add_argument("--against", choices=OPPONENTS, help="who plays Black (default: coach)")
+    parser.add_argument(
+        "--against",
+        choices=OPPONENTS,
+        help="who plays Black (default: coach; with --resume, as before, or human if not known)",
+    )
     add_variant(parser, default=None)
     parser.add_argument(
         "--length",
@@ -143,13 +147,19 @@ def _resume(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMat
         )
     bot = _opponent(saved.settings, saved.match.variant, stack)
     saved.write_secret()
+    black, against = short_names(saved.match.players)[1], saved.settings.against
+    if bot is None:
+        saved.say(Message("A person plays for {name}. To change that, use --against.", name=black))
+    else:
+        saved.say(Message("The computer ({bot}) plays for {name}.", bot=against, name=black))
     return saved, bot
 
 
 def _settings(arguments: Namespace, before: PlayOptions) -> PlayOptions:
     """The settings, changed by the options that are given."""
     option = "--level" if arguments.level else "--evaluator" if arguments.evaluator else None
-    against = arguments.against or ("coach" if option else before.against)
+    wants_coach = option or (arguments.plies is not None and before.against != "gnubg")
+    against = arguments.against or ("coach" if wants_coach else before.against)
     if option and against != "coach":
         raise BackgammonError(f"{option} is for the coach, not for --against {against}")
     if (evaluator := arguments.evaluator) and os.path.isfile(evaluator):
