@@ -1,6 +1,8 @@
 import concurrent.futures as futures
+import logging
 import multiprocessing
 import threading
+import time
 
 import pytest
 
@@ -132,6 +134,28 @@ def test_a_bot_that_cannot_be_copied_is_refused():
 def test_a_dask_client_is_pointed_to_its_executor(client):
     with pytest.raises(TypeError, match=r"get_executor\(\)"):
         bots.duel(Racer(), Racer(), executor=client)
+
+
+def test_work_that_ends_early_on_dask_logs_no_error(client, caplog, monkeypatch):
+    log = logging.getLogger("tornado.application")
+    monkeypatch.setattr(log, "handlers", [caplog.handler])
+    for _ in range(3):
+        done = run_chunks(abs, range(30), executor=client.get_executor(), total=30, unit="")
+        assert next(done) == 0
+        done.close()
+    time.sleep(0.3)
+    log.error("another error", exc_info=futures.InvalidStateError())
+    assert {r.message for r in caplog.records if r.name == log.name} == {"another error"}
+
+
+def test_work_that_the_executor_cancels_says_so():
+    class Closed(futures.Executor):
+        def submit(self, *arguments):
+            (future := futures.Future()).cancel()
+            return future
+
+    with pytest.raises(futures.CancelledError, match="shut down"):
+        list(squares(2, Closed()))
 
 
 def test_a_pool_of_interpreters_is_refused_with_the_cause(monkeypatch):

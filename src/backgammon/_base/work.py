@@ -6,6 +6,7 @@ import contextlib
 import copy
 import functools
 import itertools
+import logging
 import math
 import pickle
 import signal
@@ -216,12 +217,32 @@ def _submitted(
                 done.raise_here()
             yield chunk, done
     finally:
+        if waiting:
+            logging.getLogger("tornado.application").addFilter(_is_worth_logging)
         if running := [future for _, future in waiting if not (future.cancel() or future.done())]:
             _Stop(run).signal(running)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Dask logs a harmless error for each future that is cancelled while its result is on the way.
+
+    Letting the chunks finish instead would keep the workers of other machines busy for long.
+    """
+    _, error, trace = record.exc_info or (None, None, None)
+    return not (
+        isinstance(error, futures.InvalidStateError | futures.CancelledError)
+        and any(frame.f_code.co_name == "_cascade_future" for frame, _ in traceback.walk_tb(trace))
+    )
 
 
 def _has_failed(future: futures.Future[Any]) -> bool:
     # On Windows, Ctrl-C does not end a wait that has no time limit.
     while True:
-        with contextlib.suppress(TimeoutError):
+        try:
             return future.exception(_POLL_SECONDS) is not None
+        except TimeoutError:
+            continue
+        except futures.CancelledError:
+            raise futures.CancelledError(
+                "the executor cancelled the work: it was shut down, or its client was closed"
+            ) from None
