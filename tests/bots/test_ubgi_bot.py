@@ -181,6 +181,41 @@ def test_an_option_that_the_engine_refuses_is_an_error(plain):
         plain(FIRST_PLAY, options={"depth": 2}).choose(OPENING)
 
 
+# It declares the keys in its arguments, and answers no `set`.
+SILENT = """\
+import sys
+for line in sys.stdin:
+    if line == "ubgi\\n":
+        print(*sys.argv[1:], "ubgiok", sep="\\n", flush=True)
+    elif line == "isready\\n":
+        print("readyok", flush=True)
+    elif line == "quit\\n":
+        break
+"""
+
+
+@pytest.mark.parametrize(
+    ("declared", "allowed", "ruled_out"),
+    [
+        (["key a int -1..4 1 ! depth"], [{"a": -1}, {"a": 4}], [{"b": 1}, {"a": 5}, {"a": 1.5}]),
+        (["key a int 42", "key b int * 1"], [{"a": 99, "b": -(2**63)}], [{"a": "deep"}]),
+        (["key a enum x|yz x", "key b string * x"], [{"a": "yz", "b": "y z"}], [{"a": "y"}]),
+        ([], [{"a": 1}], []),
+    ],
+)
+def test_an_option_is_refused_if_the_engines_declarations_rule_it_out(declared, allowed, ruled_out):
+    def start(options):
+        with bots.UbgiBot([sys.executable, "-Sc", SILENT, *declared], options=options) as bot:
+            bot.reset(0)
+
+    for options in allowed:
+        start(options)
+    for options in ruled_out:
+        with pytest.raises(bots.BotError) as caught:
+            start(options)
+        assert caught.value.code == "cannot_play"
+
+
 def test_what_is_no_command_or_no_option_is_refused():
     with pytest.raises(TypeError, match="list"):
         bots.UbgiBot("engine --fast")

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Mapping, Sequence
 
 from backgammon._base.checks import check_type
@@ -16,6 +17,7 @@ from backgammon.bots._program import Program
 from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.formats import xgid
 
+_INTEGER = r"[+-]?[0-9]{1,100}"
 _CUBE_KEY = "engine.takes"
 _VARIANT_KEY = "game.variant"
 _RULE_KEYS = {rule: f"game.{rule}" for rule in ("cube", "backgammons", "crawford")}
@@ -31,7 +33,8 @@ class UbgiBot(Bot):
     never doubles and always takes, and a duel with the cube refuses it.
 
     :param command: the program and its arguments. No shell reads them.
-    :param options: values for the engine's keys, such as ``{"engine.ply": 2}``.
+    :param options: values for the engine's keys, such as ``{"engine.ply": 2}``. If the engine
+        declares its keys, any other key is refused, and so is a value outside a key's range.
     :param timeout: the seconds to wait for one answer.
     :raises BotError: when asked, if the program is missing, dies, hangs or breaks the protocol.
 
@@ -153,8 +156,24 @@ class _Engine(Program):
             for key, value in options.items():
                 if error := self._error_after(f"set {key} {value}"):
                     raise BotError(f"{self.name} rejected {key}={value}: {quote(error, 200)}")
+                if fault := self._ruled_out(key, value):  # An engine may ignore it without a word.
+                    raise BotError(f"{self.name} cannot take {key}={value}: {fault}")
             self._error_after()
         self.has_cube = _CUBE_KEY in self.keys
+
+    def _ruled_out(self, key: str, value: str) -> str:
+        """Why the engine's declarations do not allow this setting, or "" if they may."""
+        if self.keys and key not in self.keys:
+            return f"its keys are {quote(', '.join(self.keys), 500)}"
+        is_allowed = True
+        match self.keys.get(key):
+            case ["int", *_] if not re.fullmatch(_INTEGER, value):
+                is_allowed = False
+            case ["int", span, *_] if ends := re.fullmatch(rf"({_INTEGER})\.\.({_INTEGER})", span):
+                is_allowed = int(ends[1]) <= int(value) <= int(ends[2])
+            case ["enum", choices, *_]:
+                is_allowed = value in choices.split("|")
+        return "" if is_allowed else f"it declares {quote(' '.join(self.keys[key]), 200)}"
 
     def set(self, key: str, value: str) -> bool:
         """Whether the engine has this key, and takes the value."""
