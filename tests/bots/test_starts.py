@@ -104,3 +104,34 @@ def test_games_from_starts_are_saved_whole(tmp_path, starts, name):
 def test_bad_starts_are_refused_before_any_game(options, error, cause):
     with pytest.raises(error, match=cause):
         bots.duel(Racer(), Racer(), **options)
+
+
+BOOK = [replace(START, dice=dice) for dice in bg.Dice.all()]
+NEVER = bots.SPRT(0, 0.001)
+
+
+def order_of(**options):
+    result = bots.duel(Racer(), Gambler(), starts=BOOK, record=True, **options)
+    order = [BOOK.index(first_state(game)) for game in result.records]
+    assert order[::2] == order[1::2]
+    return order[::2]
+
+
+def test_a_sequential_test_takes_the_starts_in_an_order_that_the_seed_decides():
+    one, again, other = (order_of(until=NEVER, games=42, seed=seed) for seed in (0, 0, 1))
+    assert one == again != other
+    assert one != sorted(one) == sorted(other) == order_of()
+
+
+def test_a_store_keeps_the_order_of_the_starts_when_the_seed_is_drawn(tmp_path):
+    options = {"until": NEVER, "seed": None, "store": tmp_path}
+    first, longer = order_of(games=20, **options), order_of(games=42, **options)
+    assert (longer[:10], sorted(longer)) == (first, [*range(21)])
+
+
+@pytest.mark.parametrize(("first", "then"), [(None, NEVER), (NEVER, None)])
+def test_a_store_never_mixes_the_two_orders_of_the_starts(tmp_path, first, then):
+    order_of(games=2, store=tmp_path, until=first)
+    with pytest.raises(bg.BackgammonError) as caught:
+        order_of(games=4, store=tmp_path, until=then)
+    assert caught.value.code == "store_mismatch"

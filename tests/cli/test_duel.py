@@ -177,6 +177,14 @@ def test_only_the_duel_that_wrote_a_file_goes_on_over_it(run, other):
     )
 
 
+@pytest.mark.parametrize("first", [(), ("--games", 4)])
+def test_a_duel_from_starts_goes_on_with_as_many_games_or_more(run, first):
+    Path("book.txt").write_text("4HPwATDgc/ABMA\nsGfwATDgc/ABMA\n")
+    words = "duel", "random", "pubeval", "--starts", "book.txt", "--store", "s", "--save", "a.sgf"
+    runs = first, ("--games", 2), (), ("--games", 4), ("--games", 6), ()
+    assert [run(*words, *games).status for games in runs] == [0, 2, 0, 0, 0, 2]
+
+
 def test_parts_of_an_older_duel_go_only_by_force(run):
     run("duel", "random", "random", "--games", 2, "--save", "a.part2.mat")
     words = "duel", "random", "random", "--games", 2, "--save", "a.mat"

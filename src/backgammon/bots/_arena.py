@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from backgammon._base.errors import quote
+from backgammon._base.errors import InvalidPositionError, quote
 from backgammon._base.progress import progress_bar
 from backgammon._base.work import run_chunks, stop_if_abandoned
 from backgammon._board.win import Win
@@ -209,7 +209,13 @@ def _add_luck(
     contest: Contest, evaluator: Evaluator, game: Game, side: Player, doublers: list[Player]
 ) -> None:
     stop_if_abandoned()
-    check_checkers(evaluator, game.position)
+    try:
+        check_checkers(evaluator, game.position)
+    except InvalidPositionError:
+        raise BotError(
+            "the network that measures the luck knows only games with 15 checkers a side: play"
+            " without it, or give luck= your own evaluator"
+        ) from None
     try:
         points, chances = luck_of_game(evaluator, game, side, doublers)
     except Exception as error:

@@ -9,22 +9,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from backgammon._base.checks import check_type
+from backgammon._base.defaults import default_games
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._engine.evaluator import Evaluator
-from backgammon._rules.player import as_names
 from backgammon._rules.variant import Variant
 from backgammon.batch._episodes import StatesLike
 from backgammon.bots._arena import Arena, play
 from backgammon.bots._bot import Bot, check_bot
 from backgammon.bots._saving import Saver
-from backgammon.bots._settings import Settings, as_games, check_names
+from backgammon.bots._settings import Settings, as_games, as_two_names
 from backgammon.bots._sprt import SPRT
 from backgammon.bots._store import Store, opened
 from backgammon.bots._tally import DuelResult, DuelTally
 
 Result = TypeVar("Result")
-
-_GAMES, _GAMES_OF_A_TEST = 1000, 1_000_000
 
 
 def duel(
@@ -70,7 +68,7 @@ def duel(
         again, so a duel can be stopped and resumed, or extended with more ``games``.
     :param starts: states or games to play on from. They are used in turn, each for one pair of
         games, with their own variant, cube and score. From a state in a match, the rest of the
-        match is played.
+        match is played. With ``until``, they are first shuffled, in an order that the seed decides.
     :param save: a ``.mat`` or ``.sgf`` file that gets each game as it ends. When it is full, the
         games go on in ``duel.part2.mat`` and so on.
     :raises BotError: if a bot cannot start or ``luck`` fails; and, without ``move_seconds``, if a
@@ -94,11 +92,12 @@ def duel(
                 "in matches a lead is the share won less 0.5, so it lies between -0.5 and 0.5:"
                 " SPRT(0, 0.02) sets 50% against 52%"
             )
+        # A test may end early, and the top of a sorted book would be no fair sample.
+        settings = replace(settings, shuffles_starts=len(settings.starts) > 1)
     if games is None:
-        games = _GAMES_OF_A_TEST if until else 2 * len(settings.starts) or _GAMES
+        games = default_games(has_test=bool(until), starts=len(settings.starts))
     games = as_games(games)
-    if names is not None:
-        check_names(names := as_names(names))
+    names = None if names is None else as_two_names(names)
     if saver := None if save is None else Saver(save):
         saver.check(settings.starts)
 
@@ -106,7 +105,8 @@ def duel(
     with opened(store, for_duel=True) as kept:
         if kept:
             named = dict(zip(arena.players, arena.bots, strict=True))
-            arena = replace(arena, settings=kept.agree(settings, named, executor))
+            settings = kept.agree(settings, named, executor)
+        arena = replace(arena, settings=settings.in_playing_order())
         tally = DuelTally(arena, until, saver, keeps_records=record)
         return play_duels([tally], games, kept, executor, progress, tally.result)
 

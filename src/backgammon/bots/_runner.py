@@ -159,7 +159,7 @@ class Seat:
         message = f"{self.bot!r}, {self.role}, {fault}"
         if state is not None:
             message += f"\nThe state was {_name(state)}"
-        if self.seed is not None:
+        if self.seed is not None and code != CANNOT_PLAY:
             message += f"\nIts seed was {self.seed}"
         return BotError(message, bot=repr(self.bot), state=state, seed=self.seed, code=code)
 

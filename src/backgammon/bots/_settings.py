@@ -32,6 +32,8 @@ class Settings:
     move_seconds: float | None
     starts: tuple[GameState, ...]
     is_seed_drawn: bool
+    shuffles_starts: bool = False
+    """Whether `in_playing_order` shuffles the starts."""
 
     @classmethod
     def checked(
@@ -70,6 +72,17 @@ class Settings:
         digest = hashlib.sha256(json.dumps([f"{self.seed:x}", *names]).encode()).digest()
         return replace(self, seed=int.from_bytes(digest[:16]))
 
+    def in_playing_order(self) -> Self:
+        """Call this once, when the seed is final. A hash gives the same order on every Python."""
+        if not self.shuffles_starts:
+            return self
+
+        def key(place: int) -> bytes:
+            return hashlib.sha256(f"start:{self.seed:x}:{place}".encode()).digest()
+
+        order = sorted(range(len(self.starts)), key=key)
+        return replace(self, starts=tuple(self.starts[place] for place in order))
+
     def described(self) -> dict[str, str]:
         """As a store keeps them."""
         starts = [
@@ -78,13 +91,14 @@ class Settings:
         ]
         flags = [[s.match_length, s.is_crawford, s.phase.value, s.is_opening] for s in self.starts]
         digest = hashlib.sha256(json.dumps([starts, flags]).encode()).hexdigest()[:16]
+        order = " that until shuffles" * self.shuffles_starts
         return {
             "variant": repr(self.variant),
             "match_length": repr(self.match_length),
             "seed": repr(self.seed),
             "luck": repr(None if self.luck is None else name_of(self.luck)),
             "move_seconds": repr(self.move_seconds),
-            "starts": f"a list of {len(starts):,} ({digest})" if starts else "None",
+            "starts": f"a list of {len(starts):,} ({digest}){order}" if starts else "None",
         }
 
 
@@ -96,7 +110,10 @@ def _checked_starts(
         raise BackgammonError("starts needs at least one state")
     for number, state in enumerate(states, 1):
         if state.variant != (rules := variant or states[0].variant):
-            fault = f"has the rules {state.variant!r}, and the duel has {rules!r}"
+            fault = (
+                f"has the rules {state.variant!r}, and the duel has {rules!r}. A duel has one set"
+                " of rules: give the position those, or play it in another duel"
+            )
         elif match_length not in (None, state.match_length):
             stakes = f"in a match to {state.match_length}" if state.match_length else "for money"
             fault = f"is {stakes}, and the duel is of matches to {quote(match_length)}"
@@ -123,6 +140,15 @@ def as_games(games: int) -> int:
     if games > MAX_GAMES:
         raise BackgammonError(f"games must be at most {MAX_GAMES:,}, not {quote(games)}")
     return games
+
+
+def as_two_names(names: Sequence[str]) -> tuple[str, str]:
+    if isinstance(names, str):
+        raise TypeError(f"names must be a pair of strings, not {quote(names)}")
+    if len(pair := tuple(names)) != 2:
+        raise BackgammonError(f"names must be two, one for each bot, not {len(pair)}")
+    check_names(pair)
+    return pair[0], pair[1]
 
 
 def check_names(names: Sequence[str]) -> None:

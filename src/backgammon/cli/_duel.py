@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from backgammon import bots, coach
+from backgammon._base.defaults import default_games
 from backgammon._base.errors import BackgammonError
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
@@ -14,6 +15,7 @@ from backgammon.cli._arguments import Parser, add_variant, at_least, explain
 from backgammon.cli._bots import BOT, load_named
 from backgammon.cli._console import OK, complain
 from backgammon.cli._files import add_force, label_of, load_records
+from backgammon.cli._outputs import going_on
 from backgammon.cli._pool import add_jobs, pool
 
 
@@ -41,7 +43,8 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--starts",
         metavar="FILE",
-        help="play on from each position in this file, twice; they bring their cube and score",
+        help="play on from each position in this file, which brings its cube and score; by default"
+        " --games is then two for each",
     )
     parser.add_argument(
         "--save",
@@ -117,13 +120,16 @@ def settings(arguments: Namespace) -> Iterator[dict[str, Any]]:
 
 
 def run(arguments: Namespace) -> int:
-    named, save = load_named([arguments.bot, arguments.opponent]), arguments.save
+    named = load_named([arguments.bot, arguments.opponent])
     with settings(arguments) as options:
         if arguments.starts is not None:
             options["starts"] = _starts(arguments.starts, options.pop("variant"), arguments.length)
         until = arguments.until and bots.SPRT(*arguments.until)
+        default = default_games(has_test=bool(until), starts=len(options.get("starts", ())))
+        options |= {"names": [*named], "until": until, "save": arguments.save}
         try:
-            result = bots.duel(*named.values(), names=[*named], until=until, save=save, **options)
+            with going_on(arguments, arguments.games or default):
+                result = bots.duel(*named.values(), **options)
         except BackgammonError as error:
             if error.code != "bad_start":
                 raise

@@ -34,20 +34,29 @@ def guarded(arguments: Namespace) -> Iterator[None]:
         sources.append(os.path.join(store, _STORE_FILE))
         for target in targets:
             _check_apart(target, store)
-    if store is None or not vars(arguments).get("save"):
-        for target in targets:
-            check_output(target, *sources, force=arguments.force)
+    for target in targets:
+        check_output(target, *sources, force=arguments.force or _may_go_on(arguments))
+    yield
+
+
+@contextlib.contextmanager
+def going_on(arguments: Namespace, games: int) -> Iterator[None]:
+    """Lets a duel with a store replace only files that it wrote itself, for at most `games`.
+
+    It writes them again, beginning with the games in the store.
+    """
+    if not _may_go_on(arguments):
         yield
         return
-    # A duel that goes on writes its file again, beginning with the games in the store.
-    note, before, games = Path(store, _SAVED), _digests(arguments), _games(arguments)
+    store = arguments.store
+    note, before = Path(store, _SAVED), _digests(arguments)
     has_note = note.is_file() and Path(store, _STORE_FILE).is_file()
     saved = re.findall(r"(\w+):(\d+)", note.read_text("ascii", "ignore")) if has_note else []
-    continued = {digest for digest, n in saved if int(n) == games or 0 < int(n) < games}
-    for target in targets:
+    continued = {digest for digest, n in saved if int(n) <= games}
+    for target in _targets(arguments):
         force = arguments.force or before.get(target) in continued
         remark = ". The new file then begins with this duel's games from the store"
-        check_output(target, *sources, force=force, remark=remark)
+        check_output(target, force=force, remark=remark)
     try:
         yield
         before = {}  # The duel wrote every file, even one that came out as it was.
@@ -57,11 +66,9 @@ def guarded(arguments: Namespace) -> Iterator[None]:
                 print(*(f"{digest}:{games}" for digest in written), file=file)
 
 
-def _games(arguments: Namespace) -> int:
-    """The most games that the duel plays, or 0 if that depends on the file of starts."""
-    default = 1_000_000 if arguments.until else 1000 if arguments.starts is None else 0
-    games: int = arguments.games or default
-    return games
+def _may_go_on(arguments: Namespace) -> bool:
+    """Whether this is a duel for which `going_on` decides if a file may be replaced."""
+    return bool(vars(arguments).get("store") and vars(arguments).get("save"))
 
 
 def _words(arguments: Namespace, *names: str) -> list[str]:
