@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import backgammon as bg
-from backgammon import bots
+from backgammon import bots, coach
 from backgammon.formats import gnubg
 from sparring import SPRINT, FailsOnSixes, Gambler, NoPlanError, Racer
 
@@ -283,3 +283,18 @@ def test_a_start_from_which_nobody_can_move_is_refused():
 def test_a_few_pairs_that_end_alike_do_not_look_certain():
     players = bots.PubevalBot(), bots.PubevalBot()
     assert [bots.duel(*players, games=games).margin for games in (18, 20)] == [math.inf, 0]
+
+
+def test_refusals_name_the_argument_that_is_wrong():
+    with pytest.raises(TypeError, match="names"):
+        bots.duel(Racer(), Racer(), names="ab")
+    with pytest.raises(bots.BotError, match="luck="):
+        bots.duel(Racer(), Racer(), variant=bg.HYPERGAMMON, luck=coach.evaluate)
+
+
+def test_a_report_gives_no_margin_of_100_percent():
+    players = bots.PubevalBot(), bots.RandomBot()
+    result = bots.duel(*players, games=2, match_length=1)
+    assert result.match_margin == 1
+    assert "too few matches" in str(result)
+    assert "too few matches" in result._repr_html_()

@@ -1,3 +1,4 @@
+import array
 import collections
 import concurrent.futures as futures
 import contextlib
@@ -339,6 +340,35 @@ def test_a_store_sees_a_value_that_is_set_in_a_module_that_a_method_imports(
         sys.modules.pop("tuning", None)
 
 
+@pytest.mark.parametrize("is_loaded", [False, True])
+@pytest.mark.parametrize("file", ["{}.py", "{}/__init__.py"])
+def test_a_library_is_known_by_the_record_of_its_installation(
+    tmp_path, monkeypatch, file, is_loaded
+):
+    def duel():
+        bot = importlib.import_module(f"bot_{name}").Mine()
+        return bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path).stored
+
+    # Which modules are the user's is remembered, so each case has its own names.
+    name = f"case_{len(file)}_{is_loaded}"
+    library, mine = (tmp_path / file.format(f"{kind}_{name}") for kind in ("library", "my"))
+    record = tmp_path / "library-1.0.dist-info" / "RECORD"
+    for path in library, mine, record:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(MINE)
+    record.write_text(f"{library.relative_to(tmp_path).as_posix()},sha256=,1\n")
+    (tmp_path / f"bot_{name}.py").write_text(LATE.format(f"import library_{name}, my_{name}"))
+    monkeypatch.syspath_prepend(tmp_path)
+    for kind in ("library", "my") * is_loaded:
+        importlib.import_module(f"{kind}_{name}")
+    assert duel() == 0
+    library.write_text(changed := MINE.replace("RARE = 999", "RARE = 998"))
+    assert duel() == 2
+    mine.write_text(changed)
+    with refused(f"my_{name}"):
+        duel()
+
+
 class Holder(bots.Bot):
     def __init__(self, held):
         self.held = held
@@ -367,8 +397,15 @@ def archive(number):
         archive,
         lambda number: enum.Enum("Style", {"CAREFUL": number}).CAREFUL,
         lambda number: functools.partialmethod(max, number),
+        lambda number: range(number, 10**12),
+        lambda number: slice(0, 9, number),
+        lambda number: array.array("d", [number]),
+        lambda number: bytearray(20_000) + bytes([number]),
+        lambda number: memoryview(bytes([number])),
+        lambda number: collections.UserList([number]),
+        lambda number: {"a": number}.values(),
     ],
-    ids=["array", "list", "mapping", "ring", "fraction", "archive", "enum", "partialmethod"],
+    ids=lambda holding: type(holding(1)).__name__,
 )
 def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     def duel(number):
@@ -591,6 +628,34 @@ def test_only_forfeits_of_2_0_in_which_no_game_was_played_are_dropped(tmp_path, 
             opened.execute(f"UPDATE games {change} AND first = 'racer'", [text, number])
     table = bots.league(without_luck[0], games=6, store=tmp_path, **without_luck[1])
     assert (table.stored, len(table.forfeits)) == (17, 1)
+
+
+def test_the_played_games_of_2_0_are_shown_where_the_others_cannot_be_added(tmp_path, of_2_0):
+    def league(games=6):
+        return bots.league(of_2_0[0], games=games, store=tmp_path, **of_2_0[1])
+
+    whole = league().duels["racer", "random"]
+    with database(tmp_path) as opened:
+        change = "SET result = json_set(result, '$.fault', ?) WHERE first = 'racer' AND number = 1"
+        opened.execute(f"UPDATE games {change}", ["Racer(), in game 2, could not start: no"])
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="left out"):
+            table = league()
+        played = table.duels["racer", "random"]
+        assert (table.stored, table.forfeits) == (17, ())
+        assert (played.points, played.pairs) == (
+            whole.points[2:] + whole.points[:1],
+            whole.pairs[1:],
+        )
+    with refused("other luck"):
+        league(8)
+
+
+def test_a_store_with_an_empty_name_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(bg.BackgammonError, match="empty"):
+        bots.duel(Racer(), Racer(), games=2, store="")
+    assert not [*tmp_path.iterdir()]
 
 
 def test_a_store_of_release_2_0_opens_whole(tmp_path, of_2_0):

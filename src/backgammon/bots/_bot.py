@@ -41,8 +41,9 @@ class Bot(abc.ABC):
 
     With ``"game"``, the default, it may remember anything, so it plays its games one at a time.
     With ``"seed"`` it keeps only the attributes that :meth:`reset` assigns, so each game gets a
-    ``copy.copy`` of it. With ``"nothing"`` it can be shared, and asked about many games at once. A
-    subclass that overrides one of the bot's methods must declare this again.
+    ``copy.copy`` of it. :meth:`reset` must then make a new random generator, and not reseed one
+    that the copies share. With ``"nothing"`` it can be shared, and asked about many games at once.
+    A subclass that overrides one of the bot's methods must declare this again.
     """
     games_at_once: int = Undeclared()  # type: ignore[assignment]
     """How many games to pass to one call of :meth:`choose_many`: by default 512."""

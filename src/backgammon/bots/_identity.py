@@ -1,5 +1,6 @@
 """Tells whether a bot or an evaluator is still the one whose games a store holds."""
 
+import array
 import collections
 import contextlib
 import dataclasses
@@ -10,7 +11,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, MutableSequence, Sequence, Set, ValuesView
 from dataclasses import replace
 from numbers import Number
 from pathlib import PurePath
@@ -41,7 +42,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
-_COLLECTIONS, _DEEPEST = (Mapping, Set, list, tuple, collections.deque), 50
+_COLLECTIONS, _DEEPEST = (Mapping, Set, MutableSequence, tuple, ValuesView), 50
 _IMPORTED = " in an imported module"
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
@@ -119,6 +120,10 @@ def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) ->
     """
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         return _digest(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+    if isinstance(value, bytes | bytearray | memoryview | array.array):
+        return _digest(bytes(value))
+    if isinstance(value, range | slice):
+        return str([_text(seen, each, depth + 1) for each in (value.start, value.stop, value.step)])
     # `Reach` lists only the first items of a container, and only of the built-in kinds.
     if isinstance(value, _COLLECTIONS) and value is not os.environ and depth < _DEEPEST:
         if id(value) not in seen:
@@ -130,8 +135,6 @@ def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) ->
         return seen[id(value)][1]
     if isinstance(value, Bot) and not dataclasses.is_dataclass(value):
         return label(value)
-    if isinstance(value, bytes):
-        return _digest(value)
     if isinstance(value, Network) and value is not evaluate:
         return _digest_of_weights(value._content)  # noqa: SLF001
     if isinstance(value, PurePath):

@@ -182,6 +182,10 @@ def league(
             DuelTally(Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b)))
             for a, b in itertools.combinations(sorted(bots), 2)
         ]
+        if kept and kept.is_only_read:
+            for tally in tallies:
+                tally.add_with_gaps(kept.contests(tally.arena, games))
+            return _rated(tallies, settings)
         return play_duels(
             tallies, games, kept, executor, progress, lambda: _rated(tallies, settings)
         )

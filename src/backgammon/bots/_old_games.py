@@ -22,6 +22,7 @@ Pair: TypeAlias = tuple[str, str]
 Results: TypeAlias = dict[int, tuple[list[int], list[int], float]]
 """The points, the wins and the luck of contests, by their numbers."""
 
+_ONLY_READ = "it only to read them, with no other bots and no more games than it has"
 _MOST_REPLAYED = 50
 # In points. Another machine may round an evaluator's chances differently.
 _SAME_LUCK = 0.01
@@ -29,28 +30,33 @@ _SAME_LUCK = 0.01
 _NOT_STARTED = re.compile(r"(?>.*?, in game \d+( of match \d+)?, )could not start: ", re.DOTALL)
 
 
-def delete_unplayed(database: sqlite3.Connection) -> None:
-    """Deletes the forfeits of programs that could not start, as no game was played."""
-    database.create_function("not_started", 1, lambda result: bool(_NOT_STARTED.match(result)))
-    database.execute("DELETE FROM games WHERE not_started(result)")
+def was_played(result: str) -> bool:
+    """False for the forfeit of a program that could not start, which is never counted."""
+    return "could not start: " not in result or not _NOT_STARTED.match(result)
 
 
-def to_replay(database: sqlite3.Connection, names: list[str], games: int) -> dict[Pair, Results]:
-    """Some old results of each pair in a league, unless the league has only old games."""
+def to_replay(
+    database: sqlite3.Connection, names: list[str], games: int
+) -> tuple[dict[Pair, Results], bool]:
+    """Some old results of each pair in a league, unless the league has only old, played games.
+
+    Also returns whether the league has any game that release 2.0 did not record at all.
+    """
     query = "SELECT number, result FROM games WHERE first = ? AND second = ? AND number < ?"
-    samples, has_new = dict[Pair, Results](), False
+    samples, has_new, has_unplayed = dict[Pair, Results](), False, False
     for pair in itertools.combinations(sorted(names), 2):
         sample, count = Results(), 0
         for number, result in database.execute(f"{query} ORDER BY number", [*pair, games]):
             # Only format 1 has the key "record".
             if "record" in (fields := json.loads(result)):
                 count += 1
+                has_unplayed |= not was_played(result)
                 if len(sample) < _MOST_REPLAYED and not fields["fault"]:
                     sample[number] = fields["points"], fields["wins"], float(fields["luck"])
         has_new |= count < games
         if sample:
             samples[pair] = sample
-    return samples if has_new else {}
+    return samples if has_new or has_unplayed else {}, has_new
 
 
 def change(
@@ -61,10 +67,7 @@ def change(
 ) -> tuple[str, str] | None:
     """If a game now has other dice, result or luck: what differs, and what the user can do."""
     if samples and settings.variant.winner_starts and (settings.match_length or 1) > 1:
-        return (
-            "release 2.0 gave other dice after the first game of each match",
-            "it only to read those matches",
-        )
+        return "release 2.0 gave other dice after the first game of each match", _ONLY_READ
     other_luck = None
     for (a, b), sample in samples.items():
         arena = Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b))
@@ -78,8 +81,5 @@ def change(
                         "another name for the bot that has changed (the coach has)",
                     )
                 if settings.luck is not None and abs(luck - contest.luck) > _SAME_LUCK:
-                    other_luck = (
-                        "release 2.0 measured other luck (the coach has been retrained)",
-                        "it only to read those games",
-                    )
-    return other_luck
+                    other_luck = "release 2.0 measured other luck (the coach has been retrained)"
+    return (other_luck, _ONLY_READ) if other_luck else None

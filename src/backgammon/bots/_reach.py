@@ -9,7 +9,8 @@ import gc
 import importlib.util
 import itertools
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, MutableSequence
+from pathlib import Path
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ from backgammon.bots._sources import Import, modules_of, sources
 
 PLAIN = int, float, complex, str, bytes, np.generic, type(None)
 _CONTAINERS = dict, list, tuple, set, frozenset, collections.deque, bytearray, np.ndarray
+_DATA = (*PLAIN, *_CONTAINERS, MutableSequence)
 _WRAPPERS = MethodType, BuiltinMethodType, functools.partial, property, staticmethod, classmethod
 _HOLDERS = (
     functools.cached_property,
@@ -124,7 +126,7 @@ class Reach:
             for name in sorted(self._used.intersection(variables)):
                 # Data that is only written to, such as a log or a counter, cannot change a play.
                 value = variables.get(name)
-                if name in self._read or not isinstance(value, PLAIN + _CONTAINERS):
+                if name in self._read or not isinstance(value, _DATA):
                     yield Slot((id(holder), name), prefix + name, value)
 
     def _namespaces(self, label: str, part: Any) -> Iterator[tuple[object, str, Any]]:
@@ -150,12 +152,36 @@ class Reach:
 def _is_users(module: str, module_of_bot: str) -> bool:
     if (package := module.partition(".")[0]) in ("backgammon", *sys.stdlib_module_names):
         return False
-    loaded = sys.modules.get(package)
-    place: object = getattr(loaded, "__file__", "") or getattr(loaded, "__path__", "")
-    if package and package not in sys.modules:
-        place = importlib.util.find_spec(package)
-    is_installed = "-packages" in str(place)
-    return not is_installed or package in ("__main__", module_of_bot.partition(".")[0])
+    if package in ("", "__main__", module_of_bot.partition(".")[0]):
+        return True
+    return not any(map(_is_installed, _places(package)))
+
+
+def _places(package: str) -> list[Path]:
+    """The folders of a top-level package, or the file of a top-level module."""
+    if package in sys.modules:
+        file, folders = (getattr(sys.modules[package], n, None) for n in ("__file__", "__path__"))
+    elif spec := importlib.util.find_spec(package):
+        file, folders = spec.origin, spec.submodule_search_locations
+    else:
+        return []
+    places = [Path(str(place)) for place in ([file] if file else folders or ())]
+    return [place.parent if place.name.startswith("__init__.") else place for place in places]
+
+
+def _is_installed(place: Path) -> bool:
+    return "-packages" in str(place) or place.name in _installed_in(place.parent)
+
+
+@functools.cache
+def _installed_in(folder: Path) -> set[str]:
+    """The files and folders that an installer put here, as ``pip install --target`` does."""
+    names = set[str]()
+    for record in folder.glob("*.dist-info/RECORD"):
+        with contextlib.suppress(OSError):
+            lines = record.read_text("utf-8", "replace").splitlines()
+            names.update(line.partition(",")[0].partition("/")[0] for line in lines)
+    return names
 
 
 def _items(part: Any, limit: int) -> list[tuple[object, object]]:

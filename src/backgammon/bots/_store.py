@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from backgammon._base.errors import BackgammonError, FormatError, quote
+from backgammon._base.errors import BackgammonError, FormatError, quote, warn
 from backgammon.bots import _identity, _old_games
 from backgammon.bots._arena import Arena, Contest, on_executor
 from backgammon.bots._bot import Bot
@@ -40,6 +40,9 @@ class Store:
 
     def __init__(self, database: sqlite3.Connection, place: str, *, for_duel: bool) -> None:
         self._database, self._place = database, place
+        database.create_function("was_played", 1, _old_games.was_played)
+        self.is_only_read = False
+        """Set by `agree` if the league lacks games that cannot be played beside the stored ones."""
         self._table = _DUELS if for_duel else _GAMES
         self._agreed: dict[str, dict[str, str]] = {}
         self._unwritten: list[tuple[str, str, int, str]] = []
@@ -63,7 +66,7 @@ class Store:
             settings = self._agree_on_settings(settings, chances)
             known = self._read("behaviour")
             with self._reading_games():
-                old_games = _old_games.to_replay(self._database, [*bots], league_games)
+                old_games, has_new = _old_games.to_replay(self._database, [*bots], league_games)
             self._database.rollback()  # Record nothing until every bot has shown that it can play.
 
         def observe(*asked: Bot) -> list[dict[str, Any]]:
@@ -78,7 +81,14 @@ class Store:
                 if self._change(known[name], seen[name]) == _OTHER_ANSWERS:
                     (seen[name],) = observe(bots[name])
         if change := _old_games.change(old_games, settings, bots, executor):
-            raise self._refusal(*change)
+            if has_new:
+                raise self._refusal(*change)
+            self.is_only_read = True
+            warn(
+                f"{self._place} holds games in which {change[0]}, so no game is added. The games in"
+                " which a program could not start are left out",
+                UserWarning,
+            )
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings, chances)
@@ -92,7 +102,7 @@ class Store:
     def contests(self, arena: Arena, games: int) -> Iterator[Contest]:
         """The stored contests in order. If the arena records games, only those with a record."""
         query = f"""SELECT number, result FROM {self._table} WHERE first = ? AND second = ?
-            AND number > ? AND number < ? ORDER BY number LIMIT {_PAGE}"""
+            AND number > ? AND number < ? AND was_played(result) ORDER BY number LIMIT {_PAGE}"""
         number = -1
         # A page at a time, as no other run can write while a query is open.
         while rows := self._database.execute(query, [*arena.players, number, games]).fetchall():
@@ -154,7 +164,6 @@ class Store:
         if version == "1":
             execute("DELETE FROM settings WHERE name = 'games'")
             self._note("settings", "starts", "None")
-            _old_games.delete_unplayed(self._database)
         elif version != _FORMAT:
             raise FormatError(f"{self._place} is from a later release: its format is {version}")
         self._note("settings", "format", _FORMAT)
@@ -209,7 +218,8 @@ class Store:
         )
 
     def _has_games(self, name: str | None = None) -> bool:
-        query = "SELECT 1 FROM {} WHERE :name IS NULL OR :name IN (first, second) LIMIT 1"
+        query = """SELECT 1 FROM {} WHERE (:name IS NULL OR :name IN (first, second))
+            AND was_played(result) LIMIT 1"""
         found = (self._database.execute(query.format(t), {"name": name}) for t in (_GAMES, _DUELS))
         return any(rows.fetchall() for rows in found)
 
@@ -226,6 +236,8 @@ def opened(folder: str | os.PathLike[str] | None, *, for_duel: bool) -> Iterator
     if folder is None:
         yield None
         return
+    if not os.fspath(folder):
+        raise BackgammonError('the name of the store is empty; "." is the current folder')
     if os.path.isfile(folder):
         raise BackgammonError(f"a store is a folder, and {os.fspath(folder)} is a file")
     Path(folder).mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import collections
 import math
 import os
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -130,8 +130,9 @@ class DuelResult:
         lines = [self._title()]
         note = "" if self.luck is None else ", luck taken out"
         if self.matches:
-            share = f"{self.match_win_rate:6.1%} +/- {self.match_margin:.1%}"
-            lines += [f"matches won      {share}{note}"]
+            margin = f"+/- {self.match_margin:.1%}"
+            margin = margin if self.match_margin != 1 else "(too few matches for a margin)"
+            lines += [f"matches won      {self.match_win_rate:6.1%} {margin}{note}"]
         margin = f"+/- {self.margin:.3f} (95% margin)"
         margin = margin if self.margin < math.inf else "(too few games for a margin)"
         lines += [f"points per game  {self.points_per_game:+.3f} {margin}{note}"]
@@ -146,8 +147,10 @@ class DuelResult:
         margin = f"\u00b1{self.margin:.3f}" if self.margin < math.inf else "too few games"
         rows = [Row(("points per game", f"{self.points_per_game:+.3f}", margin))]
         if self.matches:
-            share = f"{self.match_win_rate:.1%}", f"\u00b1{self.match_margin:.1%}"
-            rows.insert(0, Row(("matches won", *share)))
+            margin = (
+                f"\u00b1{self.match_margin:.1%}" if self.match_margin != 1 else "too few matches"
+            )
+            rows.insert(0, Row(("matches won", f"{self.match_win_rate:.1%}", margin)))
         luck = "" if self.luck is None else f"Luck is taken out: {self.luck:+.3f} points per game."
         return notebook.html(
             self._title(),
@@ -238,6 +241,12 @@ class DuelTally:
         self.early[contest.number] = contest, is_stored
         while self.count in self.early and not self.has_ended:
             self._count(*self.early.pop(self.count))
+
+    def add_with_gaps(self, stored: Iterable[Contest]) -> None:
+        """For a duel that gets no other contests. Any whose pair is not whole comes last."""
+        contests = {contest.number: contest for contest in stored}
+        for number in sorted(contests, key=lambda number: (number ^ 1 not in contests, number)):
+            self._count(contests[number], is_stored=True)
 
     def save_the_rest(self) -> list[int]:
         """After a stop: saves the contests that still wait, and gives their games' points."""
