@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import html
 import io
 import json
 
@@ -130,3 +131,40 @@ def test_a_save_opens_whole_with_any_arguments(rules, rng, own_notes, variant, e
     assert without_rules(formats.json.dumps(loaded)) == without_rules(text)
     assert len(problems) == (variant not in (None, loaded.variant))
     assert loaded.variant == saved.variant or (variant and own_notes.cube_is_assumed)
+
+
+TAGGED = '; [EventDate "2024.03.25"]\n' + SAMPLE
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<!DOCTYPE html><html><body><pre>{html.escape(TAGGED)}</pre></body></html>",
+        f"\ufeff\n<PRE class=match>\n{SAMPLE}; {bg.Position.start().id}\n</PRE>",
+        f"<html><pre>{formats.sgf.dumps(bg.Match(5))}</pre></html>",
+        html.escape(SAMPLE),
+        html.escape(SAMPLE).replace("\n", "\r"),
+        TAGGED.replace('"', "&quot;"),
+        SAMPLE.replace("/", "&#x2F;"),
+        SAMPLE.replace("   Wins", "&nbsp; Wins"),
+    ],
+    ids=range(8),
+)
+def test_a_match_in_html_is_refused_as_a_web_page(page):
+    for load in formats.load, formats.mat.load:
+        with pytest.raises(bg.FormatError, match=r"web page.*copy its text"):
+            load(io.StringIO(page))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "; Saved from <html><pre>, where => is =&gt;&nbsp;\n" + SAMPLE,
+        "<north> &amp; <south>\n" + SAMPLE,
+        SAMPLE.replace("Drops", "Drops ; <br> =&gt;"),
+        SAMPLE.replace("north", "<html>").replace("south", "R&amp;D"),
+    ],
+    ids=range(4),
+)
+def test_a_transcript_may_mention_html(text):
+    assert formats.load(io.StringIO(text), pytest.fail).score == formats.mat.loads(SAMPLE).score

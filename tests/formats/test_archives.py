@@ -91,5 +91,5 @@ def test_an_archive_without_matches_is_refused_like_an_empty_folder(tmp_path):
 def test_load_says_what_to_do_with_an_archive(tmp_path):
     with zipfile.ZipFile(tmp_path / "club.zip", "w") as archive:
         archive.writestr("a.mat", "")
-    with pytest.raises(bg.FormatError, match="in place of a folder"):
+    with pytest.raises(bg.FormatError, match=r"formats\.table"):
         formats.load(tmp_path / "club.zip")

@@ -146,7 +146,7 @@ def add_encoding(parser: ArgumentParser) -> None:
         "--encoding",
         type=_encoding,
         metavar="NAME",
-        help="the file's encoding, such as cp1250 or cp1253 (default: detected)",
+        help="the encoding of files that are not Unicode, such as cp1250 (default: cp1254)",
     )
 
 

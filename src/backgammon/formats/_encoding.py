@@ -27,9 +27,10 @@ _JUDGING: Any = {"steps": 1, "chunk_size": 256, "threshold": 2, "preemptive_beha
 _SGF_CHARSET = re.compile(
     rb"(?s)(?!\xef\xbb\xbf)[^{;]*\(\s*;.*?CA\s*\[(?!(?i:utf|(?:us-)?ascii))([\w.:-]{1,40})\]"
 )
-# In SGF or a tag; and in a score line the left name, and the right one after the left score.
+# In SGF; in a tag; and in a score line the left name, and the right one after the left score.
 _LONGEST_NAME = re.compile(
-    rb'(?m)(?:P[WB]\[|")([^\]"]{31})(?="?\])'
+    rb"(?m)P[WB]\[((?:\\.|[^\]\\]){31})(?=\])"
+    rb'| "([^\r\n]{31})(?="\])'
     rb"|(?:^ | : [0-9]{1,9} {0,31})([^\s:][^\r\n:]{30})(?= : [0-9])"
 )
 _REPLACEMENT = "\ufffd".encode()
@@ -41,19 +42,17 @@ class GuessWarning(UnicodeWarning, UserWarning):
 
 
 def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | None, str]:
-    """The text, or None if it is not text; and what to warn of, if it may have been misread."""
+    """The text, or None if it is not text; and what to warn of, if it may have been misread.
+
+    `encoding` is only for bytes that are not Unicode, so that one setting reads a mixed folder.
+    """
     if isinstance(content, str):
         return content, ""
     if "\ufffd" in content.decode(errors="replace"):
         content = _LONGEST_NAME.sub(_without_half_a_character, content)
     if encoding is not None:
-        try:
-            return content.decode(encoding), ""
-        except LookupError:
-            raise FormatError(f"there is no encoding {quote(encoding)}") from None
-        except ValueError as error:
-            raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
-    if declared := _SGF_CHARSET.match(content, 0, 1_000):
+        _check_encoding(encoding)
+    elif declared := _SGF_CHARSET.match(content, 0, 1_000):
         with contextlib.suppress(LookupError, ValueError):
             text = content.decode(name := declared[1].decode(), "replace")
             is_damaged = text != content.decode(name, "ignore")
@@ -61,17 +60,35 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
     # Any bytes decode as Chinese in UTF-16, so try UTF-16 and UTF-32 only if there are zero bytes.
     candidates = _NARROW + _WIDE * (b"\0" in content[:256])
     best = from_bytes(content, cp_isolation=candidates, **_JUDGING).best()
+    if best is not None and best.encoding.startswith("utf"):
+        return str(best), ""
+    if content.startswith(codecs.BOM_UTF8):
+        why = "the file is marked as UTF-8, but some of its bytes are not; they are read as U+FFFD"
+        return content.decode("utf-8-sig", "replace"), why
+    if encoding is not None:
+        try:
+            return content.decode(encoding), ""
+        except ValueError as error:
+            raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
     if best is None:
         return None, ""
-    if best.encoding.startswith(("ascii", "utf")):
+    if best.encoding == "ascii":
         return str(best), ""
     text, _ = codecs.charmap_decode(content, "strict", _LETTERS)
     return text, f"the file was read as cp1254, by a guess; {_ADVICE}"
 
 
+def _check_encoding(name: str) -> None:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        b" ".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise FormatError(f"there is no encoding {quote(name)}") from None
+
+
 def _without_half_a_character(found: re.Match[bytes]) -> bytes:
     """Replace an incomplete UTF-8 character at the end of a name with U+FFFD."""
-    name = found[1] or found[2]
+    name = found[1] or found[2] or found[3]
     try:
         _, whole = codecs.utf_8_decode(name)
     except UnicodeError:

@@ -19,13 +19,18 @@ BGBLITZ = "a BGBlitz file"
 OGXM = "an OGXM file"
 READABLE = (XG, SGF, TRANSCRIPT, SAVE, BGBLITZ, OGXM)
 OTHER_JSON = "a JSON file"
-WEB_PAGE = "a web page"
+_FROM_BROWSER = "download the match file itself, or copy its text from a browser into a text file"
+WEB_PAGE = f"a web page ({_FROM_BROWSER})"
+_MATCH_IN_PAGE = f"a web page, or part of one, with a match in its HTML ({_FROM_BROWSER})"
 _GAMES_GRID = "a GamesGrid file (export it as .mat)"
 _TRUE_MONEY = "a TrueMoneyGames file (export it as .mat)"
 _SNOWIE = "a Snowie position (export it as SGF, or copy its ID, in GNU Backgammon)"
 _GAM = "a .gam file, which is one game without its score (export the match as .mat)"
-UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _SNOWIE, _GAM)
-_ZIP = "an office document or a ZIP archive (unpack it, or give its path in place of a folder)"
+UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _SNOWIE, _GAM, _MATCH_IN_PAGE)
+_ZIP = (
+    "an office document or a ZIP archive"
+    " (unpack it; formats.table reads a whole archive, but not one that is inside another)"
+)
 _NOT_TEXT = "binary data, not a match transcript or other text in a known encoding"
 
 _LENGTH_LINE = r"(?:points?|money|unlimited)\W{1,40}(?:match|session|game|play)|unlimited\s"
@@ -61,6 +66,18 @@ _LAST_GUESSES = {
     _SNOWIE: r"\A\s{0,99}(?:\d{1,3};){5}[^;]{0,99};[^;]{0,99};(?:-?\d{1,4};){30}",
     _GAM: r"\A\s{0,99}[^\r\n:]{1,200}[\r\n]{1,4} {0,9}1\) {1,99}[1-6]{2}:",
 }
+_PAGE_START = re.compile(
+    r"\s*<(?:[!?]|(?:html|head|meta|body|div|p|pre|code|span|table|textarea)[\s>])", re.IGNORECASE
+)
+# The ";" of an escape would begin a comment in a row, and an escaped quotation mark spoils a tag.
+_ESCAPED_LINE = re.compile(
+    r"""[\r\n][ \t]*+(?:
+        \d++[).][^;\r\n]*&\#?\w{1,8};
+        | [^;\#\r\n]*(?:=&gt|&nbsp);
+        | ;[ ]?\[[\w .-]{1,40}[ ]&\#?\w{1,8};
+    )""",
+    re.VERBOSE,
+)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
 
@@ -78,10 +95,9 @@ def identify(content: str | bytes, encoding: str | None = None) -> Content:
     start = content[:100].encode(errors="replace") if isinstance(content, str) else content
     if (found := _MAGIC.match(start)) and found.lastindex:
         return Content(list(_FIRST_BYTES)[found.lastindex - 1])
-    text, doubt = decode(content)
-    # JSON is Unicode, so a save opens even with the encoding that the files beside it need.
-    if encoding is not None and (doubt or _kind_of(text) not in (SAVE, OTHER_JSON)):
-        text, doubt = decode(content, encoding)
+    # A save that is all ASCII opens too, whatever encoding the files beside it need.
+    is_plain_json = start.lstrip().startswith(b"{") and content.isascii()
+    text, doubt = decode(content, None if is_plain_json else encoding)
     return Content(_kind_of(text), text or "", doubt)
 
 
@@ -98,8 +114,10 @@ def _kind_of(text: str | None) -> str | None:
         and re.search(_LENGTH_LINE, head, re.I)
         and not is_copied(head)
     ):
-        return TRANSCRIPT
-    return next((kind for kind, mark in _LAST_GUESSES.items() if re.search(mark, head)), None)
+        is_escaped = "&" in text and _ESCAPED_LINE.search(f"\n{text}")
+        return _MATCH_IN_PAGE if is_escaped or _PAGE_START.match(head) else TRANSCRIPT
+    guess = next((kind for kind, mark in _LAST_GUESSES.items() if re.search(mark, head)), None)
+    return _MATCH_IN_PAGE if guess == SGF and _PAGE_START.match(head) else guess
 
 
 OUTSIDE = "the text outside the games"

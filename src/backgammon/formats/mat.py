@@ -33,8 +33,8 @@ def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None 
     The match follows the file, even where the file breaks the rules. `on_problem` is called with a
     :class:`Problem` for each such oddity. Without it, each is a :class:`ProblemWarning`. Text that
     is not a transcript, or is larger than 10 MB, raises :class:`~backgammon.FormatError`.
-    Without an `encoding`, bytes that are not Unicode are read as ``cp1254``, with a
-    `UnicodeWarning`.
+    `encoding` is used only for bytes that are not Unicode. Without it, those are read as
+    ``cp1254``, with a `UnicodeWarning`.
 
     >>> from backgammon.formats import mat
     >>> match = mat.loads('''
