@@ -111,3 +111,50 @@ def test_plain_comments_and_old_names_of_extreme_gammon_are_decoded_alike():
         assert (match.players[0], match.notes.comment) == (name, f"{name} iyi")
     content = container([patched(header, (576, "i", 0)), *records], ["Ход".encode("cp1251")])
     assert xg.loads(content, encoding="cp1251").notes.comment == "Ход"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["short mat", "sgf", "short sgf"])
+@pytest.mark.parametrize(("name", "given"), [("Michał", "cp1250"), ("Иван", "cp1251")])
+def test_one_setting_reads_old_files_and_unicode_ones(kind, name, given):
+    for encoding in given, "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32":
+        content = TEXTS[kind].replace("north", name).encode(encoding)
+        assert load(content, encoding=given).players[0] == name
+        with pytest.raises(bg.FormatError, match="klingon"):
+            load(content, encoding="klingon")
+
+
+def test_an_encoding_that_uses_only_ascii_bytes_is_applied():
+    content = SAMPLE.replace("north", "山田").encode("iso2022_jp")
+    assert load(content, encoding="iso2022_jp").players[0] == "山田"
+
+
+def test_an_open_text_file_forces_an_encoding():
+    content = SAMPLE.replace("north", "郑伟").encode("gbk")
+    assert content.decode() != content.decode("gbk")
+    assert formats.load(io.TextIOWrapper(io.BytesIO(content), "gbk")).players[0] == "郑伟"
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1250"])
+def test_a_stray_byte_after_a_byte_order_mark_garbles_no_name(encoding):
+    content = SAMPLE.replace("north", "Ayşe").encode("utf-8-sig") + b"; caf\xe9"
+    with pytest.warns(UnicodeWarning):
+        assert load(content, encoding=encoding).players[0] == "Ayşe"
+
+
+@pytest.mark.parametrize("mark", ['"', "]", "\\"])
+def test_a_cut_name_may_hold_punctuation(mark):
+    cut = f"{mark}x{'ş' * 15}".encode()[:31]
+    escaped = cut if mark == '"' else b"\\" + cut
+    match = load(b"(;GM[6]PW[" + escaped + "]PB[Gül];W[31hefe])".encode())
+    assert match.players == (cut.decode(errors="replace"), "Gül")
+    tag = b'; [Player 1 "' + cut + b'"]\n'
+    assert load(tag + SAMPLE.replace("south", "Gül").encode()).players[1] == "Gül"
+
+
+@pytest.mark.parametrize("kind", ["long mat", "sgf"])
+def test_two_spellings_of_an_accent_are_one_name(kind):
+    for count in 1, 2:
+        text = TEXTS[kind].replace("north", "Jos\xe9", count).replace("north", "Jose\u0301")
+        match = load(text.encode())
+        assert (summary(match)[2:], match.notes.tags) == (summary(LONG)[2:], ())

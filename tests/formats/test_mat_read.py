@@ -114,6 +114,8 @@ def test_a_dialect_reads_like_the_plain_form(old, new):
             id="a tab for each column",
         ),
         pytest.param(lambda text: re.sub(" +", " ", text), id="copied from a web page"),
+        pytest.param(lambda text: re.sub(" +", "\t", text), id="a tab for each gap"),
+        pytest.param(lambda text: re.sub(" {3,}", "\t", text), id="a tab for each wide gap"),
         pytest.param(lambda text: re.sub("(?m)^ +", "", text), id="lines trimmed"),
     ],
 )
@@ -123,10 +125,26 @@ def test_columns_are_found_whatever_became_of_the_spacing(respace):
         assert summary(clean(respace(mat.dumps(match)))) == summary(match)
 
 
-def test_a_winner_whom_nothing_shows_is_reported_as_a_guess():
-    _, problems = read(re.sub(" +", " ", transcript(("31: 8/5 6/5", ""), ("", "Wins 1 point"))))
-    assert [problem.line for problem in problems] == [5]
-    assert "spacing" in problems[0].message
+@pytest.mark.parametrize(("gaps", "by"), [(" +", " "), (" +", "\t"), (" {3,}", "\t")])
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ([("31: 8/5 6/5", "65: 24/13"), ("", "Wins 1 point")], 5),
+        ([("31: 8/5 6/5", "65: 24/13"), ("42:", "Wins 1 point")], 5),
+        ([("", "65: 24/13")], 4),
+    ],
+    ids=["winner", "winner after a bare roll", "only play"],
+)
+def test_a_player_whom_nothing_shows_is_reported_as_a_guess(rows, line, gaps, by):
+    _, problems = read(re.sub(gaps, by, transcript(*rows)))
+    assert [(problem.line, "spacing" in problem.message) for problem in problems] == [(line, True)]
+
+
+@pytest.mark.parametrize(("tabs", "winner"), [("\t", WHITE), ("\t\t", BLACK)])
+def test_the_three_columns_of_a_spreadsheet_show_the_winner(tabs, winner):
+    text = f"5 point match\nGame 1\n\ta : 0\tb : 0\n1)\t\t31: 8/5 6/5\n{tabs}Wins 1 point"
+    game = clean(text).game
+    assert (game.history[0].player, game.result.winner) == (BLACK, winner)
 
 
 @pytest.mark.parametrize("row", ["  1) 31: ", "  1) 31: 8/5 6/5                 42: "])

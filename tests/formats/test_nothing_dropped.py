@@ -294,7 +294,7 @@ SLOTS = """ 5 point match@
  north (TR) Wins 1 point@
  Game 3
  north (TR) : 3                    [bot] south : 0
-  1)@ 31: 8/5 6/5
+  1)@ 31: 8/5 6/5                  65: 24/13
 """
 REMARKS = [
     " (forced)",
@@ -371,5 +371,5 @@ def test_new_players_get_the_header_that_a_length_line_would_give_them(rule):
 def test_brackets_begin_the_right_name_however_little_gnu_backgammon_pads_the_left(length):
     names = "a" * length, "[GM] south"
     left = f"{names[0]} : 0"
-    text = f"3 point match\n Game 1\n {left:31}{names[1]} : 0\n  1) 31: 8/5 6/5\n"
+    text = f"3 point match\n Game 1\n {left:31}{names[1]} : 0\n  1) 31: 8/5 6/5   65: 24/13\n"
     assert mat.loads(text).players == names

@@ -54,6 +54,8 @@ DIALECTS = {
     "unknown properties": (";W[31", ";XY[a][b]W[31"),
     "variations": (";W[double]\n;B[drop]", "(;W[double](;B[drop])(;B[take]))(;W[11baba])"),
     "dice set before the play": (";B[65", ";PL[B]DI[65];B[65"),
+    "an opening roll that the other player was given": (";W[31", ";PL[B]DI[63];W[31"),
+    "the other player's dice before a double": (";W[double]", ";PL[B]DI[21];PL[W];W[double]"),
     "a rejected resignation": (";B[65", ";B[resign:1];W[reject];B[65"),
     "text round it": ("(;FF", "Here is our match (a short one).\n(;FF"),
     "the usual start, set up": (
@@ -365,3 +367,9 @@ def test_an_automatic_double_survives_an_illegal_first_play(module, first):
     again = module.loads(module.dumps(session), problems.append)
     assert (again.game.cube, again.game.position) == (bg.Cube(2), game.position)
     assert ["illegal" in problem.message for problem in problems] == [True]
+
+
+@pytest.mark.parametrize("rules", ["NoCube:Crawford", "NoCube", "Crawford"])
+def test_the_crawford_rule_does_not_overrule_a_variant_without_a_cube(rules):
+    text = f"(;GM[6]AP[GNU Backgammon:1.07]MI[length:7]RU[{rules}];W[31hefe])"
+    assert formats.load(io.StringIO(text), pytest.fail, variant=bg.TAVLA).variant == bg.TAVLA

@@ -68,8 +68,13 @@ cdef class GameText:
         cdef Cell cell, last = None
         cdef Py_ssize_t move = 0
         # Turns alternate, which shows that the right player opened even if the blank was lost.
-        if len(turns) > 1 and not (<Cell>turns[1]).side and not (<Cell>turns[0]).is_placed:
-            (<Cell>turns[0]).side = True
+        if turns and not (<Cell>turns[0]).is_placed:
+            cell = turns[0]
+            if len(turns) == 1:
+                why = "the spacing that shows who has the game's only turn is lost"
+                self.written.oddities.append((cell.line, f"{why}; read as the left player's"))
+            elif not (<Cell>turns[1]).side:
+                cell.side = True
         if self.is_swapped:
             for cell in turns + self.results:
                 cell.side = not cell.side

@@ -19,7 +19,7 @@ from backgammon.formats._replay.own_tags import (
 )
 from backgammon.formats._replay.remarks import is_only_a_date, read_date
 from backgammon.formats._replay.tags import tag_key
-from backgammon.formats._replay.written import WrittenMatch
+from backgammon.formats._replay.written import WrittenMatch, composed
 
 _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
@@ -73,11 +73,11 @@ def read_header(
     date_key = "eventdate" if last.get("eventdate") else "date"
     date = read_date(last.get(date_key, ""))
     facts = {*map(tag_key, _FACTS), is_only_a_date(last.get(date_key, "")) and date_key}
-    names = written.names
+    names, spellings = written.names, composed(*written.names)
 
     def belongs(key: str, text: str) -> bool:
         if key in ("player1", "player2"):
-            return text in names or plain_name(text) in names
+            return any(name in spellings for name in composed(text, plain_name(text)))
         if key in ("exactname1", "exactname2"):
             return _exact_name(text, names, int(key[-1]) - 1) is not None
         if key == "holds":
@@ -93,7 +93,8 @@ def read_header(
     )
     written.tags = take_tags(written, given, belongs)
     # In what we write, player 1 is the left one. eXtreme Gammon's may be the right one.
-    if names[0] != names[1] and (last.get("player2"), last.get("player1")) == names:
+    swapped = composed(*(last[key] for key in ("player2", "player1") if key in last))
+    if names[0] != names[1] and swapped == spellings:
         swap = functools.partial(_PLAYER_NUMBER.sub, lambda n: f"{n[1]}{3 - int(n[2])}")
         written.other_tags = [(swap(name), text) for name, text in written.other_tags]
     exact = list(names)

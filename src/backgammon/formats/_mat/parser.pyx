@@ -25,7 +25,7 @@ from backgammon.formats._replay.entries import SetUp
 from backgammon.formats._replay.own_tags import OF_A_GAME, RULES, RULINGS, is_readable, take_tags
 from backgammon.formats._replay.tags import start_text
 from backgammon.formats._replay.turns import Roll
-from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch
+from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch, composed
 
 MAX_SIZE = 10_000_000
 cdef Py_ssize_t MAX_LINE = 1_000, MAX_STRAY_LINES = 1_000
@@ -62,6 +62,7 @@ def parse(str text not None):
     if "\r" in text:
         # Twice, since some programs end a line with CR CR LF.
         text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    parser.has_tab_stops = "\t" in text and "\t\t" in text
     for line in text.split("\n"):
         number += 1
         if line and (line := line.rstrip() if line[-1].isspace() else line):
@@ -101,7 +102,7 @@ cdef class _MatchText:
         # A score line's names show whose columns the game has. `given` has them with any ratings.
         written = game.written
         self.names = self.names or names
-        if names != self.names:
+        if names != self.names and composed(*names) != composed(*self.names):
             game.is_swapped = _in_common(names[::-1], self.names) > _in_common(names, self.names)
             left, right = map(quote, self.names[::-1] if game.is_swapped else self.names)
             why = (
@@ -184,6 +185,7 @@ cdef class _Parser:
     cdef list titles  # the lines outside all games
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
+    cdef bint has_tab_stops
 
     def __init__(self):
         self.matches, self.comments, self.strays, self.titles = [], [], [], []
@@ -291,6 +293,7 @@ cdef class _Parser:
             self.waiting = self.game, self.comments, self.strays
         self.game, self.comments, self.strays = GameText(number), settings, []
         self.rows = Rows(line, self.match.names or (), self.game.written.oddities)
+        self.rows.has_tab_stops = self.has_tab_stops
         self.match.games.append(self.game)
 
     cdef _read_end_of(self, number, str heading):
@@ -387,7 +390,8 @@ cdef class _Parser:
 
 cdef int _in_common(tuple names, tuple others) except -1:
     # In how many columns the names are the same, apart from case and spacing.
-    return sum([a.casefold().split() == b.casefold().split() for a, b in zip(names, others)])
+    pairs = zip(composed(*names), composed(*others))
+    return sum([a.casefold().split() == b.casefold().split() for a, b in pairs])
 
 
 cdef list _rules_in(list comments):

@@ -15,10 +15,12 @@ cdef class Cell(Roll):
 cdef class Rows:
     cdef Py_ssize_t indent, last_row
     cdef bint has_spacing
+    # Whether the file has two tabs in a row. If not, one tab may stand for a gap of any width.
+    cdef bint has_tab_stops
     cdef tuple names
     cdef list oddities
     cdef str comment  # the one that ends the row that was read last
 
     cdef bint is_numbered(self, str line) except -1
     cdef list read(self, Py_ssize_t number, str line, bint is_over)
-    cdef place(self, list cells, named, bint is_garbled, Py_ssize_t boundary)
+    cdef place(self, list cells, named, bint is_garbled, bint has_spacing, Py_ssize_t boundary)

@@ -10,6 +10,7 @@ from backgammon.formats._replay.turns cimport is_ascii
 import re
 
 from backgammon.formats._mat.header import plain_name
+from backgammon.formats._replay.written import composed
 
 cdef extern from "Python.h":
     bint isalnum "Py_ISALNUM"(char letter)
@@ -38,6 +39,8 @@ _WORDS = {
 cdef dict KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _FLAGS = re.ASCII | re.IGNORECASE
 _WANTS_TO_RESIGN = re.compile(r"[a-z]+ to resign(?:s|ed)?\b", _FLAGS)
+_TAB = re.compile(r" ?\t ?")
+_WIDE_GAP = re.compile(r"[ \t]{3}")
 _POSITION_RECORD = re.compile(r"illegal +play *\((?:.*?; *\)|[^)]*\)?)", _FLAGS)
 
 
@@ -69,10 +72,13 @@ cdef class Rows:
         # The cells of a row, or None if the line is no row.
         cdef Py_ssize_t boundary = self.indent + RIGHT_OFFSET, row
         cdef str masked = line
+        cdef bint is_squeezed = False
         self.comment = ""
         # Nearly every line is ASCII, with no tab, no comment and no "Illegal play".
         if not is_ascii(line) or strpbrk(PyUnicode_AsUTF8(line), b"\t;yY"):
-            if "\t" in line:
+            if "\t" in line and not (self.has_tab_stops or _WIDE_GAP.search(line)):
+                line, is_squeezed = _TAB.sub(" ", line), True
+            elif "\t" in line:
                 line, boundary = line.expandtabs(), self.indent + RIGHT_OFFSET_WITH_TABS
             # A position record has semicolons, and names that may look like keywords.
             masked = _POSITION_RECORD.sub(lambda found: "_" * len(found[0]), line).partition(";")[0]
@@ -83,7 +89,7 @@ cdef class Rows:
         cdef list cells = split(line, masked, start, number)
         cdef str lead = stripped(line, start, (<Cell>cells[0]).start if cells else len(line))
         self.has_spacing = self.has_spacing or strstr(letters + start, b"  ") != NULL
-        named = self.names.index(lead) if cells and lead in self.names else None
+        named = column_of(lead, self.names) if cells and lead else None
         cdef bint is_garbled = lead and named is None and not is_score_text(lead, self.names)
         if is_garbled and (is_over or not start):
             return None
@@ -95,10 +101,10 @@ cdef class Rows:
         if is_garbled:
             start = line.index(lead, start)
             cells.insert(0, new_cell(number, "garbled", lead, start, start + len(lead)))
-        self.place(cells, named, is_garbled, boundary)
+        self.place(cells, named, is_garbled, self.has_spacing and not is_squeezed, boundary)
         return cells
 
-    cdef place(self, list cells, named, bint is_garbled, Py_ssize_t boundary):
+    cdef place(self, list cells, named, bint is_garbled, bint has_spacing, Py_ssize_t boundary):
         # Gives each cell its column. `named` is that of a player whose name begins the row.
         cdef Py_ssize_t index, gap
         cdef Cell cell, last
@@ -108,16 +114,18 @@ cdef class Rows:
                 cell.side = named
             elif len(cells) == 1:
                 cell.side = cell.start >= boundary
-                cell.is_placed = self.has_spacing and cell.start > 1
-            elif is_garbled and self.has_spacing:
+                cell.is_placed = has_spacing and cell.start > 1
+            elif is_garbled and has_spacing:
                 # Unknown words may belong to the keyword after them, so only the offsets tell.
                 cell.side = cell.start >= boundary
             elif index and cell.kind is not None and cell.kind == "win":
                 last = cells[index - 1]
                 gap = cell.start - last.head_end
-                is_run_on = last.kind is None and not last.text and gap > 1
-                if is_run_on and (index > 1 or cell.start < boundary):
+                may_run_on = last.kind is None and not last.text
+                if may_run_on and gap > 1 and (index > 1 or cell.start < boundary):
                     cell.side = gap != RUN_ON_GAP
+                elif may_run_on and not has_spacing:
+                    cell.is_placed = False
                 else:
                     cell.is_placed = index == 1 or last.kind == "loss"
 
@@ -213,4 +221,9 @@ cdef str cell_text(str line, const char* letters, Py_ssize_t start, Py_ssize_t e
 cdef bint is_score_text(str text, tuple names) except -1:
     # Some exporters leave half of the score line in the blank that opens a game.
     name, _, score = text.rpartition(":")
-    return score.strip().isdigit() and plain_name(name) in names
+    return score.strip().isdigit() and column_of(plain_name(name), names) is not None
+
+
+cdef column_of(str name, tuple names):
+    name, *spellings = composed(name, *names)
+    return spellings.index(name) if name in spellings else None

@@ -130,9 +130,10 @@ def read_variant(
     for name, field in SWITCHES.items():
         if (is_on := switch(tags, name)) is not None:
             rules[field] = is_on
-    if given and not given.cube and rules.get("cube") and not _uses_cube(written):
-        # A site may write the same tags for every game. Only a double proves that there was a cube.
-        del rules["cube"]
+    if given and not given.cube and not _uses_cube(written):
+        # A site may write the same tags for every game. Only a double proves that there was a cube,
+        # and without one the Crawford rule does nothing.
+        rules.pop("cube", None)
         rules.pop("crawford", None)
     if given and given.cube != rules.get("cube", given.cube):
         given = None  # The given variant is for another kind of game.

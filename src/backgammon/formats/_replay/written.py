@@ -1,6 +1,7 @@
 """A match as a file tells it, not yet checked against the rules. A `line` says where it stands."""
 
 import dataclasses
+import unicodedata
 from typing import Literal, NamedTuple
 
 from backgammon._base.errors import FormatError
@@ -20,6 +21,11 @@ def digits(points: int) -> str:
     if points >= 10**MAX_DIGITS:
         raise FormatError(f"a file holds numbers of up to {MAX_DIGITS} digits")
     return str(points)
+
+
+def composed(*names: str) -> list[str]:
+    """Names in a form to compare: Unicode can spell é as one character or as two."""
+    return [unicodedata.normalize("NFC", name) for name in names]
 
 
 class Outcome(NamedTuple):

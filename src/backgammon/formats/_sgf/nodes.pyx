@@ -154,7 +154,11 @@ cdef class _GameNodes:
         arranged, entries, self.pending = self.pending, self.entries, None
         entries += arranged.comments
         rolled = []
-        if arranged.roll and arranged.roll.player is not actor:
+        # Dice count if they end the game, or if a board follows them as their play. Other dice are
+        # replaced by the next action, even the opponent's: the user has changed whose turn it is.
+        if arranged.roll and (
+            actor is None or (arranged.roll_comes_first and arranged.roll.player is not actor)
+        ):
             rolled = [arranged.remarks[0], arranged.roll, arranged.remarks[1]]
         elif arranged.roll:
             arranged.keep_roll_comment()

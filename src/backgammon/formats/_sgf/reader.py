@@ -21,6 +21,7 @@ from backgammon.formats._replay.written import (
     Tag,
     WrittenGame,
     WrittenMatch,
+    composed,
 )
 from backgammon.formats._sgf.analysis import with_program
 from backgammon.formats._sgf.nodes import read_nodes
@@ -189,7 +190,7 @@ def _begin_match(root: Node, info: dict[str, int]) -> WrittenMatch:
 def _differ(match: WrittenMatch, root: Node, info: dict[str, int]) -> bool:
     """Whether a game cannot belong to the match before it."""
     other_length = info.get("length", match.length) != match.length
-    return other_length or _names(root, match.names) != match.names
+    return other_length or composed(*_names(root, match.names)) != composed(*match.names)
 
 
 def _game_comment(root: Node) -> str:
