@@ -72,7 +72,7 @@ def test_csv_is_the_table_of_a_folder(run, transcript):
     Path("club/a.mat").write_text(transcript.replace("north", '=1+2,"x"'))
     Path("club/bad.mat").write_text("Hello")
     status, out, err = run("convert", "club", "--to", "csv")
-    assert (status, "bad.mat" in err) == (0, True)
+    assert (status, "bad.mat" in err) == (2, True)
     rows, table = list(csv.DictReader(out.splitlines())), formats.table("club/a.mat")
     assert list(rows[0]) == list(table)
     for name in ("action", "position_id", "play", "dice", "crawford"):
@@ -83,8 +83,16 @@ def test_csv_is_the_table_of_a_folder(run, transcript):
         "",
         "",
     ]
-    assert [run("convert", "club", "table.csv").status for _ in range(2)] == [0, 2]
+    assert run("convert", "club", "table.csv").status == 2
     assert Path("table.csv").read_text("utf-8") == "\ufeff" + out
+    Path("club/bad.mat").rename("club/readme.txt")
+    assert run("convert", XGID, "club/position.sgf").status == 0
+    assert [run("convert", "club", "again.csv").status for _ in range(2)] == [0, 2]
+
+
+def test_txt_is_a_transcript(run, transcript):
+    assert run("convert", "match.mat", "out.TXT").status == 0
+    assert Path("out.TXT").read_text("utf-8") == formats.mat.dumps(formats.load("match.mat"))
 
 
 def test_only_csv_is_made_of_a_folder_and_never_of_nothing(run, transcript):

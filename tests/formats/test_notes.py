@@ -144,3 +144,15 @@ def test_a_note_that_points_nowhere_is_refused_and_any_other_is_kept(module):
 def test_a_transcripts_comment_on_a_game_that_is_not_there_is_a_problem():
     _, (problem,) = read('; [Comment "Game 9, move 1: Lost?"]\n' + SAMPLE)
     assert "game 9" in problem.message
+
+
+def test_names_in_the_notes_of_a_match_are_never_ignored_in_silence():
+    match, renamed, lines = bg.Match(5), Notes(players=("Ann", "Bo")), []
+    match.notes = renamed
+    for module in formats.mat, formats.sgf:
+        for arguments in (match,), (bg.Match(5), renamed), (bg.Game(), renamed):
+            with pytest.raises(bg.FormatError) as refusal:
+                module.dumps(*arguments)
+            assert refusal.value.code == "note_players"
+    formats.table(match, lines.append)
+    assert len(lines) == 1

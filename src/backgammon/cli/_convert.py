@@ -17,7 +17,7 @@ from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import Variant
 from backgammon.cli._arguments import Parser, add_file_variant, explain
-from backgammon.cli._console import OK, complain, print_file
+from backgammon.cli._console import OK, REFUSED, complain, print_file
 from backgammon.cli._csv import as_csv
 from backgammon.cli._files import (
     add_encoding,
@@ -27,7 +27,7 @@ from backgammon.cli._files import (
     naming,
     say_above_bar,
 )
-from backgammon.formats._folders import is_folder
+from backgammon.formats._folders import Unreadable, is_folder
 
 _IDS = {"xgid": formats.xgid, "gnubg": formats.gnubg, "ogid": formats.ogid, "fibs": formats.fibs}
 _FORMATS = ("mat", "sgf", "json", "csv", *_IDS)
@@ -59,7 +59,8 @@ def define(parser: Parser) -> None:
         parser,
         "Write a match or a position in another format, keeping all that the format can hold. "
         "The rest is named on standard error. For an ID, a match gives the position in which it "
-        "stops. CSV is a table with a row for each decision, and can be made of a whole folder.",
+        "stops. CSV is a table with a row for each decision, and can be made of a whole folder. "
+        "If some matches cannot be read, the table has the others, and the exit status is 2.",
         "convert final.xg final.sgf",
         "convert final.sgf --to mat",
         "convert problem.xgp --to xgid",
@@ -122,7 +123,14 @@ def _write_table(arguments: Namespace, target: str) -> int:
     if name == "-":
         piped = load_records(name, encoding, variant=variant)
         sources = [record for record in piped if not isinstance(record, GameState)]
-    columns = formats.table(sources, say_above_bar, encoding, variant=variant)
+    status = OK
+
+    def report(line: str) -> None:
+        nonlocal status
+        status = REFUSED if isinstance(line, Unreadable) else status
+        say_above_bar(line)
+
+    columns = formats.table(sources, report, encoding, variant=variant)
     if not len(columns["action"]):
         raise BackgammonError(f"{label_of(name)}: no decision was read, so no table is written")
     if target == "-":
@@ -133,13 +141,15 @@ def _write_table(arguments: Namespace, target: str) -> int:
         content.write(codecs.BOM_UTF8)  # Without it, Excel misreads names such as Şükrü.
         content.writelines(lines.encode() for lines in as_csv(columns))
         write_atomically(target, content.getvalue())
-    return OK
+    return status
 
 
 def _format_of(target: str) -> str:
     suffix = Path(target).suffix.lower().removeprefix(".")
     if suffix in ("xg", "xgp"):
         raise BackgammonError("eXtreme Gammon's files are only read; it opens .mat and .sgf files")
+    if suffix == "txt":
+        return "mat"
     if suffix not in _FORMATS:
         raise BackgammonError(f"say which format to write with --to: {', '.join(_FORMATS)}")
     return suffix

@@ -22,6 +22,12 @@ File: TypeAlias = Path | Member
 _SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf", ".ogxm", ".sgg", ".tmg", ".gam", ".zip")
 
 
+class Unreadable(str):
+    """A message about a file that was taken for a match file, but could not be read."""
+
+    __slots__ = ()
+
+
 def as_many(given: object) -> Iterable[object]:
     """A collection as it is, and anything else as a list of one. An open file is no collection."""
     if isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase):

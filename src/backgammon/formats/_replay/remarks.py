@@ -33,6 +33,8 @@ def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Not
         return notes
     # Anyone can make notes. A save's reader checks the type of each field.
     facts: Notes = read(Notes, Field(write(replace(notes, decisions=())), "notes"))
+    if not isinstance(loaded, GameState) and (why := why_no_rename(loaded, facts)):
+        raise FormatError(why, code="note_players")
     games = loaded.games if isinstance(loaded, Match) else (loaded,)
     # A note may also be about the decision that comes after the last event.
     last = [record_of(game).count if isinstance(game, Game) else 0 for game in games]
@@ -44,6 +46,15 @@ def notes_to_write(loaded: Match | Game | GameState, notes: Notes | None) -> Not
             why = f"game {note.game} has the indexes 0 to {last[note.game - 1]}"
             raise FormatError(f"a note points nowhere: {why}, not {quote(note.index)}")
     return replace(facts, decisions=notes.decisions)
+
+
+def why_no_rename(played: Match | Game, notes: Notes) -> str:
+    """What to say if the notes give other names than the players have; otherwise empty."""
+    # A game that starts from a position has the names of that position in its notes.
+    inherited = played.notes.players if isinstance(played, Game) else None
+    if notes.players in (None, played.players, inherited):
+        return ""
+    return "notes.players is only for a position, and renames nobody: edit the names in the file"
 
 
 def by_decision(notes: Notes) -> dict[int, dict[int, Note]]:

@@ -14,7 +14,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.notes import Note
 from backgammon._rules.player import Player
 from backgammon._rules.record import Record
-from backgammon.formats._replay.remarks import by_decision, merged
+from backgammon.formats._replay.remarks import by_decision, merged, why_no_rename
 from backgammon.formats._table.analysis import Analysis, analysis_of
 from backgammon.formats._table.decisions import ACTIONS, CUBE_OWNERS, FIELDS, add_decisions
 
@@ -79,6 +79,8 @@ class TableBuilder:
             points = *record.start.score, record.start.match_length or 0, record.state.cube.value
             if max(points) > _MOST_POINTS:
                 raise FormatError(f"a table holds scores and cubes up to {_MOST_POINTS:,}")
+        if why := why_no_rename(played, played.notes):
+            self._report(f"{source}: {why}")
         notes = by_decision(played.notes)
         for number in sorted(notes.keys() - range(1, len(games) + 1)):
             self._report(

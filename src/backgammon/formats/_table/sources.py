@@ -13,7 +13,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
-from backgammon.formats._folders import File, as_many, files_in, load_file, why_left_out
+from backgammon.formats._folders import File, Unreadable, as_many, files_in, load_file, why_left_out
 from backgammon.formats._problem import ProblemWarning
 from backgammon.formats._table.columns import Columns, TableBuilder
 
@@ -74,7 +74,7 @@ def table(
                 for line in lines:
                     report(f"{item}: {line}")
                 if why:
-                    refuse(f"{item}: {why}")
+                    refuse(why)
             advance(1)
     if refusals and on_problem is None and not builder.matches:
         raise FormatError(f"no match could be read: {refusals[-1]}")
@@ -103,7 +103,7 @@ def _opened(
 def _add_file(
     builder: TableBuilder, file: File, encoding: str | None, variant: Variant | None
 ) -> tuple[list[object], str]:
-    """Add the file's matches. Returns its oddities, and why it was left out, if it was."""
+    """Add the file's matches. Returns its oddities, and the whole message if it was left out."""
     lines: list[object] = []
     why = ""
     # A name that is not UTF-8 has surrogates, which pandas, polars and pyarrow refuse.
@@ -112,14 +112,14 @@ def _add_file(
         loaded = load_file(file, lines.append, lines.append, encoding, variant)
         if all(isinstance(each, GameState) for each in loaded):
             held = "a position" if len(loaded) == 1 else f"{len(loaded):,} positions"
-            return lines, f"it holds {held}, not a match"
+            return lines, f"{file}: it holds {held}, not a match"
         for number, played in enumerate(loaded, 1):
             if not isinstance(played, GameState):
                 builder.add(played, source)
             else:
                 lines.append(f"record {number} is left out: it is a position, not a match")
     except OSError as error:
-        why = error.strerror or str(error)
+        why = Unreadable(f"{file}: {error.strerror or error}")
     except BackgammonError as error:
-        why = str(error)
+        why = Unreadable(f"{file}: {error}")
     return lines, why
