@@ -204,7 +204,7 @@ def test_the_report_sets_the_coachs_levels_beside_a_bot(cubeless):
     result = bots.benchmark(bots.RandomBot(), cubeless=cubeless)
     assert tuple(result.levels) == coach.LEVELS[: len(result.levels)]
     assert result.rating > result.levels["beginner"] > result.levels["expert"]
-    assert "flatter" in str(result)
+    assert "the coach supplied the answers" in str(result)
 
 
 def test_the_table_has_every_decision_and_gives_each_plans_figures():

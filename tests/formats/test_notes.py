@@ -156,3 +156,6 @@ def test_names_in_the_notes_of_a_match_are_never_ignored_in_silence():
             assert refusal.value.code == "note_players"
     formats.table(match, lines.append)
     assert len(lines) == 1
+    with pytest.raises(bg.IllegalActionError) as refusal:
+        bg.Game().notes = renamed
+    assert refusal.value.code == "note_players"

@@ -103,6 +103,9 @@ class Game:
             if note.game != 1:
                 why = f"a game's own notes have game=1, even in a match, not {quote(note.game)}"
                 raise IllegalActionError(why, code="note_game")
+        if notes.players not in (None, self._players, self._notes.players):
+            why = "notes.players is only for a position, and renames nobody"
+            raise IllegalActionError(why, code="note_players")
         self._notes = notes
 
     @property

@@ -132,7 +132,7 @@ class BenchmarkResult:
         if self.estimated:
             lines += [f"plays that the file does not list, valued by the coach: {self.estimated:,}"]
         if self.levels:
-            lines += ["the coach's levels (it labelled these decisions, so they flatter it)"]
+            lines += ["the coach's levels (too good, because the coach supplied the answers)"]
             lines += _rows(self.levels)
         if self.mistakes:
             lines += ["worst decisions, by equity lost", *map(str, self.mistakes[:_SHOWN_MISTAKES])]

@@ -15,7 +15,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.work import Terminated, interrupts
 from backgammon.cli import _console
 from backgammon.cli._arguments import Parser, explain
-from backgammon.cli._outputs import guarded
+from backgammon.cli._outputs import check_outputs
 
 COMMANDS = {
     "moves": "list the legal plays of a position and a roll",
@@ -98,6 +98,6 @@ def _run(argv: Sequence[str]) -> int:
         arguments = parse(argv)
     except SystemExit as stop:
         return _console.REFUSED if stop.code else _console.OK
-    with guarded(arguments):
-        status: int = arguments.run(arguments)
+    check_outputs(arguments)
+    status: int = arguments.run(arguments)
     return status

@@ -24,8 +24,7 @@ _SAVED = f"{_STORE_FILE}.saved"
 _DUEL = "bot", "opponent", "until"
 
 
-@contextlib.contextmanager
-def guarded(arguments: Namespace) -> Iterator[None]:
+def check_outputs(arguments: Namespace) -> None:
     """Applies `check_output` to each file that the command will write."""
     # `play` has no --force, as it writes only to new files.
     targets = _targets(arguments) if "force" in arguments else []
@@ -36,7 +35,6 @@ def guarded(arguments: Namespace) -> Iterator[None]:
             _check_apart(target, store)
     for target in targets:
         check_output(target, *sources, force=arguments.force or _may_go_on(arguments))
-    yield
 
 
 @contextlib.contextmanager
