@@ -23,7 +23,7 @@ from babel.messages import Catalog, extract, mofile, pofile
 SOURCE = Path(__file__).parents[1] / "src" / "backgammon"
 # A file belongs to the first domain that names it or a folder above it.
 DOMAINS = {
-    "review": ("coach", "_review", "_analysis", "features.py", "cli/_review.py"),
+    "review": ("coach", "_review", "_analysis", "features.py", "cli/_review.py", "formats"),
     "pages": ("draw", "_display"),
     "game": (".",),
 }

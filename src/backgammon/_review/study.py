@@ -48,7 +48,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
-from backgammon.formats._folders import File, as_many, files_in, is_folder, load_file
+from backgammon.formats._folders import File, as_many, files_in, is_folder, load_file, why_left_out
 
 Studied: TypeAlias = Review | Match | Game
 Item: TypeAlias = Studied | str | os.PathLike[str]
@@ -138,7 +138,7 @@ class StudyBuilder:
             if isinstance(item, str | os.PathLike) and is_folder(item):
                 found, left_out = files_in(Path(item))
                 for path in left_out:
-                    self._skip(str(path), _why_left_out(path))
+                    self._skip(str(path), why_left_out(path))
                 yield from found
             else:
                 yield item
@@ -331,14 +331,6 @@ class StudyBuilder:
             names = ", ".join(quote(name) for name, _ in self._others.most_common(_NAMES_OFFERED))
             return f"{quote(self._name)} plays in no match that could be judged; others: {names}"
         return ": ".join(["there is no match to study", *self._skipped[:1]])
-
-
-def _why_left_out(file: File) -> str:
-    if not (isinstance(file, Path) and file.is_dir()):
-        return Message("it is not a match file")
-    if file.is_symlink():
-        return Message("it is a link to a folder")
-    return Message("it cannot be opened")
 
 
 def _oddity(path: str, problem: formats.mat.Problem) -> FileNotice:

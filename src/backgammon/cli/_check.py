@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         found, left_out = ([name], []) if name == "-" else files_in(Path(name))
         names += found
         for path in left_out:
-            complain(why_left_out(path))
+            complain(f"{path}: left out, as {why_left_out(path)}")
     statuses: Counter[int] = Counter()
     for name in tqdm(names, unit=" files", leave=False, disable=None if len(names) > 1 else True):
         status, report = _examine(name, arguments)

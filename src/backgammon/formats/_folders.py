@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._base.files import Source
+from backgammon._base.messages import Message
 from backgammon._rules.variant import Variant
 from backgammon.formats._any import Loaded, load_all
 from backgammon.formats._kinds import HEAD, MAX_SIZE, READABLE, UNREADABLE, identify
@@ -53,12 +54,13 @@ def files_in(path: Path) -> tuple[list[File], list[File]]:
     return found, left_out
 
 
-def why_left_out(file: File) -> str:
-    """A message about a file that `files_in` has left out."""
-    why = "not a match file"
-    if isinstance(file, Path) and file.is_dir():
-        why = "a link to a folder" if file.is_symlink() else "a folder that cannot be opened"
-    return f"{file}: left out, as it is {why}"
+def why_left_out(file: File) -> Message:
+    """Why `files_in` has left this out."""
+    if not (isinstance(file, Path) and file.is_dir()):
+        return Message("it is not a match file")
+    if file.is_symlink():
+        return Message("it is a link to a folder")
+    return Message("it cannot be opened")
 
 
 def load_file(

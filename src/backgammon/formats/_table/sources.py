@@ -96,7 +96,7 @@ def _opened(
             refuse(str(error))
             continue
         for file in left_out:
-            refuse(why_left_out(file))
+            refuse(f"{file}: left out, as {why_left_out(file)}")
         yield from found
 
 
