@@ -161,6 +161,21 @@ def test_match_does_not_go_on_with_other_dice(run, secret):
     assert Path("match.json").read_bytes() == before
 
 
+@pytest.mark.parametrize("seed", [None, "", "00"])
+def test_abandoned_game_needs_no_seed_to_resume(run, seed):
+    match = bg.Match(3)
+    match.new_game(dice=bg.FairDice("correct horse"))
+    match.abandon_game()
+    saves.dump(match, "match.json")
+    if seed is not None:
+        fields = {"format": "backgammon-play-secret/1", "against": "human", "plies": 2}
+        Path("match.json.secret").write_text(json.dumps(fields | {"seed": seed}))
+    status, _, err = run("play", "--resume", "match.json")
+    assert (status, err) == (0, "")
+    first, second = saves.load("match.json").games
+    assert (first.phase, second.to_act is None) == (bg.Phase.ABANDONED, False)
+
+
 def test_first_releases_secret_file_still_resumes(run):
     match = bg.Match(3, players=("north", "Random"))
     match.new_game(dice=bg.FairDice("correct horse"))

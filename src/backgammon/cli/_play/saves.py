@@ -74,7 +74,7 @@ class SavedMatch:
         if saved.match.clock is not None:
             raise BackgammonError(f"{path} holds a match with clocks, which play does not keep")
         game, secret = saved.match.game, secret_path(path)
-        needs_seed = game is not None and game.commitment is not None and not game.is_over
+        needs_seed = game is not None and game.commitment is not None and game.to_act is not None
         if secret.exists():
             saved._read_secret()
         elif needs_seed:
