@@ -1,8 +1,12 @@
+import _thread
 import ctypes
 import doctest
+import operator
 import pickle
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +15,12 @@ import pytest
 import backgammon as bg
 from backgammon import batch, bots, coach
 from backgammon._analysis.probabilities import exclusive
+from backgammon._engine.evaluator import engine_for
+from backgammon._engine.network import weights as weights_file
 from backgammon._engine.network.compiled import PlainEngine
+from backgammon._engine.search.analyst import CUBELESS
+from backgammon._engine.search.limits import STRONGEST
+from backgammon._engine.search.search import Search
 from backgammon._native import cpu
 
 START = bg.Position.start()
@@ -410,3 +419,40 @@ def test_td_gammons_inputs_fold_as_the_manual_says(boards):
     network = coach.Network.from_layers([names["fold"](*hidden), last], "sigmoid", "win")
     expected = sigmoid(last_sums([hidden, last], "sigmoid", inputs))
     np.testing.assert_allclose(network(boards)[:, :1], expected, atol=1e-5)
+
+
+def large_network(kind):
+    if kind == "plain":
+        return coach.Network.from_layers(random_layers(196, *[1024] * 4))
+    rng, shapes = np.random.default_rng(0), [(257, 1024), *[(1025, 1024)] * 3, (1025, 10)]
+    layers = [rng.normal(0, 0.03, shape).astype(np.float32) for shape in shapes]
+    stages = {f"{stage}_{n}": w for stage in ("contact", "race") for n, w in enumerate(layers)}
+    return coach.Network(weights_file.dumps(stages))
+
+
+def signalled(handler, call, returned):
+    """No Python runs between the signal and the call, so only compiled code can see it first."""
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        returned.extend(map(operator.call, [_thread.interrupt_main, call]))
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("kind", ["plain", "staged"])
+def test_a_large_network_answers_ctrl_c_after_few_rows(kind):
+    network = large_network(kind)
+    rows = batch.all_rolls(START.legal_plays((2, 1)).array[:3])[0]
+    tree = Search.of(engine_for(network), CUBELESS, None, STRONGEST.pruning).tree
+    direct = partial(network._engines()[0].evaluate_rows, rows)
+    for call in direct, partial(tree.values, rows, 0, 0), partial(tree.values, rows[:5], 1, 0):
+        returned = []
+        with pytest.raises(KeyboardInterrupt):
+            signalled(signal.default_int_handler, call, returned)
+        assert len(returned) == 1
+
+    # The cache is still right, even if the handler of a signal uses it.
+    others, returned = batch.flip(rows), []
+    cached = engine_for(network).evaluate_rows
+    signalled(lambda *_: cached(rows), partial(tree.values, others, 0, 0), returned)
+    assert np.allclose(returned[1][:, 1], network(others)[:, 0])

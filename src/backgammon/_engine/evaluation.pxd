@@ -20,6 +20,10 @@ ctypedef struct Cutoff:
 
 
 cdef class Engine:
+    # How many rows a slow engine may evaluate between two looks for Ctrl-C. It is 0 if the looks
+    # of the search itself are enough.
+    cdef int rows_per_look
+
     # Evaluates valid rows.
     cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil
     # Lists in `kept`, in order, the indexes of the plays from `row` that could be best, and returns

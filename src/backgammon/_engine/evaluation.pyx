@@ -65,7 +65,7 @@ cdef class Engine:
             while first < rows.shape[0]:
                 if first:
                     look_at_signals()
-                count = <int>min(rows.shape[0] - first, 1 << 16)
+                count = <int>min(rows.shape[0] - first, self.rows_per_look or 1 << 16)
                 self.evaluate(&rows[first, 0], count, <Evaluation*>&out[first, 0])
                 first += count
         return result
@@ -128,6 +128,7 @@ cdef class Exact(Wrapper):
 
     def __init__(self, Engine inner not None, Bearoff bearoff not None, bint adds_gammons=False):
         self.inner, self.bearoff, self.adds_gammons = inner, bearoff, adds_gammons
+        self.rows_per_look = inner.rows_per_look
 
     cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
         cdef const int8_t* row
@@ -213,9 +214,10 @@ cdef class Cached(Wrapper):
     # A hash table of places in `rows`, each plus 1, and then the place of each row of a call.
     cdef int[::1] slots, places
     cdef int count, most
+    cdef int asked_since_look
 
     def __init__(self, Engine inner not None, int most):
-        self.inner, self.most = inner, most
+        self.inner, self.most, self.rows_per_look = inner, most, inner.rows_per_look
 
     cdef inline uint32_t first_slot(self, const int8_t* row) noexcept nogil:
         cdef uint64_t[4] words
@@ -247,6 +249,23 @@ cdef class Cached(Wrapper):
         return 0
 
     cdef int evaluate(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        # The handler of a signal may use this engine too. So the looks come between whole parts,
+        # and not from the inner engine, which reads and writes the cache's arrays.
+        if not self.rows_per_look:
+            self.evaluate_part(rows, count, out)
+            return 0
+        cdef int size
+        while count:
+            size = min(count, self.rows_per_look)
+            self.asked_since_look += self.evaluate_part(rows, size, out)
+            rows, out, count = rows + size * ROW, out + size, count - size
+            if self.asked_since_look >= self.rows_per_look:
+                self.asked_since_look = 0
+                look_at_signals()
+        return 0
+
+    cdef int evaluate_part(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:
+        # Returns how many rows the inner engine was asked about.
         cdef int* slot
         cdef int index, first, end
         if self.count + count > min(self.room, self.most):
@@ -271,4 +290,4 @@ cdef class Cached(Wrapper):
             self.count = end
         for index in range(count):
             out[index] = (<Evaluation*>&self.answers[self.places[index], 0])[0]
-        return 0
+        return end - first

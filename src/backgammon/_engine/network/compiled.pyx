@@ -50,6 +50,12 @@ cdef enum:
     BACKGAME = 2
     # In the scores of a pruning network, this stands for 1.
     PRUNER_ONE = 1 << 18
+    # Weights to go through between two looks for Ctrl-C: at most about a tenth of a second.
+    FLOAT_WEIGHTS_PER_LOOK = 1 << 28
+    # Whole numbers are faster, as the rows of a batch share each block of weights.
+    WHOLE_WEIGHTS_PER_LOOK = 1 << 30
+    # Up to this size, which includes the bundled network, the looks of the search are enough.
+    FEW_WHOLE_WEIGHTS = 1 << 19
 
 LIMITS = {"layers": MOST_LAYERS, "units": MOST_UNITS, "outputs": OUTPUTS, "pruner": PRUNER_UNITS}
 
@@ -160,6 +166,8 @@ cdef class StagedEngine(Engine):
         cdef Layers* layers
         self.build, self.stages = load_build(instruction_set), stages
         self.has_backgames = len(stages) > BACKGAME
+        size = max([sum([matrix.size for matrix in stage.hidden]) for stage in stages])
+        self.rows_per_look = WHOLE_WEIGHTS_PER_LOOK // size if size > FEW_WHOLE_WEIGHTS else 0
         for index, stage in enumerate(stages[:3]):
             layers = &self.layers[index]
             layers.count, layers.widths[0] = len(stage.hidden), INPUTS
@@ -276,6 +284,8 @@ cdef class PlainEngine(Engine):
         self.build, self.packed, self.outputs = load_build(instruction_set), packed, packed.outputs
         self.layers.count, self.layers.output = len(packed.hidden), &output[0, 0]
         self.layers.widths[0], self.layers.activation = packed.inputs, packed.activation
+        size = sum([matrix.size for matrix in packed.hidden]) + packed.output.size
+        self.rows_per_look = min(FLOAT_WEIGHTS_PER_LOOK // size, 1 << 16)
         if packed.own_inputs:
             self.layers.own_inputs = <InputsFunction><size_t>packed.own_inputs.address
         for layer, hidden in enumerate(packed.hidden):
