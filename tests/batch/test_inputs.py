@@ -162,3 +162,28 @@ def test_strict_mypy_accepts_valid_calls_and_no_others(tmp_path):
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     lines = [line.partition("use.py:")[2].partition(":")[0] for line in done.stdout.splitlines()]
     assert lines == [str(TYPED.count("\n") + 1)], done.stdout
+
+
+@pytest.mark.parametrize("dice", [{3, 1}, frozenset({3, 1}), {3: 0, 1: 0}, {(3, 1), (6, 5)}])
+@pytest.mark.parametrize("wrap", [lambda d: d, lambda d: [d, d], lambda d: ((3, 1), d)])
+def test_a_dict_or_a_set_is_no_roll(dice, wrap):
+    with pytest.raises(TypeError, match="in order"):
+        batch.legal_plays(START, wrap(dice))
+    with pytest.raises(TypeError, match="in order"):
+        batch.Episodes(2, starts=UNROLLED).step([151, 151], wrap(dice))
+
+
+@pytest.mark.parametrize("checkers", [(15, 15), (4, 3), (3, 4), (1, 4)])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda boards: batch.outcomes(boards, variant=bg.HYPERGAMMON),
+        lambda boards: batch.Games(2, boards=boards, variant=bg.HYPERGAMMON),
+    ],
+)
+def test_a_row_has_no_more_checkers_than_its_variant(call, checkers):
+    boards = np.array([bg.HYPERGAMMON.start, bg.Position.from_points({6: 1}, {6: 1}, 2)])
+    call(boards)
+    boards[1, 26:] = checkers[0] - 1, 1 - checkers[1]
+    with pytest.raises(bg.InvalidPositionError, match=r"row 1 of boards: .*checkers=3"):
+        call(boards)

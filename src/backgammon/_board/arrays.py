@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon._base.errors import BackgammonError, InvalidPositionError
+from backgammon._base.checks import check_ordered
+from backgammon._base.errors import BackgammonError, InvalidDiceError, InvalidPositionError
 from backgammon._board.dice import DiceLike
 from backgammon._board.position import Position
 from backgammon._board.row import CELLS, fault
@@ -77,6 +78,19 @@ def integers(
     if type(values) is not np.ndarray:
         _refuse_masked(values, name, error)
     return array
+
+
+def rolls_of(dice: RollsLike) -> NDArray[Any]:
+    """A view of one roll or many, as integers of the shape ``[N, 2]``."""
+    try:
+        return integers(dice, "dice", (2,), InvalidDiceError, or_one=True)
+    except InvalidDiceError as error:
+        refusal = error
+    # numpy refuses a set or a mapping anyway, so good dice are spared this loop.
+    check_ordered("dice", dice)
+    for roll in dice if isinstance(dice, list | tuple) else ():
+        check_ordered("a roll", roll)
+    raise refusal
 
 
 def _shape(tail: tuple[int, ...], or_one: bool) -> str:

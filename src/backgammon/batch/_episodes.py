@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from backgammon._base.checks import as_integer, at_least
 from backgammon._base.errors import BackgammonError, IllegalActionError, InvalidDiceError, quote
-from backgammon._board.arrays import RollsLike, Rows, contiguous, copied, integers
+from backgammon._board.arrays import RollsLike, Rows, contiguous, copied, integers, rolls_of
 from backgammon._board.dice import check_die
 from backgammon._board.row import BAR
 from backgammon._rules.cube import MAX_CUBE
@@ -202,7 +202,7 @@ def _indexes(given: ArrayLike | slice, size: int) -> NDArray[np.int64]:
 
 def _rolls(dice: RollsLike, size: int) -> Rows:
     """A checked copy, with a roll for each of `size` episodes."""
-    given = integers(dice, "dice", (2,), InvalidDiceError, or_one=True)
+    given = rolls_of(dice)
     if len(given) not in (1, size):
         raise InvalidDiceError(f"there are {size} episodes but {len(given)} rolls of dice")
     rolls = np.empty(given.shape, np.int8)

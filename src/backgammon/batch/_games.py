@@ -38,7 +38,7 @@ def _starts(variant: Variant, boards: BoardsLike | None = None) -> Rows:
     """Checked rows, from each of which a game can be played to its end."""
     check_type("variant", variant, Variant)
     starts = valid_rows(variant.start if boards is None else boards, or_one=True)
-    if (points := outcomes(starts)).any():
+    if (points := outcomes(starts, variant=variant)).any():
         index, why = int((points != 0).argmax()), "the game is already over"
     else:
         index, why = first_deadlock(starts), "neither side can ever move"

@@ -1,10 +1,11 @@
 """Small loops over rows, dice and chances. The caller checks the shapes."""
 
 from cython cimport floating
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
 from backgammon._native.dispatch cimport Generator, load_generator
 from backgammon._native.pips cimport pip_counts
+from backgammon._native.row cimport ROW
 from backgammon._native.signals cimport answer_ctrl_c
 
 cdef Generator generator = load_generator()
@@ -26,6 +27,28 @@ def pips(const int8_t[:, ::1] rows, int32_t[:, ::1] counts):
         for index in range(rows.shape[0]):
             counts[index, 0], counts[index, 1] = pip_counts(&rows[index, 0])
             answer_ctrl_c(index)
+
+
+def first_with_more(const int8_t[:, ::1] rows, int most):
+    """The index of the first valid row in which a side has more than `most` checkers, or -1."""
+    cdef Py_ssize_t index, found = -1
+    with nogil:
+        for index in range(rows.shape[0]):
+            if most_checkers(&rows[index, 0]) > most:
+                found = index
+                break
+            answer_ctrl_c(index)
+    return found
+
+
+cdef inline int most_checkers(const int8_t* row) noexcept nogil:
+    # Sums of bytes let the compiler add many cells at once.
+    cdef uint8_t mover = 0, lead = 0
+    cdef int cell
+    for cell in range(ROW):
+        mover += max(row[cell], <int8_t>0)
+        lead += row[cell]
+    return max(mover, <uint8_t>(mover - lead))
 
 
 def copy_rolls(const int64_t[:, ::1] given, int8_t[:, ::1] rolls):

@@ -21,6 +21,7 @@ from backgammon._board.arrays import (
     copied,
     integers,
     position_error,
+    rolls_of,
 )
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
@@ -58,7 +59,7 @@ def legal_plays(
         it is scratch space, even when the call fails. If it is too small, the error gives the size.
     """
     rows = integers(boards, "boards", (CELLS,), InvalidPositionError, or_one=True)
-    rolls = integers(dice, "dice", (2,), InvalidDiceError, or_one=True)
+    rolls = rolls_of(dice)
     if len(rows) != len(rolls) and 1 not in (len(rows), len(rolls)):
         raise InvalidDiceError(f"there are {len(rows)} boards but {len(rolls)} rolls of dice")
     return _Request(rows, rolls, len(rolls) if len(rows) == 1 else 1, threads, out).plays()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon._base.errors import BackgammonError
+from backgammon._base.errors import BackgammonError, InvalidPositionError
 from backgammon._board.arrays import (
     BoardsLike,
     Rows,
@@ -15,8 +15,11 @@ from backgammon._board.arrays import (
     integers,
     valid_rows,
 )
+from backgammon._board.position import Position
+from backgammon._board.row import MAX_CHECKERS
 from backgammon._native import arrays
 from backgammon._rules.scoring import most_points
+from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.batch import _loops
 
@@ -66,11 +69,25 @@ def outcomes(boards: BoardsLike, *, variant: Variant = BACKGAMMON) -> NDArray[np
     >>> boards = [bg.Position.start(), bg.Position.from_points({24: 15}, {})]
     >>> batch.outcomes(boards).tolist(), batch.outcomes(boards, variant=bg.TAVLA).tolist()
     ([0, -3], [0, -2])
+
+    :raises InvalidPositionError: if a side has more checkers than the variant, counting those off.
     """
     rows = valid_rows(boards)
     points = np.empty(len(rows), np.int8)
     arrays.outcomes(rows, most_points(variant), points)
+    if variant is not BACKGAMMON:
+        _check_checkers(rows, variant)
     return points
+
+
+def _check_checkers(rows: Rows, variant: Variant) -> None:
+    """Refuses a row that `GameState` refuses for its number of checkers, in the same words."""
+    most = max(variant.start.checkers)
+    if most < MAX_CHECKERS and (index := _loops.first_with_more(rows, most)) >= 0:
+        try:
+            GameState(Position(rows[index]), variant=variant)
+        except InvalidPositionError as error:
+            raise InvalidPositionError(f"row {index} of boards: {error}") from None
 
 
 def flip(boards: BoardsLike) -> Rows:
