@@ -292,9 +292,12 @@ def test_refusals_name_the_argument_that_is_wrong():
         bots.duel(Racer(), Racer(), variant=bg.HYPERGAMMON, luck=coach.evaluate)
 
 
-def test_a_report_gives_no_margin_of_100_percent():
-    players = bots.PubevalBot(), bots.RandomBot()
-    result = bots.duel(*players, games=2, match_length=1)
-    assert result.match_margin == 1
+@pytest.mark.parametrize(("games", "luck"), [(2, None), (2, coach.evaluate), (6, coach.evaluate)])
+def test_too_few_matches_have_no_margin(games, luck):
+    players = {"a": bots.PubevalBot(), "b": bots.PubevalBot()}
+    options = {"games": games, "match_length": 1, "luck": luck}
+    result = bots.duel(*players.values(), **options)
+    assert result.match_margin == result.margin == math.inf
+    assert bots.league(players, **options).margins == {"a": math.inf, "b": math.inf}
     assert "too few matches" in str(result)
     assert "too few matches" in result._repr_html_()

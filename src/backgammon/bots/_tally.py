@@ -131,7 +131,7 @@ class DuelResult:
         note = "" if self.luck is None else ", luck taken out"
         if self.matches:
             margin = f"+/- {self.match_margin:.1%}"
-            margin = margin if self.match_margin != 1 else "(too few matches for a margin)"
+            margin = margin if self.match_margin != math.inf else "(too few matches for a margin)"
             lines += [f"matches won      {self.match_win_rate:6.1%} {margin}{note}"]
         margin = f"+/- {self.margin:.3f} (95% margin)"
         margin = margin if self.margin < math.inf else "(too few games for a margin)"
@@ -147,9 +147,8 @@ class DuelResult:
         margin = f"\u00b1{self.margin:.3f}" if self.margin < math.inf else "too few games"
         rows = [Row(("points per game", f"{self.points_per_game:+.3f}", margin))]
         if self.matches:
-            margin = (
-                f"\u00b1{self.match_margin:.1%}" if self.match_margin != 1 else "too few matches"
-            )
+            margin = f"\u00b1{self.match_margin:.1%}"
+            margin = margin if self.match_margin != math.inf else "too few matches"
             rows.insert(0, Row(("matches won", f"{self.match_win_rate:.1%}", margin)))
         luck = "" if self.luck is None else f"Luck is taken out: {self.luck:+.3f} points per game."
         return notebook.html(
@@ -292,9 +291,10 @@ class DuelTally:
         scores = by_pair(self._won) if self._of_matches else totals
         if self._of_matches and settings.luck is not None:
             match_win_rate, match_margin = _estimate(scores, by_pair([1] * count))
-            match_margin = min(match_margin, 1.0)
         elif self._of_matches:
             match_win_rate, match_margin = share_and_margin(scores.tolist(), by_pair([1] * count))
+        if match_margin is not None and match_margin >= 1:
+            match_margin = math.inf  # Such an interval would hold every share.
         return DuelResult(
             names=self._names,
             seed=settings.seed,
