@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import sqlite3
 import sys
 import tracemalloc
 
@@ -102,6 +103,38 @@ def test_a_stop_loses_none_of_the_games_that_were_played_side_by_side(tmp_path, 
     assert len(saved) > 100
     if counted == 0:
         assert f"leave out {len(saved) - len(points)} " in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize("step", ["_text", "write_atomically"])
+@pytest.mark.parametrize("has_gap", [False, True])
+def test_a_resumed_duel_that_is_stopped_leaves_no_fewer_games(tmp_path, monkeypatch, has_gap, step):
+    def interrupting(*arguments):
+        if next(calls) == stop:
+            raise KeyboardInterrupt
+        return original(*arguments)
+
+    monkeypatch.setattr(_saving.mat, "MAX_GAMES", 4)
+    owner = _saving.Saver if step == "_text" else _saving
+    original, whole = getattr(owner, step), duel(games=10, variant=SHORT).points
+    for stop in itertools.count():
+        (folder := tmp_path / str(stop)).mkdir()
+        options = {"variant": SHORT, "store": folder, "save": folder / "a.mat"}
+        old, calls = duel(games=6, record=True, **options).records, itertools.count()
+        if has_gap:
+            with contextlib.closing(sqlite3.connect(folder / "league.sqlite")) as store, store:
+                store.execute("DELETE FROM duels WHERE number = 1")
+            saver = _saving.Saver(options["save"])
+            for game in old[:1] + old[2:]:
+                saver.add(game)
+        result = None
+        with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+            patch.setattr(owner, step, interrupting)
+            result = duel(games=10, **options)
+        files = sorted(set(folder.iterdir()) - {folder / "league.sqlite"})
+        assert len(points_in(*files)) >= 6 - has_gap
+        if result:
+            break
+    assert (points_in(*files), result.files) == (whole, tuple(map(str, files)))
 
 
 def test_saving_keeps_no_game_in_memory(tmp_path):

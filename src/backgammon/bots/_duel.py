@@ -108,7 +108,8 @@ def duel(
             settings = kept.agree(settings, named, executor)
         arena = replace(arena, settings=settings.in_playing_order())
         tally = DuelTally(arena, until, saver, keeps_records=record)
-        return play_duels([tally], games, kept, executor, progress, tally.result)
+        with saver.keeping_older() if saver and kept else contextlib.nullcontext():
+            return play_duels([tally], games, kept, executor, progress, tally.result)
 
 
 def play_duels(
@@ -123,12 +124,13 @@ def play_duels(
     try:
         work = []
         for tally in tallies:
-            for contest in store.contests(tally.arena, games) if store else ():
-                tally.add(contest, is_stored=True)
-                if tally.has_ended:
-                    return result()
+            tally.add_stored(store.contests(tally.arena, games) if store else ())
+            if tally.has_ended:
+                return result()
             missing = itertools.filterfalse({*tally.early}.__contains__, range(tally.count, games))
             work.append((tally.arena, missing, games - tally.count - len(tally.early)))
+        if store and any(count for *_, count in work):
+            store.begin()
         may_stop = any(tally.until for tally in tallies)
         # In order, every executor reports the same fault. With a store, it matters more to save
         # each game as soon as it ends.

@@ -1,8 +1,11 @@
 """Writes a duel's games one at a time, in files small enough to be read back."""
 
+import contextlib
 import itertools
+import math
 import os
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +29,8 @@ class _Written(NamedTuple):
     games: int = 0
     session: tuple[Match, int] | None = None
     """The file's last money session: its latest game, and how many it has."""
+    records: int = 0
+    """In all the files."""
 
 
 class Saver:
@@ -39,10 +44,37 @@ class Saver:
         if not (self._is_sgf or self._path.suffix.lower() == ".mat"):
             raise BackgammonError(f"a duel is saved as a .mat or .sgf file, not as {self._path}")
         self._written = _Written()
+        self._scratch: str | None = None
+        self._records_needed = math.inf
 
     @property
     def files(self) -> tuple[str, ...]:
-        return self._written.files
+        return () if self._scratch else self._written.files
+
+    @contextlib.contextmanager
+    def keeping_older(self) -> Iterator[None]:
+        """If there is an older file, writes to a scratch folder until `replace_older` acts."""
+        if not self._path.is_file():
+            yield
+            return
+        beside = self._path.resolve().parent
+        with tempfile.TemporaryDirectory(".tmp", ".", beside) as self._scratch:
+            yield
+
+    def replace_older(self, records_needed: int | None = None) -> None:
+        """Does nothing until there are enough records. It can be repeated after Ctrl-C."""
+        if records_needed is not None:
+            self._records_needed = records_needed
+        if self._scratch and self._written.records >= max(self._records_needed, 1):
+            # The last file first, as a game that fills a gap moves others into the next file.
+            for name in reversed(self._written.files):
+                write_atomically(name, self._place(name).read_bytes())
+            for part in {*parts_of(self._path)} - {*map(Path, self._written.files)}:
+                part.unlink()
+            self._scratch = None
+
+    def _place(self, name: str | Path) -> Path:
+        return Path(self._scratch, Path(name).name) if self._scratch else Path(name)
 
     def check(self, starts: Iterable[GameState]) -> None:
         """Refuses starts whose games the format could not hold."""
@@ -62,21 +94,21 @@ class Saver:
         is_apart = self._is_sgf and isinstance(record, Game) and any(record.state.score)
         if not before.files:
             before = _Written((os.fspath(self._path),))
-            write_atomically(self._path, content)
-            for part in parts_of(self._path):
+            write_atomically(self._place(self._path), content)
+            for part in parts_of(self._place(self._path)):
                 part.unlink()
         elif is_full or is_apart:
             path = self._path.with_stem(f"{self._path.stem}.part{len(before.files) + 1}")
             before = _Written((*before.files, os.fspath(path)))
             content, session = self._text(record, before)
-            path.write_bytes(content)
+            self._place(path).write_bytes(content)
         else:
-            with open(before.files[-1], "r+b") as file:
+            with open(self._place(before.files[-1]), "r+b") as file:
                 file.seek(before.size)
                 file.write(content)
                 file.truncate()
-        size = before.size + len(content)
-        self._written = _Written(before.files, size, before.games + games, session)
+        size, records = before.size + len(content), self._written.records + 1
+        self._written = _Written(before.files, size, before.games + games, session, records)
 
     def _text(
         self, record: Game | Match, before: _Written

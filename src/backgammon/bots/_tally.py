@@ -240,6 +240,19 @@ class DuelTally:
         self.early[contest.number] = contest, is_stored
         while self.count in self.early and not self.has_ended:
             self._count(*self.early.pop(self.count))
+        if self._saver:
+            self._saver.replace_older(0 if self.has_ended else None)
+
+    def add_stored(self, contests: Iterable[Contest]) -> None:
+        """An older file of saved games stays until the new one has as many as the store gives."""
+        records = 0
+        for contest in contests:
+            records += len(contest.records)
+            self.add(contest, is_stored=True)
+            if self.has_ended:
+                return
+        if self._saver:
+            self._saver.replace_older(records)
 
     def add_with_gaps(self, stored: Iterable[Contest]) -> None:
         """For a duel that gets no other contests. Any whose pair is not whole comes last."""
@@ -252,6 +265,8 @@ class DuelTally:
         waiting = [contest for _, (contest, _) in sorted(self.early.items())]
         for contest in waiting:
             self._save(contest)
+        if self._saver:
+            self._saver.replace_older()
         return [points for contest in waiting for points in contest.points]
 
     def _save(self, contest: Contest) -> None:
