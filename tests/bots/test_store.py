@@ -601,11 +601,7 @@ def test_a_store_of_2_0_opens_on_another_system(tmp_path, monkeypatch, of_2_0):
 
 
 def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_path, without_luck):
-    class Retrained(bots.RandomBot):
-        def __repr__(self):
-            return "Racer()"
-
-    (named, options), changed = without_luck, {"racer": Retrained()}
+    (named, options), changed = without_luck, {"racer": Edited()}
     for bots_now, games in (named | changed, 8), (named | changed | {"new": Racer()}, 6):
         with refused("'racer'"):
             bots.league(bots_now, games=games, store=tmp_path, **options)
@@ -617,6 +613,78 @@ def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_p
     named["retrained"] = changed["racer"]
     del named["racer"]
     assert bots.league(named, games=6, store=tmp_path, **options).stored == 6
+
+
+class Edited(bots.RandomBot):
+    def __repr__(self):
+        return "Racer()"
+
+
+def content(folder):
+    with database(folder) as opened:
+        return [*opened.iterdump()]
+
+
+@pytest.mark.parametrize("has_gap", [False, True])
+def test_looking_at_a_store_of_2_0_changes_nothing(tmp_path, without_luck, has_gap):
+    named, options = without_luck[0], without_luck[1] | {"store": tmp_path}
+    if has_gap:
+        with database(tmp_path) as opened:
+            change = "SET result = json_set(result, '$.fault', ?) WHERE number = 1"
+            opened.execute(f"UPDATE games {change}", ["Racer(), in game 2, could not start: no"])
+    before = content(tmp_path)
+    with pytest.warns(UserWarning, match="left out") if has_gap else contextlib.nullcontext():
+        stored = bots.league(named | {"racer": Edited()}, games=6, **options).stored
+    assert content(tmp_path) == before
+    assert bots.league(named, games=8, **options).stored == stored
+
+
+@pytest.mark.parametrize("plays", [False, True])
+def test_another_bot_of_the_same_name_does_not_take_the_games_of_2_0(tmp_path, without_luck, plays):
+    class Opponent(Racer):
+        def reset(self, seed):
+            assert plays or not seed
+
+    named, options = without_luck[0], without_luck[1] | {"store": tmp_path}
+    with contextlib.nullcontext() if plays else pytest.raises(bots.BotError):
+        bots.duel(Edited(), Opponent(), names=("racer", "other"), games=2, **options)
+    assert bots.league(named, games=6, **options).stored == 18
+    with refused("'racer'") if plays else contextlib.nullcontext():
+        assert bots.league(named, games=8, **options).stored == 18
+
+
+@pytest.mark.parametrize("seconds", [None, 60])
+def test_finished_games_are_shown_without_the_program_that_played_them(tmp_path, seconds):
+    (engine := tmp_path / "engine.py").write_text(
+        "import runpy; runpy.run_module('backgammon', run_name='__main__')"
+    )
+    named = {"a": bots.UbgiBot([sys.executable, engine, "engine", "random"]), "b": Racer()}
+    options = {"store": tmp_path, "move_seconds": seconds}
+    table = bots.league(named, games=2, **options)
+    engine.unlink()
+    before = content(tmp_path)
+    with futures.ThreadPoolExecutor(1) as pool:
+        for executor in None, pool:
+            assert bots.league(named, games=2, executor=executor, **options) == table
+    with pytest.raises(bots.BotError) as caught:
+        bots.league(named, games=4, **options)
+    assert caught.value.code == "cannot_play"
+    with refused("'a'"):
+        bots.league(named | {"a": bots.UbgiBot([tmp_path / "another"])}, games=2, **options)
+    assert content(tmp_path) == before
+
+
+def test_a_decided_test_and_an_extended_league_of_2_0_need_no_bot_to_start(
+    tmp_path, monkeypatch, without_luck
+):
+    def results():
+        league = bots.league(without_luck[0], games=8, store=tmp_path, **without_luck[1])
+        options = {"until": bots.SPRT(0, 0.1), "variant": SPRINT, "store": tmp_path / "duel"}
+        return league, bots.duel(Racer(), bots.RandomBot(), **options)
+
+    expected = results()
+    monkeypatch.setattr(bots.RandomBot, "check_rules", None)
+    assert results() == expected
 
 
 def test_only_forfeits_of_2_0_in_which_no_game_was_played_are_dropped(tmp_path, without_luck):

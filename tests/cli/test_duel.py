@@ -354,6 +354,18 @@ def test_a_bots_files_and_a_store_are_never_written_over(run, network, transcrip
     assert Path(source).read_bytes() == before
 
 
+def test_a_finished_league_is_shown_without_gnu_backgammon(run, monkeypatch):
+    words = "league", "gnubg:0", "random", "--no-cube", "--store", "kept", "--games"
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.which", lambda name: name)
+        patch.setattr(bots.GnubgBot, "choose", lambda _, state: state.legal_plays()[0])
+        assert run(*words, 2).status == 0
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    assert "2 of the 2 games came from the store" in run(*words, 2).out
+    status, _, err = run(*words, 4)
+    assert (status, "was not found" in err) == (2, True)
+
+
 def test_a_store_refuses_other_arguments_under_an_old_name(run):
     def league(weights):
         return run("league", f"new=mybots:Needy({weights})", "random", "--games", 2, "--store", ".")

@@ -24,6 +24,7 @@ from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.formats import fibs
 
 _MAX_PLIES = 7
+_TIMEOUT = 60.0
 _LONGEST_MATCH = 64
 # GNU Backgammon has no limit on the cube. A limit this high changes no decision.
 _HARMLESS_LIMIT = 1024
@@ -66,7 +67,13 @@ class GnubgBot(Bot):
         plies: int = 2,
         *,
         program: str | os.PathLike[str] | None = None,
-        timeout: float = 60.0,
+        timeout: float = _TIMEOUT,
+    ) -> None:
+        self._configure(plies, program, timeout)
+        _find_program(self._program)
+
+    def _configure(
+        self, plies: int, program: str | os.PathLike[str] | None, timeout: float
     ) -> None:
         self._plies = as_integer(plies, "plies")
         if not 0 <= self._plies <= _MAX_PLIES:
@@ -74,7 +81,6 @@ class GnubgBot(Bot):
         self._timeout = as_seconds(timeout, "timeout")
         # Kept as given: a copy on another machine looks the program up there.
         self._program = None if program is None else os.fspath(program)
-        _find_program(self._program)
         # One process for games with a cube and one for games without: that setting cannot be
         # changed once the socket is open.
         self._running: dict[bool, _External] = {}
@@ -190,6 +196,13 @@ class GnubgBot(Bot):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(plies={self._plies})"
+
+
+def maybe_missing(plies: int) -> GnubgBot:
+    """A bot that looks for the program only when it is asked, as a store may have all its games."""
+    bot = GnubgBot.__new__(GnubgBot)
+    bot._configure(plies, None, _TIMEOUT)  # noqa: SLF001
+    return bot
 
 
 class _External(Program):

@@ -75,12 +75,21 @@ def _label(bot: Bot, digest: Callable[[bytes], str]) -> str:
 
 
 def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
-    """The "answers" and "parts" of a copy of the bot, without any part that answering changes."""
+    """The "answers" and "parts" of a copy of the bot, without any part that answering changes.
+
+    If the bot cannot play, it has no answers, and "error" says why.
+    """
     bot: Any = given
     with contextlib.suppress(BotError):  # If it cannot be copied, the original answers.
         if isinstance(given, Template) or not settings.move_seconds:
             bot = own_copy(given)
-    before, rounds = _parts(bot), _answers(settings, bot)
+    before = _parts(bot)
+    try:
+        rounds = _answers(settings, bot)
+    except BotError as error:
+        if error.code != CANNOT_PLAY:
+            raise
+        return {"parts": dict(before.items() & _parts(bot).items()), "answers": [], "error": error}
     after = _parts(bot)
     if imported := {name for name in after.keys() - before.keys() if name.endswith(_IMPORTED)}:
         # Answering has loaded a module. Answering again shows which of its values stay the same.
@@ -173,6 +182,8 @@ def answers_differ(old: Answers, new: Answers) -> bool:
     def count(one: Sequence[str], other: Sequence[str]) -> int:
         return sum(a != b for a, b in zip(one, other, strict=False))
 
+    if not new:
+        return False
     within, between = count(*old) + count(*new), sum(map(count, old, new))
     return between > (within and within + 3 * math.sqrt(within + between))
 

@@ -35,6 +35,11 @@ def was_played(result: str) -> bool:
     return "could not start: " not in result or not _NOT_STARTED.match(result)
 
 
+def is_old(result: str) -> bool:
+    """Whether release 2.0 recorded this game. Only format 1 has the key "record"."""
+    return '"record":' in result and "record" in json.loads(result)
+
+
 def to_replay(
     database: sqlite3.Connection, names: list[str], games: int
 ) -> tuple[dict[Pair, Results], bool]:
@@ -47,8 +52,8 @@ def to_replay(
     for pair in itertools.combinations(sorted(names), 2):
         sample, count = Results(), 0
         for number, result in database.execute(f"{query} ORDER BY number", [*pair, games]):
-            # Only format 1 has the key "record".
-            if "record" in (fields := json.loads(result)):
+            if is_old(result):
+                fields = json.loads(result)
                 count += 1
                 has_unplayed |= not was_played(result)
                 if len(sample) < _MOST_REPLAYED and not fields["fault"]:

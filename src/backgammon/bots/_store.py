@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from backgammon._base.errors import BackgammonError, FormatError, quote, warn
 from backgammon.bots import _identity, _old_games
@@ -35,15 +35,26 @@ _WAITING_SECONDS = 60
 _WRITING_SECONDS = 0.5
 
 
+class _Proposal(NamedTuple):
+    """What a run would add to the store's notes."""
+
+    settings: Settings
+    chances: list[Any]
+    bots: Mapping[str, Bot]
+    seen: dict[str, dict[str, Any]]
+
+
 class Store:
     """Made by `opened`. A game has one key, so two runs at once cannot count it twice."""
 
     def __init__(self, database: sqlite3.Connection, place: str, *, for_duel: bool) -> None:
         self._database, self._place = database, place
         database.create_function("was_played", 1, _old_games.was_played)
+        database.create_function("is_old", 1, _old_games.is_old)
         self.is_only_read = False
         """Set by `agree` if the league lacks games that cannot be played beside the stored ones."""
         self._table = _DUELS if for_duel else _GAMES
+        self._proposed: _Proposal
         self._agreed: dict[str, dict[str, str]] = {}
         self._unwritten: list[tuple[str, str, int, str]] = []
         self._next_write = time.monotonic() - 10 * _WRITING_SECONDS
@@ -55,19 +66,20 @@ class Store:
         executor: Executor | None,
         league_games: int = 0,
     ) -> Settings:
-        """Records new settings and bots, or refuses if the stored games had others.
+        """Refuses if the stored games had other settings or bots. Only `begin` changes the store.
 
-        A refusal changes nothing. Returns the settings. If their seed was drawn at random, the
-        store's seed replaces it. `league_games` is how many games each pair of a league plays.
+        Returns the settings. If their seed was drawn at random, the store's seed replaces it.
+        `league_games` is how many games each pair of a league plays.
         """
         chances = _identity.luck_chances(settings)
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings, chances)
             known = self._read("behaviour")
+            is_empty = not self._database.execute(f"SELECT 1 FROM {self._table} LIMIT 1").fetchall()
             with self._reading_games():
                 old_games, has_new = _old_games.to_replay(self._database, [*bots], league_games)
-            self._database.rollback()  # Record nothing until every bot has shown that it can play.
+            self._database.rollback()
 
         def observe(*asked: Bot) -> list[dict[str, Any]]:
             work = functools.partial(_identity.observe, settings)
@@ -80,6 +92,8 @@ class Store:
             for _ in range(3):
                 if self._change(known[name], seen[name]) == _OTHER_ANSWERS:
                     (seen[name],) = observe(bots[name])
+        able = {name for name in bots if "error" not in seen[name]}
+        old_games = {pair: results for pair, results in old_games.items() if able.issuperset(pair)}
         if change := _old_games.change(old_games, settings, bots, executor):
             if has_new:
                 raise self._refusal(*change)
@@ -89,15 +103,37 @@ class Store:
                 " which a program could not start are left out",
                 UserWarning,
             )
+        self._proposed = _Proposal(settings, chances, bots, seen)
+        if is_empty:
+            # There is nothing to look at, and two runs that start together must get one seed.
+            self.begin()
+        else:
+            with self._transaction():
+                self._take_notes(reads_only_old=bool(league_games) and not has_new)
+                self._database.rollback()
+        return self._proposed.settings
+
+    def begin(self) -> None:
+        """Before a game is played: records the settings and the bots, if all of them can play."""
+        if self._agreed:
+            return
+        for seen in self._proposed.seen.values():
+            if "error" in seen:
+                raise seen["error"]
         with self._transaction():
-            self._set_up()
-            settings = self._agree_on_settings(settings, chances)
-            for name, bot in bots.items():
-                self._agree_on_bot(name, bot, seen[name])
+            self._take_notes()
             self._agreed = {table: self._read(table) for table in _NOTES}
             for table in _NOTES[1:]:
-                self._agreed[table] = {name: self._agreed[table][name] for name in bots}
-        return settings
+                notes = self._agreed[table]
+                self._agreed[table] = {name: notes[name] for name in self._proposed.bots}
+
+    def _take_notes(self, *, reads_only_old: bool = False) -> None:
+        settings, chances, bots, seen = self._proposed
+        self._set_up()
+        settings = self._agree_on_settings(settings, chances)
+        self._proposed = self._proposed._replace(settings=settings)
+        for name, bot in bots.items():
+            self._agree_on_bot(name, bot, seen[name], reads_only_old)
 
     def contests(self, arena: Arena, games: int) -> Iterator[Contest]:
         """The stored contests in order. If the arena records games, only those with a record."""
@@ -185,20 +221,22 @@ class Store:
             self._note("settings", _CHANCES, json.dumps(chances))
         return settings
 
-    def _agree_on_bot(self, name: str, bot: Bot, seen: dict[str, Any]) -> None:
+    def _agree_on_bot(self, name: str, bot: Bot, seen: dict[str, Any], only_old: bool) -> None:
         label = _identity.label(bot)
         old_label, known = self._read("bots").get(name, label), self._read("behaviour").get(name)
         change = f"is {old_label[:200]}, not {label[:200]}" * (old_label != label)
-        if change and not known and old_label in _identity.labels_of_format_1(bot):
+        if change and old_label in _identity.labels_of_format_1(bot):
             change = ""
         if known and not (found := self._change(known, seen)):
             return
-        if known and not (change and "its repr" in found):
+        # The note of a bot's behaviour says nothing about the games of release 2.0.
+        is_binding = known and not only_old and self._has_games(name, counts_old=False)
+        if is_binding and not (change and "its repr" in found):
             change = found
         if change and self._has_games(name):
             raise self._refusal(f"the bot {quote(name)} {change}", "another name")
         self._note("bots", name, label)
-        self._note("behaviour", name, json.dumps(seen))
+        self._note("behaviour", name, json.dumps({key: seen[key] for key in ("parts", "answers")}))
 
     def _change(self, known: str, seen: dict[str, Any]) -> str:
         """How the bot differs from the stored one, or "" if it does not."""
@@ -217,10 +255,11 @@ class Store:
             code="store_mismatch",
         )
 
-    def _has_games(self, name: str | None = None) -> bool:
+    def _has_games(self, name: str | None = None, *, counts_old: bool = True) -> bool:
         query = """SELECT 1 FROM {} WHERE (:name IS NULL OR :name IN (first, second))
-            AND was_played(result) LIMIT 1"""
-        found = (self._database.execute(query.format(t), {"name": name}) for t in (_GAMES, _DUELS))
+            AND was_played(result) AND (:old OR NOT is_old(result)) LIMIT 1"""
+        values = {"name": name, "old": counts_old}
+        found = (self._database.execute(query.format(t), values) for t in (_GAMES, _DUELS))
         return any(rows.fetchall() for rows in found)
 
     def _read(self, table: str) -> dict[str, str]:

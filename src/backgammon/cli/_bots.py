@@ -15,6 +15,7 @@ from types import ModuleType
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
+from backgammon.bots._gnubg import maybe_missing
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
 
@@ -30,7 +31,7 @@ _USERS = re.compile(r"(.+?):([^\W\d]\w*)(\(.*\))?", re.DOTALL)
 _FOLDERS: set[str] = set()
 
 
-def load_named(words: Sequence[str]) -> dict[str, bots.Bot]:
+def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bots.Bot]:
     """The bots of words such as ``club`` or ``new=mine.npz``. No two get one name."""
     found: dict[str, bots.Bot] = {}
     for place, word in enumerate(words, 1):
@@ -39,11 +40,11 @@ def load_named(words: Sequence[str]) -> dict[str, bots.Bot]:
         name, spec = named.groups() if named else (word, word)
         if name in found and named:
             raise BackgammonError(f"two bots have the name {quote(name)}")
-        found[f"{name} ({place})" if name in found else name] = load_bot(spec)
+        found[f"{name} ({place})" if name in found else name] = load_bot(spec, has_store=has_store)
     return found
 
 
-def load_bot(spec: str) -> bots.Bot:
+def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
     """One of the kinds that `BOT` lists."""
     kind, _, setting = spec.partition(":")
     if spec in _SIMPLE:
@@ -56,7 +57,7 @@ def load_bot(spec: str) -> bots.Bot:
         except (ValueError, TypeError):
             raise BackgammonError(f"{quote(spec)} needs a whole command after ubgi:") from None
     if kind == "gnubg" and (not setting or _is_plies(setting)):
-        return bots.GnubgBot(int(setting or 2))
+        return (maybe_missing if has_store else bots.GnubgBot)(int(setting or 2))
     source, _, strength = spec.rpartition(":")
     if spec in coach.LEVELS:
         source = "coach"

@@ -120,7 +120,7 @@ def settings(arguments: Namespace) -> Iterator[dict[str, Any]]:
 
 
 def run(arguments: Namespace) -> int:
-    named = load_named([arguments.bot, arguments.opponent])
+    named = load_named([arguments.bot, arguments.opponent], has_store=bool(arguments.store))
     with settings(arguments) as options:
         if arguments.starts is not None:
             options["starts"] = _starts(arguments.starts, options.pop("variant"), arguments.length)

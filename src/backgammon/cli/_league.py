@@ -25,7 +25,7 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    named = load_named(arguments.bots)
+    named = load_named(arguments.bots, has_store=bool(arguments.store))
     with settings(arguments) as options:
         result = bots.league(named, **options)
     if arguments.html != "-":
