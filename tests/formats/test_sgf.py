@@ -23,6 +23,10 @@ MONEY = dataclasses.replace(bg.TOURNAMENT, jacoby=True, beavers=True)
 ROOT = "(;FF[4]GM[6]MI[length:5][game:0][ws:0][bs:0]PW[north]PB[south]RU[Crawford]"
 GAME = ROOT + "RE[W+1]\n;W[31hefe]\n;B[65aggl]\n;W[double]\n;B[drop])\n"
 BOARD = "AE[a:y]AW[f][f][a][y]AB[s][x][x]"
+START = f"AE[a:y]AW{'[f][m]' * 5}{'[h]' * 3}[x][x]AB{'[s][l]' * 5}{'[q]' * 3}[a][a]"
+# The boards after the two plays of GAME.
+FIRST = START.replace("[f]", "[e]", 1).replace("[h]", "[e]", 1)
+SECOND = FIRST.replace("[a]", "[l]", 1)
 CHANCES = (0.5, 0.125, 0.0, 0.25, 0.0625)
 LOSSES = {None: 0, "doubtful": 0.05, "bad": 0.1, "very bad": 0.5}
 SEVEN = "0.5 0.125 0 0.25 0.0625 0.1"
@@ -56,12 +60,14 @@ DIALECTS = {
     "dice set before the play": (";B[65", ";PL[B]DI[65];B[65"),
     "an opening roll that the other player was given": (";W[31", ";PL[B]DI[63];W[31"),
     "the other player's dice before a double": (";W[double]", ";PL[B]DI[21];PL[W];W[double]"),
+    "the other player's dice before a board": (
+        ";W[double]",
+        f";PL[B]DI[21];PL[B]{SECOND};W[double]",
+    ),
+    "a board set twice before the play": (";B[65", f";PL[B]DI[65];PL[B]{BOARD};PL[B]{FIRST};B[65"),
     "a rejected resignation": (";B[65", ";B[resign:1];W[reject];B[65"),
     "text round it": ("(;FF", "Here is our match (a short one).\n(;FF"),
-    "the usual start, set up": (
-        ";W[31",
-        f";AE[a:y]AW{'[f][m]' * 5}{'[h]' * 3}[x][x]AB{'[s][l]' * 5}{'[q]' * 3}[a][a];W[31",
-    ),
+    "the usual start, set up": (";W[31", f";{START};W[31"),
 }
 
 
@@ -373,3 +379,32 @@ def test_an_automatic_double_survives_an_illegal_first_play(module, first):
 def test_the_crawford_rule_does_not_overrule_a_variant_without_a_cube(rules):
     text = f"(;GM[6]AP[GNU Backgammon:1.07]MI[length:7]RU[{rules}];W[31hefe])"
     assert formats.load(io.StringIO(text), pytest.fail, variant=bg.TAVLA).variant == bg.TAVLA
+
+
+@pytest.mark.parametrize("cube", ["", ";CV[2];CP[b]"])
+@pytest.mark.parametrize(
+    ("nodes", "board"),
+    [
+        (f";PL[W]{FIRST}", FIRST),
+        (f";PL[W]{SECOND};PL[B]DI[65]", SECOND),
+        (f";PL[B]{SECOND}", SECOND),
+        (f";PL[B]{START}", START),
+        (f";PL[W]{BOARD};PL[W]{FIRST}", FIRST),
+        (f";PL[W]{BOARD};PL[B]{FIRST}", FIRST),
+    ],
+    ids=range(6),
+)
+def test_a_board_that_is_set_after_the_roll_off_is_the_start(nodes, board, cube):
+    rest = ";B[65aggl];W[21xvxw])"
+    found = clean(f"{ROOT};PL[W]DI[42]{cube}{nodes}{rest}")
+    assert sgf.dumps(found) == sgf.dumps(clean(f"{ROOT};PL[B]{board}{cube}{rest}"))
+
+
+def test_a_position_that_is_set_for_the_loser_of_the_roll_off_has_no_dice():
+    state = clean(f"{ROOT};PL[W]DI[42];PL[B]{BOARD})")
+    assert (state.turn, state.dice) == (BLACK, None)
+
+
+def test_a_board_on_which_only_the_opener_has_moved_is_an_illegal_play():
+    match, problems = read(f"{ROOT};PL[W]DI[42];PL[B]{FIRST};B[65aggl])")
+    assert (match.game.history[0].player, len(problems)) == (WHITE, 1)

@@ -37,9 +37,9 @@ cdef dict SETTINGS = {
 cdef object NOTHING = Remark()
 
 
-def read_nodes(written, list nodes not None, bint is_match, bint may_be_position):
+def read_nodes(written, list nodes not None, bint is_match, bint may_be_position, bint is_ours):
     """Fill a game's entries. Returns how many actions it has, and the later nodes' properties."""
-    cdef _GameNodes game = _GameNodes(written, is_match, may_be_position)
+    cdef _GameNodes game = _GameNodes(written, is_match, may_be_position, is_ours)
     cdef set names = set()
     cdef Node node
     for node in nodes:
@@ -89,12 +89,13 @@ cdef class _GameNodes:
     cdef list entries
     cdef dict cube
     cdef _Arrangement pending
-    cdef bint is_match, may_be_position
+    cdef bint is_match, may_be_position, is_ours
     cdef Py_ssize_t actions, offers
 
-    def __init__(self, written, is_match, may_be_position):
+    def __init__(self, written, is_match, may_be_position, is_ours):
         self.written, self.entries, self.next_roller = written, written.entries, WHITE
         self.cube, self.is_match, self.may_be_position = {}, is_match, may_be_position
+        self.is_ours = is_ours
 
     cdef leave_out(self, Node node, name, value, why):
         what = quote(f"{name}[{value}]")
@@ -112,15 +113,18 @@ cdef class _GameNodes:
         for name, values in SETTINGS.items():
             if name in given and not values.fullmatch(node.text(name).strip()):
                 self.leave_out(node, name, node.text(name), "it cannot have that value")
+        turn = PLAYERS.get(node.text("PL").strip().upper()) if "PL" in given else None
         if is_board:
-            if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
-                self.set_up(None)
-                next_ = self.arranged()
             # Checkers that open a game, with nothing cleared, are the whole board.
             is_whole = not ("AE" in given or next_.checkers or self.actions)
             with located(f"line {node.line}"):
                 cleared = set(points.read_places(given.get("AE", ["a:y"] if is_whole else [])))
                 added = [points.read_places(given.get(name, [])) for name in ("AW", "AB")]
+            is_edit = self.is_edit(next_, added, turn)
+            if next_.checkers and "AE" in given and (next_.roll or not self.may_be_position):
+                if not is_edit:
+                    self.set_up(None)
+                    next_ = self.arranged()
             white, black = [
                 [place for place in before if place not in cleared] + new
                 for before, new in zip(next_.checkers or ([], []), added)
@@ -129,10 +133,15 @@ cdef class _GameNodes:
                 raise FormatError(f"line {node.line}: a side has {most:,} checkers")
             next_.checkers, next_.cleared = (white, black), next_.cleared | cleared
             next_.line, next_.roll_comes_first = node.line, next_.roll is not None
+            # The game starts from this board. The dice stay only while the turn is their roller's.
+            if is_edit and not self.actions:
+                next_.roll_comes_first = False
+                if turn is next_.roll.player.opponent:
+                    next_.keep_roll_comment()
+                    next_.roll = None
         for name in [name for name in ("CO", "CP", "CV") if name in given]:
             next_.cube[name.replace("CO", "CP")] = node.text(name).strip().upper()
             next_.line, next_.cube_comes_first = next_.line or node.line, next_.roll is None
-        turn = PLAYERS.get(node.text("PL").strip().upper()) if "PL" in given else None
         if "DI" in given and not is_action and has_dice(dice := node.text("DI").strip()):
             if next_.roll_comes_first:
                 self.set_up(turn)
@@ -147,6 +156,16 @@ cdef class _GameNodes:
             (next_.later_comments if is_later else next_.comments).append(Remark(comment_of(node)))
         next_.turn = turn or next_.turn
 
+    cdef bint is_edit(self, _Arrangement arranged, checkers, turn) except -1:
+        # Whether a board after a roll was set while the dice lay there, and is not their play.
+        # GNU Backgammon keeps the dice of the roll-off when its user sets up a position.
+        if self.is_ours or arranged.roll is None:
+            return False
+        roller = arranged.roll.player
+        return turn is roller or not (
+            self.actions or points.may_be_play(arranged.checkers, checkers, roller)
+        )
+
     cdef set_up(self, actor):
         # Enters what was arranged, now that it is known who acts next.
         if self.pending is None:
@@ -154,12 +173,16 @@ cdef class _GameNodes:
         arranged, entries, self.pending = self.pending, self.entries, None
         entries += arranged.comments
         rolled = []
-        # Dice count if they end the game, or if a board follows them as their play. Other dice are
-        # replaced by the next action, even the opponent's: the user has changed whose turn it is.
+        # Dice count if they end the game, or if they are thrown in turn and a board follows them as
+        # their play. Other dice are replaced by the next action, even the opponent's: the user has
+        # changed whose turn it is.
+        roller = arranged.roll and arranged.roll.player
+        is_due = roller is self.next_roller or not self.actions
         if arranged.roll and (
-            actor is None or (arranged.roll_comes_first and arranged.roll.player is not actor)
+            actor is None or (arranged.roll_comes_first and is_due and roller is not actor)
         ):
             rolled = [arranged.remarks[0], arranged.roll, arranged.remarks[1]]
+            self.next_roller = roller.opponent if arranged.roll_comes_first else roller
         elif arranged.roll:
             arranged.keep_roll_comment()
         set_up = [self.read_set_up(arranged)] if arranged.checkers or arranged.cube else []
@@ -199,6 +222,8 @@ cdef class _GameNodes:
             return
         self.set_up(player)
         self.actions += 1
+        if action == "double" and not self.offers:
+            self.next_roller = player
         self.may_be_position, self.resignation = False, None
         offers, self.offers = self.offers, 0
         before_roll = remark = NOTHING

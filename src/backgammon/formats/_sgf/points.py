@@ -2,12 +2,19 @@
 
 import re
 import string
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from backgammon._base.errors import FormatError, quote
 from backgammon._board.position import Play, Position
 from backgammon._board.row import BAR, OFF, sides
 from backgammon._rules.player import Player
 from backgammon.formats._replay import board
+from backgammon.formats._replay.tags import VARIATIONS
+
+Checkers: TypeAlias = Sequence[list[str]]
+"""For each player, the letter of each checker."""
 
 CUBE_OWNER = re.compile("[wbcn]?", re.IGNORECASE)
 COLOURS = "WB"
@@ -58,6 +65,28 @@ def read_board(white: list[str], black: list[str]) -> bytes:
                     raise FormatError(f"both sides have checkers on {quote(letter)}")
                 cells[cell] += sign
     return board.pack(cells)
+
+
+def may_be_play(before: Checkers | None, after: Checkers, player: Player) -> bool:
+    """Whether the player has moved, legally or not, and the opponent has at most been hit.
+
+    With no board before, it is the starting position of any variation.
+    """
+    if before is None:
+        return any(may_be_play(start, after, player) for start in _STARTS)
+    old, new = Counter(before[player.opponent]), Counter(after[player.opponent])
+    is_only_hit = old.total() == new.total() and set(new - old) <= {"y"}
+    return is_only_hit and sorted(before[player]) != sorted(after[player])
+
+
+def _checkers_of(as_white_sees: Position) -> Checkers:
+    return [
+        [own[point] for point in range(1, BAR + 1) for _ in range(counts[point])]
+        for own, counts in zip(LETTERS, sides(bytes(as_white_sees)), strict=True)
+    ]
+
+
+_STARTS = [_checkers_of(variant.start) for variant in VARIATIONS.values()]
 
 
 def write_board(as_white_sees: Position) -> str:

@@ -275,7 +275,7 @@ def _read_game(
             root.properties.pop(name, None)
     holds = word(written.tags, "Holds")
     may_be_position = holds in ("", "position") and not (written.games or game.outcome)
-    actions, later = read_nodes(game, nodes, written.length > 0, may_be_position)
+    actions, later = read_nodes(game, nodes, written.length > 0, may_be_position, bool(holds))
     written.notes = with_program(written.notes, root, later)
     if holds == NO_GAME.lower() and not (written.games or game.entries or game.outcome):
         return later
