@@ -2,6 +2,7 @@
 
 import dataclasses
 import random
+import re
 
 import backgammon as bg
 from backgammon import events
@@ -137,3 +138,14 @@ def act(match, rng):
         lambda: game.set_position(rng.choice(game.position.legal_plays((2, 1))).after),
     ]
     return rng.choice(usual * 5 + rare)()
+
+
+def with_tabs(text, width, *, only_leading=False):
+    """As an editor writes it that turns spaces into tabs of this width."""
+
+    def tabs(gap):
+        count = gap.end() // width - gap.start() // width
+        return "\t" * count + " " * (gap.end() % width) if count else gap[0]
+
+    gaps = "^ {2,}" if only_leading else " {2,}"
+    return "\n".join(re.sub(gaps, tabs, line) for line in text.split("\n"))

@@ -9,7 +9,7 @@ import pytest
 import backgammon as bg
 from backgammon import events
 from backgammon.formats import mat
-from transcripts import SAMPLE, random_match, read, summary, transcript
+from transcripts import SAMPLE, random_match, read, summary, transcript, with_tabs
 
 WHITE, BLACK = bg.Player
 NACK = "0;-2;-2;0;0;0;4;0;3;0;0;0;-4;4;0;0;0;-3;0;-4;0;0;0;2;2;0"
@@ -123,6 +123,16 @@ def test_columns_are_found_whatever_became_of_the_spacing(respace):
     for seed in range(8):
         match = random_match(seed, 5, resigns=0)
         assert summary(clean(respace(mat.dumps(match)))) == summary(match)
+
+
+@pytest.mark.parametrize("only_leading", [False, True])
+@pytest.mark.parametrize("width", range(2, 9))
+def test_columns_are_found_with_tabs_of_any_width(width, only_leading):
+    lost = transcript(("42: 8/4 6/4", "Losses 1 point")) + "      Wins 1 point"
+    only_right = transcript(("", "65: 24/13")) + " " * 35 + "Wins 1 point"
+    for text in SAMPLE, lost, only_right, transcript(("", "65: 24/13"), ("42:", "Wins 1 point")):
+        tabbed = with_tabs(text, width, only_leading=only_leading)
+        assert summary(clean(tabbed)) == summary(clean(text))
 
 
 @pytest.mark.parametrize(("gaps", "by"), [(" +", " "), (" +", "\t"), (" {3,}", "\t")])

@@ -9,7 +9,7 @@ import backgammon as bg
 from backgammon import events, formats
 from backgammon.formats import mat
 from backgammon.formats._encoding import decode
-from transcripts import read, summary
+from transcripts import read, summary, with_tabs
 
 ENDINGS = {"bearoff": bg.Ending.BEAR_OFF, "drop": bg.Ending.DROP, "resign": bg.Ending.RESIGNATION}
 
@@ -102,3 +102,14 @@ def test_how_a_file_was_saved_makes_no_difference(files, resave):
     for path, _, match, problems in files:
         again, found = read(resave("\n".join(decode(path.read_bytes())[0].splitlines())))
         assert (summary(again), found) == (summary(match), problems), path.name
+
+
+@pytest.mark.parametrize("only_leading", [False, True])
+@pytest.mark.parametrize("width", range(2, 9))
+def test_the_width_of_a_tab_makes_no_difference(files, width, only_leading):
+    for path, _, match, problems in files:
+        text = "\n".join(decode(path.read_bytes())[0].splitlines())
+        again, found = read(with_tabs(text, width, only_leading=only_leading))
+        assert summary(again) == summary(match), path.name
+        # A lone tab at the start of a line may stand for any gap, so the winner may be a guess.
+        assert only_leading or found == problems, path.name

@@ -20,6 +20,7 @@ from backgammon.formats._kinds import HEAD, OUTSIDE, left_out, without_colours
 from backgammon.formats._mat import header
 from backgammon.formats._mat.brackets import score_without_remarks, without_remarks
 from backgammon.formats._mat.places import read_place
+from backgammon.formats._mat.tabs import USUAL_WIDTH, tab_width
 from backgammon.formats._replay.board import board_of
 from backgammon.formats._replay.entries import SetUp
 from backgammon.formats._replay.own_tags import OF_A_GAME, RULES, RULINGS, is_readable, take_tags
@@ -62,8 +63,10 @@ def parse(str text not None):
     if "\r" in text:
         # Twice, since some programs end a line with CR CR LF.
         text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    parser.has_tab_stops = "\t" in text and "\t\t" in text
-    for line in text.split("\n"):
+    cdef list lines = text.split("\n")
+    if "\t" in text and "\t\t" in text:
+        parser.tabbed_lines = lines
+    for line in lines:
         number += 1
         if line and (line := line.rstrip() if line[-1].isspace() else line):
             parser.read(number, line)
@@ -185,7 +188,7 @@ cdef class _Parser:
     cdef list titles  # the lines outside all games
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
-    cdef bint has_tab_stops
+    cdef list tabbed_lines  # all the lines, if the file has two tabs in a row
 
     def __init__(self):
         self.matches, self.comments, self.strays, self.titles = [], [], [], []
@@ -292,8 +295,9 @@ cdef class _Parser:
         if self.comments or self.strays:
             self.waiting = self.game, self.comments, self.strays
         self.game, self.comments, self.strays = GameText(number), settings, []
-        self.rows = Rows(line, self.match.names or (), self.game.written.oddities)
-        self.rows.has_tab_stops = self.has_tab_stops
+        width = tab_width(self.tabbed_lines, number) if self.tabbed_lines else USUAL_WIDTH
+        self.rows = Rows(line, self.match.names or (), self.game.written.oddities, width)
+        self.rows.has_tab_stops = self.tabbed_lines is not None
         self.match.games.append(self.game)
 
     cdef _read_end_of(self, number, str heading):

@@ -60,9 +60,9 @@ cdef class Cell(Roll):
 cdef class Rows:
     """Reads the rows of one game, learning from each how the game is laid out."""
 
-    def __init__(self, str heading not None, tuple names not None, list oddities not None):
-        self.indent = max(heading.expandtabs().lower().find("game") - 1, 0)
-        self.names, self.oddities = names, oddities
+    def __init__(self, str heading not None, tuple names not None, list oddities not None, width):
+        self.indent = max(heading.expandtabs(width).lower().find("game") - 1, 0)
+        self.names, self.oddities, self.tab_width = names, oddities, width
 
     cdef bint is_numbered(self, str line) except -1:
         cdef Py_ssize_t row
@@ -79,7 +79,8 @@ cdef class Rows:
             if "\t" in line and not (self.has_tab_stops or _WIDE_GAP.search(line)):
                 line, is_squeezed = _TAB.sub(" ", line), True
             elif "\t" in line:
-                line, boundary = line.expandtabs(), self.indent + RIGHT_OFFSET_WITH_TABS
+                line = line.expandtabs(self.tab_width)
+                boundary = self.indent + RIGHT_OFFSET_WITH_TABS
             # A position record has semicolons, and names that may look like keywords.
             masked = _POSITION_RECORD.sub(lambda found: "_" * len(found[0]), line).partition(";")[0]
             self.comment = line[len(masked):]
