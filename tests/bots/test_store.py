@@ -9,6 +9,7 @@ import functools
 import hashlib
 import importlib
 import io
+import json
 import os
 import random
 import shutil
@@ -426,6 +427,27 @@ def test_a_store_compares_a_function_inside_a_wrapper(tmp_path, wrap):
     assert [duel(lambda x: x + 1).stored, duel(lambda x: x + 1).stored] == [0, 2]
     with refused("the code of"):
         duel(lambda x: x + 2)
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda function: type("Memo", (dict,), {"__missing__": function})(),
+        lambda function: type("Key", (), {"__lt__": function})(),
+        lambda function: type("Key", (), {"__eq__": function, "__hash__": None})(),
+        lambda function: type("Layer", (), {"__matmul__": functools.cache(function)})(),
+        lambda function: type("Encoder", (json.JSONEncoder,), {"default": function})(),
+        collections.defaultdict,
+    ],
+)
+def test_a_store_compares_code_that_runs_without_being_named(tmp_path, holding):
+    def duel(function):
+        held = holding(function)
+        return bots.duel(Holder(held), Racer(), games=2, variant=SHORT, store=tmp_path)
+
+    assert [duel(lambda *x: 1).stored, duel(lambda *x: 1).stored] == [0, 2]
+    with refused("the code of"):
+        duel(lambda *x: 2)
 
 
 CHANCE = random.Random()

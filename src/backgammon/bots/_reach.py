@@ -1,14 +1,15 @@
 """Finds what a bot's own code can read: attributes, class attributes, globals and closures."""
 
 import argparse
-import collections
 import contextlib
+import dataclasses
 import dis
 import functools
 import gc
 import importlib.util
 import itertools
 import sys
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, MutableSequence
 from pathlib import Path
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -21,7 +22,7 @@ from backgammon.bots._bot import Bot
 from backgammon.bots._sources import Import, modules_of, sources
 
 PLAIN = int, float, complex, str, bytes, np.generic, type(None)
-_CONTAINERS = dict, list, tuple, set, frozenset, collections.deque, bytearray, np.ndarray
+_CONTAINERS = dict, list, tuple, set, frozenset, deque, bytearray, np.ndarray
 _DATA = (*PLAIN, *_CONTAINERS, MutableSequence)
 _WRAPPERS = MethodType, BuiltinMethodType, functools.partial, property, staticmethod, classmethod
 _HOLDERS = (
@@ -33,8 +34,9 @@ _HOLDERS = (
 _RECORDS = Bot, Analyst, SimpleNamespace, argparse.Namespace
 # What Python and the library read for a bot. The first four lead to its evaluator or its policy.
 _ALWAYS_READ = {"_analyst", "evaluator", "_evaluator", "_policy"}
-_ALWAYS_READ |= {"__init__", "__post_init__", "__call__", "__getitem__", "__contains__"}
 _ALWAYS_READ |= {name for name in vars(Bot) if name[0] != "_"}
+# Special methods that decide no play. They may read a log or a counter, or hold the annotations.
+_DESCRIBING = "__repr__", "__str__", "__del__", "__annotate__", "__annotate_func__"
 _MOST_NUMBERS = 100_000
 
 Key: TypeAlias = tuple[int, object]
@@ -123,7 +125,8 @@ class Reach:
         for index, value in _items(part, self._limit):
             yield Slot((id(part), index), label, value)
         for holder, prefix, variables in self._namespaces(label, part):
-            for name in sorted(self._used.intersection(variables)):
+            hooks = _hooks(holder, self._bot.__module__) if isinstance(holder, type) else ()
+            for name in sorted(self._used.intersection(variables).union(hooks)):
                 # Data that is only written to, such as a log or a counter, cannot change a play.
                 value = variables.get(name)
                 if name in self._read or not isinstance(value, _DATA):
@@ -146,6 +149,27 @@ class Reach:
                 yield part, f"{label}.", attributes or {}
         for kind in filter(self.is_users, (part if isinstance(part, type) else type(part)).__mro__):
             yield kind, f"{kind.__name__}.", vars(kind)
+
+
+@functools.lru_cache(4096)
+def _hooks(kind: type, module_of_bot: str) -> set[str]:
+    """The methods of a user's class that run without being named.
+
+    Python calls the special methods, and a library those that override its own, such as `forward`.
+    """
+    libraries = [
+        base
+        for base in kind.__mro__
+        if not (_is_users(str(base.__module__), module_of_bot) or issubclass(base, Bot))
+    ]
+    names = {
+        name
+        for name, value in vars(kind).items()
+        if callable(value)
+        and (name.endswith("__") or any(name in vars(base) for base in libraries))
+    }
+    # A dataclass compares all its fields, even those that the user's code only writes to.
+    return names - {*_DESCRIBING, *["__eq__"] * dataclasses.is_dataclass(kind)}
 
 
 @functools.cache
@@ -189,7 +213,8 @@ def _items(part: Any, limit: int) -> list[tuple[object, object]]:
         numbers = np.asarray(part).flat[:: part.size // _MOST_NUMBERS + 1]
         return [] if part.dtype.hasobject else [("numbers", numbers.tobytes())]
     if isinstance(part, dict):
-        return [*itertools.islice(part.items(), limit)]
+        factory = [(("factory",), part.default_factory)] if isinstance(part, defaultdict) else []
+        return [*itertools.islice(part.items(), limit), *factory]
     if isinstance(part, set | frozenset):
         return [("items", frozenset(part) if len(part) <= limit else len(part))]
     if isinstance(part, _CONTAINERS):
