@@ -406,5 +406,64 @@ def test_a_position_that_is_set_for_the_loser_of_the_roll_off_has_no_dice():
 
 
 def test_a_board_on_which_only_the_opener_has_moved_is_an_illegal_play():
-    match, problems = read(f"{ROOT};PL[W]DI[42];PL[B]{FIRST};B[65aggl])")
+    match, problems = read(f"{ROOT};PL[W]DI[42];PL[B]{FIRST};B[65aggl];W[21xvxw])")
     assert (match.game.history[0].player, len(problems)) == (WHITE, 1)
+
+
+@pytest.mark.parametrize("rest", ["", ";PL[B]DI[65]", ";B[65aggl]", ";CV[2];CP[b]"])
+def test_the_reply_to_an_opening_play_can_be_set_up(rest):
+    found = clean(f"{ROOT};PL[W]DI[42];PL[B]{FIRST}{rest})")
+    assert sgf.dumps(found) == sgf.dumps(clean(f"{ROOT};PL[B]{FIRST}{rest})"))
+
+
+def test_no_play_puts_the_roller_on_the_bar():
+    board = START.replace("[x]", "[y]", 1).replace("[a]", "[y]", 1)
+    game = clean(f"{ROOT};PL[B]DI[53];PL[W]{board};CV[4];CP[b];W[31yvvu];B[21ybab])")
+    assert game.cube == bg.Cube(4, BLACK)
+
+
+PLAYS = f"[aggl E ver 3 {SEVEN} 2C][lrlq E ver 3 {SEVEN} 2C]"
+CUBE = f"DA[E ver 3 2C 1 0 1 {SEVEN} 0.6 {SEVEN} 0.7]"
+
+
+@pytest.mark.parametrize(
+    ("dice", "play", "made"),
+    [
+        (";PL[B]DI[65]", f"B[65lrlq]A[1]{PLAYS}BM[2]", "13/8 13/7"),
+        (";PL[B]DI[65]", f"B[65aggl]A[0]{PLAYS}LU[0.1]", "24/13"),
+        (";PL[B]DI[42]", f"B[65aggl]A[0]{PLAYS}", "24/13"),
+        ("", f"B[65aggl]A[0]{PLAYS}", "24/13"),
+        ("", "B[65aggl];PL[W]DI[42]", "24/13"),
+    ],
+    ids=range(5),
+)
+def test_the_only_play_of_a_saved_match_is_kept(dice, play, made):
+    game = clean(f"{ROOT}{dice};PL[B]{FIRST};{play})").game
+    (played,) = (event.play for event in game.history if isinstance(event, bg.events.Played))
+    assert played == played.before.parse_play(made, (6, 5))
+
+
+def test_the_play_of_a_hint_is_not_made():
+    state = clean(f"{ROOT};PL[B]DI[42];PL[B]{FIRST};PL[B]DI[65];B[65aggl]A[0]{PLAYS})")
+    assert (state.turn, state.dice, state.notes.left_out) == (BLACK, bg.Dice(6, 5), ())
+
+
+def test_a_saved_position_names_the_next_play_as_left_out_and_marks_no_other():
+    state = clean(f"{ROOT};PL[B]{FIRST};CV[1];CP[c];B[65lrlq]A[1]{PLAYS}BM[2])")
+    assert (state.dice, len(state.notes.left_out)) == (bg.Dice(6, 5), 1)
+    assert "BM" not in sgf.dumps(state)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "lost"), [(";B[double];B", 0), (";CV[1];CP[c];B", 0), (";CV[1];CP[c];W", 1)]
+)
+def test_a_position_with_an_analysed_take_has_a_double_pending(nodes, lost):
+    state = clean(f"{ROOT};PL[B]{FIRST}{nodes}[take]{CUBE})")
+    assert (state.turn, state.double_pending, len(state.notes.left_out)) == (BLACK, True, lost)
+    assert state.notes.decisions[0].cube
+
+
+def test_a_hint_does_not_answer_a_double():
+    match = clean(f"{ROOT};W[31hefe];B[double];B[take]{CUBE})")
+    assert match.game.state.double_pending
+    assert match.notes.decisions[0].cube

@@ -8,6 +8,7 @@ from backgammon.formats._sgf.syntax cimport Node
 
 import re
 from functools import partial
+from itertools import islice
 
 from backgammon._base.errors import FormatError, located, quote
 from backgammon._board.row import MAX_CHECKERS
@@ -42,6 +43,9 @@ def read_nodes(written, list nodes not None, bint is_match, bint may_be_position
     cdef _GameNodes game = _GameNodes(written, is_match, may_be_position, is_ours)
     cdef set names = set()
     cdef Node node
+    if may_be_position:
+        acting = (each for each in nodes if "W" in each.properties or "B" in each.properties)
+        game.is_short = next(islice(acting, 1, None), None) is None
     for node in nodes:
         if node.lone_name == "W" or node.lone_name == "B":
             game.act(node, WHITE if node.lone_name == "W" else BLACK, node.lone_value)
@@ -90,6 +94,7 @@ cdef class _GameNodes:
     cdef dict cube
     cdef _Arrangement pending
     cdef bint is_match, may_be_position, is_ours
+    cdef bint is_short  # whether the game has no result, and one action at most
     cdef Py_ssize_t actions, offers
 
     def __init__(self, written, is_match, may_be_position, is_ours):
@@ -161,9 +166,10 @@ cdef class _GameNodes:
         # GNU Backgammon keeps the dice of the roll-off when its user sets up a position.
         if self.is_ours or arranged.roll is None:
             return False
-        roller = arranged.roll.player
-        return turn is roller or not (
-            self.actions or points.may_be_play(arranged.checkers, checkers, roller)
+        if turn is (roller := arranged.roll.player):
+            return True
+        return not self.actions and (
+            self.is_short or not points.may_be_play(arranged.checkers, checkers, roller)
         )
 
     cdef set_up(self, actor):

@@ -76,7 +76,8 @@ def may_be_play(before: Checkers | None, after: Checkers, player: Player) -> boo
         return any(may_be_play(start, after, player) for start in _STARTS)
     old, new = Counter(before[player.opponent]), Counter(after[player.opponent])
     is_only_hit = old.total() == new.total() and set(new - old) <= {"y"}
-    return is_only_hit and sorted(before[player]) != sorted(after[player])
+    has_moved = sorted(before[player]) != sorted(after[player])
+    return is_only_hit and has_moved and after[player].count("y") <= before[player].count("y")
 
 
 def _checkers_of(as_white_sees: Position) -> Checkers:

@@ -281,9 +281,11 @@ def _read_game(
         return later
     written.games.append(game)
     written.holds = "Match" if holds == "match" else "Game" if holds == "game" else None
-    if may_be_position and (actions <= 1 or holds == "position") and _is_position(game):
+    actions -= _drop_hinted_answer(game)
+    may_be_position &= actions <= 1 or holds == "position"
+    if may_be_position and _is_position(game, nodes, is_ours=bool(holds)):
         written.holds = "Position"
-        _take_back_analysed_action(game, keeps_double="doubled" in written.tags)
+        _take_back_action(written, game, nodes[-1], is_ours=bool(holds))
     return later
 
 
@@ -300,22 +302,63 @@ def _has_last_cube(nodes: list[Node]) -> bool:
     )
 
 
-def _is_position(game: WrittenGame) -> bool:
+def _is_position(game: WrittenGame, nodes: list[Node], *, is_ours: bool) -> bool:
     """Whether a board is set, and then at most a double is offered or an action is analysed."""
     entries = [entry for entry in game.entries if not isinstance(entry, Remark)]
-    if not (entries and isinstance(entries[0], SetUp)):
+    if not (entries and isinstance(entries[0], SetUp) and entries[0].board is not None):
         return False
-    remarks = (entry.remark if isinstance(entry, Roll) else entry for entry in game.entries)
-    is_analysed = any(isinstance(remark, Remark) and remark.candidates for remark in remarks)
-    is_played = isinstance(entries[-1], Roll) and entries[-1].is_played
-    return entries[0].board is not None and (is_analysed or not is_played)
+    plays = [entry for entry in entries if isinstance(entry, Roll) and entry.is_played]
+    if not plays:
+        return True
+    if plays != game.entries[-1:] or not (plays[0].remark and plays[0].remark.candidates):
+        return False
+    if is_ours or _is_saved_position(nodes):
+        return True
+    # In a saved match, a play that was made replaces the node of its dice, and a hint does not.
+    rolls = [sorted(node.text("DI")) for node in nodes]
+    return _is_hint(nodes[-1]) and sorted(map(str, plays[0].thrown)) in rolls
 
 
-def _take_back_analysed_action(game: WrittenGame, *, keeps_double: bool) -> None:
-    """GNU Backgammon adds a play or a double that nobody made, to carry a position's analysis."""
-    match game.entries[-2:]:
-        case [*_, Roll(remark=Remark()) as roll]:
+def _is_saved_position(nodes: list[Node]) -> bool:
+    """GNU Backgammon's ``save position`` writes the board, the cube, and at most one action."""
+    names = zip(("AE", "CV", "CP"), nodes[1:4], strict=False)
+    return len(nodes) in (4, 5) and all(name in node.properties for name, node in names)
+
+
+def _is_hint(node: Node) -> bool:
+    """Whether a play is as ``hint`` writes it: the first candidate, with no luck."""
+    return node.properties.get("A", [])[:1] == ["0"] and "LU" not in node.properties
+
+
+def _drop_hinted_answer(game: WrittenGame) -> bool:
+    """After ``hint`` on a double, a take by the doubler carries the analysis."""
+    match game.entries[-3:]:
+        case [CubeTurn(_, doubler, "double"), Remark(cube=cube), CubeTurn(_, player, "take")]:
+            if cube and player is doubler:
+                game.entries.pop()
+                return True
+    return False
+
+
+def _take_back_action(
+    written: WrittenMatch, game: WrittenGame, node: Node, *, is_ours: bool
+) -> None:
+    """A position's analysis is on an action: one that nobody made, or the next one of its match."""
+    entries, (set_up, action) = game.entries, game.opening()
+    match entries[-2:]:
+        case [*_, Roll(remark=Remark() as remark) as roll]:
+            if roll.is_played and not (is_ours or _is_hint(node)):
+                roll.remark = remark._replace(mark=None)
+                _name_the_rest(written, ["the play that was made in this position"])
             roll.is_played = False
-        case [Remark(cube=cube), CubeTurn(player=player)] if cube and not keeps_double:
-            game.entries.pop()
+        case [before, CubeTurn(line, player, "take" | "drop") as last] if last is action:
+            # The double itself is not written.
+            doubler = player.opponent if set_up is None or set_up.turn is None else set_up.turn
+            entries[-1] = CubeTurn(line, doubler, "double")
+            if isinstance(before, Remark):
+                entries[-2:] = entries[-1], before._replace(mark=None)
+            if player is not doubler:
+                _name_the_rest(written, ["the answer to the double"])
+        case [Remark(cube=cube), CubeTurn(_, player)] if cube and "doubled" not in written.tags:
+            entries.pop()
             game.tags["starter"] = Tag(game.line, str(player))
