@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -213,3 +214,50 @@ def test_a_roll_after_an_id_is_refused(load, line):
     with pytest.raises(bg.FormatError) as refusal:
         load(line.format(START))
     assert refusal.value.code == "roll_after_id"
+
+
+SHORT = (
+    " 5 point match\n\n Game 1\n a : 0                 b : 0\n  1) 31: 8/5 6/5       65: 24/13\n"
+)
+
+
+@pytest.mark.parametrize("end", ["match", "Game 1", "b : 0", "24/13"])
+@pytest.mark.parametrize("shift", range(1, 6))
+def test_a_comment_at_the_end_of_a_line_may_be_long(end, shift):
+    comment = "x" * shift + " word" * 300
+    notes = formats.mat.loads(SHORT.replace(end, f"{end} ; {comment}"), pytest.fail).notes
+    assert comment in [notes.comment, *(note.comment for note in notes.decisions)]
+
+
+@pytest.mark.parametrize("load", [formats.load, formats.mat.load])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("".join(f"> {line}" for line in SHORT.splitlines(keepends=True)), "'>'"),
+        (SHORT.replace("5 point", "1000000000 point"), "nine digits"),
+        (f"; {'x' * 997}\n" * 1001 + SHORT, "1 MB"),
+    ],
+    ids=["quoted", "long match", "long header"],
+)
+def test_a_refused_transcript_is_told_why(load, text, cause):
+    with pytest.raises(bg.FormatError, match=cause):
+        load(io.StringIO(text))
+
+
+def test_the_heading_of_a_resignation_is_not_a_roll():
+    text = (
+        "Move number 12:  Ann resigns 12 points GNU Backgammon  Position ID: Zs7CARLg88EAWA\n"
+        "                 Match ID   : QkMAAKAAGAAE\n"
+    )
+    assert formats.load(io.StringIO(text), pytest.fail).cube.value == 4
+
+
+@pytest.mark.parametrize("is_zip", [False, True])
+def test_a_backup_counts_only_without_its_original(tmp_path, is_zip):
+    (folder := tmp_path / "club").mkdir()
+    for name in ("a.mat", "a.mat.bak", "a.mat~", "b.mat~"):
+        (folder / name).write_text(SHORT)
+    source = shutil.make_archive(str(folder), "zip", folder) if is_zip else folder
+    with pytest.warns(UserWarning, match="same match as .*a.mat"):
+        files = formats.table(source)["source"]
+    assert {str(file)[-6:].lstrip("/\\") for file in files} == {"a.mat", "b.mat~"}

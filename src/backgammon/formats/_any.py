@@ -175,8 +175,8 @@ def _positions_of_file(
     if kind:
         raise FormatError(f"cannot read this file: it is {kind}")
     raise FormatError(
-        "this is not a match transcript, which has lines such as '7 point match' and 'Game 1',"
-        f" nor an eXtreme Gammon file, SGF, a JSON save or an ID{why}"
+        "this is not a match transcript, which has lines such as '7 point match' and 'Game 1'"
+        f"{_kinds.within_head(text)}, nor an eXtreme Gammon file, SGF, a JSON save or an ID{why}"
     )
 
 

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._base.files import Source
@@ -20,6 +20,7 @@ from backgammon.formats._zip import Archive, Member, is_archive
 File: TypeAlias = Path | Member
 """A file. `str` gives its name for a message, and `source_of` gives what `load` takes."""
 
+_F = TypeVar("_F", bound=File)
 _SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf", ".ogxm", ".sgg", ".tmg", ".gam", ".zip")
 
 
@@ -57,6 +58,9 @@ def files_in(path: Path) -> tuple[list[File], list[File]]:
 def why_left_out(file: File) -> Message:
     """Why `files_in` has left this out."""
     if not (isinstance(file, Path) and file.is_dir()):
+        once = file._replace(is_last=True) if isinstance(file, Member) else file
+        if (original := _backed_up(file)) and holds_games(once):
+            return Message("it is the same match as {first}", first=original)
         return Message("it is not a match file")
     if file.is_symlink():
         return Message("it is a link to a folder")
@@ -126,7 +130,7 @@ def _in_folder(path: Path) -> tuple[list[File], list[File]]:
             continue
         elif not _is_hidden(entry.relative_to(path)):
             left_out.append(entry)
-    return found, left_out
+    return _without_backups(found, left_out), left_out
 
 
 def _in_archive(path: Path) -> tuple[list[File], list[File]]:
@@ -144,7 +148,25 @@ def _in_archive(path: Path) -> tuple[list[File], list[File]]:
                 found.append(member)
             elif not _is_hidden(member.name):
                 left_out.append(member)
+    found = _without_backups(found, left_out)
     return [*found[:-1], *(last._replace(is_last=True) for last in found[-1:])], left_out
+
+
+def _without_backups(found: list[_F], left_out: list[File]) -> list[_F]:
+    """An editor's backup goes to `left_out` if its original was found too."""
+    names, kept = set(map(str, found)), list[_F]()
+    for file in found:
+        if _backed_up(file) in names:
+            left_out.append(file)
+        else:
+            kept.append(file)
+    return kept
+
+
+def _backed_up(file: File) -> str:
+    """``a.mat`` for ``a.mat~`` or ``a.mat.bak``. Empty for other names."""
+    name = str(file)
+    return name[:-4] if _suffix(name) == ".bak" else name[:-1] if name.endswith("~") else ""
 
 
 def _suffix(file: File | str) -> str:

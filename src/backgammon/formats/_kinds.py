@@ -130,6 +130,11 @@ def left_out(text: str) -> str:
     return f"{OUTSIDE} holds {found}, which is left out" if found else ""
 
 
+def within_head(text: str) -> str:
+    """What a refusal adds if only the start of the text was looked at."""
+    return f" in its first {HEAD // 10**6} MB" if len(text) > HEAD else ""
+
+
 def without_colours(text: str) -> str:
     """The text without a terminal's colour codes."""
     return _COLOUR_CODE.sub("", text) if "\x1b" in text else text

@@ -14,7 +14,8 @@ _LEADING_PAIR = re.compile(
     r"[\W_]*([1-6])[^\w/.]{0,3}([1-6])(?![\d%]|[./-]\d)(?P<word> ?[^\W\d_])?"
 )
 _ONLY_A_ROLL = re.compile(r"[^\w#]*([1-6])[-, ]?([1-6])\W*")
-_ITEM_NUMBER = re.compile(r"^\d+[.)] ")
+# After a resignation, GNU Backgammon's text export has its heading on the ID's line.
+_ITEM_NUMBER = re.compile(r"^\d+[.)] |^Move number \d+:(?:.* resigns .*)?")
 
 
 def check_rolls(

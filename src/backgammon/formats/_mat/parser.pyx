@@ -16,7 +16,7 @@ from backgammon._base.errors import FormatError, quote
 from backgammon._rules.player import DEFAULT_NAMES
 from backgammon._rules.variant import NACKGAMMON
 from backgammon.formats._encoding import NAME_BYTES
-from backgammon.formats._kinds import HEAD, OUTSIDE, left_out, without_colours
+from backgammon.formats._kinds import HEAD, OUTSIDE, left_out, within_head, without_colours
 from backgammon.formats._mat import header
 from backgammon.formats._mat.brackets import score_without_remarks, without_remarks
 from backgammon.formats._mat.places import read_place
@@ -42,6 +42,7 @@ _INVISIBLE = "\0\x1a\u200b\ufeff"
 _MONEY = r"money\s+(?:session|game|match|play)|unlimited(?:\s+(?:session|game|match|point))?"
 _LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b([^:]*)", _FLAGS)
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
+_TOO_LONG = re.compile(r"\d{10,}[\s-]+points?\s+match", _FLAGS)
 _GAME = re.compile(r"game\s+(\d+)(?:(\s[^:]*)|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
 _RUN_ON = re.compile(r"([^:]+ : )(?![0-9]++  )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
@@ -59,7 +60,7 @@ def parse(str text not None):
         if letter in text:
             text = text.replace(letter, "" if letter in _INVISIBLE else " ")
     if not _LENGTH_HINT.search(text, 0, HEAD):
-        raise FormatError(_NO_LENGTH)
+        raise FormatError(_NO_LENGTH + within_head(text))
     if "\r" in text:
         # Twice, since some programs end a line with CR CR LF.
         text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -188,10 +189,12 @@ cdef class _Parser:
     cdef list titles  # the lines outside all games
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
+    cdef str overflow  # the end of a long line, until the comment on that line takes it
     cdef list tabbed_lines  # all the lines, if the file has two tabs in a row
 
     def __init__(self):
         self.matches, self.comments, self.strays, self.titles = [], [], [], []
+        self.overflow = ""
 
     cdef read(self, Py_ssize_t number, str line):
         cdef GameText game = self.game
@@ -205,8 +208,12 @@ cdef class _Parser:
             pass
         elif stripped[0] in ";#":
             self._read_comment(number, stripped)
-        elif is_long and game:
-            raise FormatError(f"line {number} is longer than {MAX_LINE:,} characters")
+        elif is_long and (game or _is_heading(stripped[:MAX_LINE].partition(";")[0].strip())):
+            self.overflow = stripped[MAX_LINE:]
+            if ";" in stripped[:MAX_LINE]:
+                self.read(number, line[: len(line) - len(self.overflow)])
+            if self.overflow:
+                raise FormatError(f"line {number} is longer than {MAX_LINE:,} characters")
         elif is_long:
             self.titles.append(stripped)
         else:
@@ -242,8 +249,7 @@ cdef class _Parser:
         return without_remarks(line, self.rows.names if self.game else ())
 
     cdef finish(self):
-        if not self.matches:
-            raise FormatError(_NO_LENGTH)
+        self._check_has_length()
         self._file_comments()
         matches = [(<_MatchText>match).finish() for match in self.matches]
         if self.titles:
@@ -252,6 +258,18 @@ cdef class _Parser:
             if why := left_out("\n".join(self.titles)):
                 matches[0].oddities.append((1, why))
         return matches
+
+    cdef _check_has_length(self):
+        if self.matches:
+            return
+        for title in self.titles:
+            if _TOO_LONG.match(title):
+                raise FormatError(f"{quote(title)}: a match length has up to nine digits")
+            if title[0] == ">" and _LENGTH.fullmatch(title.lstrip("> \t")):
+                raise FormatError(
+                    "this transcript is quoted, as in an email: remove the '>' before each line"
+                )
+        raise FormatError(_NO_LENGTH)
 
     cdef _begin_match(self, number, length):
         self._file_waiting()
@@ -282,8 +300,7 @@ cdef class _Parser:
         self.matches.append(new)
 
     cdef _begin_game(self, number, str line):
-        if not self.matches:
-            raise FormatError(_NO_LENGTH)
+        self._check_has_length()
         self.game_count += 1
         if self.game_count > MAX_GAMES:
             raise FormatError(f"line {number}: a transcript holds up to {MAX_GAMES:,} games")
@@ -305,7 +322,7 @@ cdef class _Parser:
             self._read_comment(number, heading[heading.index(";"):])
 
     cdef _read_comment(self, number, text):
-        comment = header.read_comment(number, text)
+        comment, self.overflow = header.read_comment(number, text + self.overflow), ""
         if self.game and comment.key in RULINGS and is_readable(comment.key, comment.text):
             self.game.add_comment(comment)
         else:
@@ -412,6 +429,10 @@ cdef bint _may_have_remark(str line) except -1:
     while bracket and bracket[0] == c'(' and c'0' <= bracket[1] <= c'9' and bracket[2] == c')':
         bracket = strpbrk(bracket + 3, b"([{")
     return bracket != NULL
+
+
+cdef bint _is_heading(str words) except -1:
+    return bool(_GAME.fullmatch(words) or _LENGTH.fullmatch(words))
 
 
 cdef bint _has_words(str text) except -1:
