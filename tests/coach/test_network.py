@@ -195,7 +195,7 @@ def test_a_users_weights_get_the_compiled_search_and_pickle(tmp_path, played):
     ("change", "cause"),
     [
         ({"version": np.array(4)}, "'version' is 4"),
-        ({"version": None}, "'version' is None"),
+        ({"version": None}, "from_layers"),
         ({"inputs": np.array("0123456789abcdef")}, "'inputs' is '0123"),
         ({"race_widths": np.array([100, 10])}, "multiple of 64"),
         ({"race_widths": np.array([64, 10])}, r"race_0 must be .* \(257, 64\)"),

@@ -5,6 +5,8 @@ import operator
 import pickle
 import signal
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,7 @@ import pytest
 import backgammon as bg
 from backgammon import batch, bots, coach
 from backgammon._analysis.probabilities import exclusive
+from backgammon._base.work import run_chunks
 from backgammon._engine.evaluator import engine_for
 from backgammon._engine.network import weights as weights_file
 from backgammon._engine.network.compiled import PlainEngine
@@ -437,6 +440,28 @@ def signalled(handler, call, returned):
         returned.extend(map(operator.call, [_thread.interrupt_main, call]))
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("kind", ["plain", "staged"])
+def test_a_search_on_a_worker_ends_once_its_caller_has_given_up(kind):
+    tree = Search.of(engine_for(large_network(kind)), CUBELESS, None, STRONGEST.pruning).tree
+    rows = START.legal_plays((2, 1)).array
+    begun, abandoned, ended = threading.Event(), threading.Event(), []
+
+    def work(searches):
+        if not searches:
+            begun.wait()
+            raise ZeroDivisionError
+        begun.set()
+        abandoned.wait()
+        ended.append(tree.values(rows, 1, 0))
+
+    with ThreadPoolExecutor(2) as pool:
+        with pytest.raises(ZeroDivisionError):
+            list(run_chunks(work, [False, True], executor=pool, total=2, unit="", progress=False))
+        time.sleep(0.2)  # A worker looks at most ten times a second.
+        abandoned.set()
+    assert not ended
 
 
 @pytest.mark.parametrize("kind", ["plain", "staged"])

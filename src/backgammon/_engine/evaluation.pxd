@@ -19,6 +19,10 @@ ctypedef struct Cutoff:
     float margin
 
 
+# Raises after Ctrl-C. On an executor's worker, which hears no signal, it raises if the caller has.
+cdef int stop_if_asked() except -1 nogil
+
+
 cdef class Engine:
     # How many rows a slow engine may evaluate between two looks for Ctrl-C. It is 0 if the looks
     # of the search itself are enough.

@@ -4,6 +4,7 @@ An engine has scratch space, so it serves one thread.
 """
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport erfcf, sqrtf
 from libc.stdint cimport int8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
@@ -12,16 +13,24 @@ from backgammon._engine.bearoff cimport Bearoff, home_number
 from backgammon._native.row cimport (
     BAR, OFF, OPPONENT_OFF, ROW, is_race, opponent_rearmost, outcome, rearmost,
 )
-from backgammon._native.signals cimport look_at_signals
 from backgammon._native.simd cimport bg_prefetch
 
 import numpy as np
+
+from backgammon._base.work import stop_if_abandoned
 
 cdef enum:
     COLUMNS = 5 + CORRECTIONS
     AHEAD = 12
     # About how many pips a checker wastes in passing a given point.
     WASTED = 1
+
+
+cdef int stop_if_asked() except -1 nogil:
+    with gil:
+        PyErr_CheckSignals()
+        stop_if_abandoned()
+    return 0
 
 
 cdef class Engine:
@@ -64,7 +73,7 @@ cdef class Engine:
         with nogil:
             while first < rows.shape[0]:
                 if first:
-                    look_at_signals()
+                    stop_if_asked()
                 count = <int>min(rows.shape[0] - first, self.rows_per_look or 1 << 16)
                 self.evaluate(&rows[first, 0], count, <Evaluation*>&out[first, 0])
                 first += count
@@ -261,7 +270,7 @@ cdef class Cached(Wrapper):
             rows, out, count = rows + size * ROW, out + size, count - size
             if self.asked_since_look >= self.rows_per_look:
                 self.asked_since_look = 0
-                look_at_signals()
+                stop_if_asked()
         return 0
 
     cdef int evaluate_part(self, const int8_t* rows, int count, Evaluation* out) except -1 nogil:

@@ -109,6 +109,11 @@ def loads(content: bytes) -> dict[str, NDArray[Any]]:
         arrays = {name: np.asarray(a) for name, a in np.load(io.BytesIO(content)).items()}
     except (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as why:
         raise FormatError(f"not a weights file, or a damaged one: {why}") from None
+    if "version" not in arrays:
+        raise FormatError(
+            "these arrays are not a network's file: build the network with Network.from_layers,"
+            " and write it with its save method"
+        )
     for name, known in (("version", [1, 2, VERSION]), ("inputs", [inputs_digest()])):
         if (found := arrays[name].tolist() if name in arrays else None) not in known:
             raise FormatError(

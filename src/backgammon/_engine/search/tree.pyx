@@ -11,14 +11,13 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from backgammon._engine.evaluation cimport Cutoff, Engine, Evaluation
+from backgammon._engine.evaluation cimport Cutoff, Engine, Evaluation, stop_if_asked
 from backgammon._engine.search.janowski cimport (
     MOST_STAKES, Outlook, Stake, best_value, nudge, outlook_of, rolling_value,
 )
 from backgammon._engine.search.short_bearoffs cimport ShortBearoffs
 from backgammon._movegen cimport legal_plays
 from backgammon._native.row cimport BUFFER_BYTES, MAX_PLAYS, ROW, outcome
-from backgammon._native.signals cimport look_at_signals
 from backgammon._native.simd cimport bg_lowest
 
 import numpy as np
@@ -267,7 +266,7 @@ cdef class Tree:
                 self.choose(plays, starts, rolls, self.table[stake].turned, best)
                 best += rolls
                 if rolls > 21 * NODES_PER_CALL // 8:
-                    look_at_signals()
+                    stop_if_asked()
         finally:
             free(listing)
         return has_dropped
