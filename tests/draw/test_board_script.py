@@ -245,6 +245,30 @@ def test_a_double_click_picks_or_lands_once(page):
     assert (page.evaluate("moves"), page.locator(".picked").count()) == ([[13, 7]], 0)
 
 
+def test_a_double_tap_lands_once_and_does_not_hold_up_the_keyboard(chromium):
+    page = chromium.new_page(has_touch=True, viewport={"width": 680, "height": 600})
+    page.set_content(f"<script>{draw.board_script()}</script><backgammon-board id=board>")
+    # No time passes between events, however slow the machine is.
+    page.evaluate("void Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
+    show_roll(page)
+    for point in (24, 18):
+        page.touchscreen.tap(*middle(page, point))
+    page.locator("button[data-point='18']").press("Enter")
+    assert attributes(page, ".picked", "data-point") == ["18"]
+    show_roll(page, dice=(4, 2))
+    for point in (24, 20, 20):
+        page.touchscreen.tap(*middle(page, point))
+    assert (page.evaluate("board.moves"), page.locator(".picked").count()) == ([[24, 20]], 0)
+
+
+def test_moves_that_were_set_before_the_script_ran_are_kept(chromium):
+    page = chromium.new_page()
+    page.set_content("<backgammon-board id=board></backgammon-board>")
+    show_roll(page, moves=[[13, 7]])
+    page.add_script_tag(content=draw.board_script())
+    assert (page.evaluate("board.moves"), stacks(page, 13, 7)) == ([[13, 7]], [4, 1])
+
+
 def test_a_drag_moves_only_to_a_target_and_outlives_a_repeated_view(page):
     position = bg.Position.from_points({6: 2, 5: 1}, {1: 1})
     show_roll(page, position, (6, 2))

@@ -237,11 +237,13 @@
       root.append(this.#svg, ...this.#buttons.toReversed());
       this.addEventListener("keydown", (event) => this.#key(event));
       // What a page set before this script ran would hide the setters.
+      // All are taken away first, because setting `draft` also sets `moves`.
+      const early = {};
       for (const name of [...Object.keys(this.#given), "draft", "moves"].filter((name) => Object.hasOwn(this, name))) {
-        const value = this[name];
+        early[name] = this[name];
         delete this[name];
-        this[name] = value;
       }
+      Object.assign(this, early);
     }
 
     get draft() { return this.#draft; }
@@ -421,7 +423,7 @@
       };
       // Or else Chromium takes a quick drag for a fling, and the next tap only stops that.
       button.addEventListener("touchmove", (event) => this.#drag && event.preventDefault(), { passive: false });
-      button.onkeydown = () => void (wasDrag = false);
+      button.onkeydown = () => void (wasDrag = wasTouch = false);
       return button;
     }
 
