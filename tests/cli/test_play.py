@@ -146,18 +146,19 @@ def test_save_that_changes_during_the_match_is_left_alone(run, monkeypatch):
     assert run("play", "--resume", "match-2.json").status == 0
 
 
-@pytest.mark.parametrize("secret", [None, "", "[]", "other seed"])
+@pytest.mark.parametrize("secret", [None, "", "[]", "other seed", "no seed"])
 def test_match_does_not_go_on_with_other_dice(run, secret):
     run(*TWO)
     path, before = Path("match.json.secret"), Path("match.json").read_bytes()
     if secret is None:
         path.unlink()
-    elif secret == "other seed":
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": "00"}))
+    elif secret.endswith("seed"):
+        seed = "00" if secret == "other seed" else ""
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": seed}))
     else:
         path.write_text(secret)
     status, _, err = run("play", "--resume", "match.json", typed=["1"])
-    assert (status, "match.json" in err) == (2, True)
+    assert (status, "match.json.secret" in err) == (2, True)
     assert Path("match.json").read_bytes() == before
 
 
@@ -310,6 +311,18 @@ def test_a_level_is_remembered_until_another_strength_is_given(run):
     run("play", "--resume", "match.json", "--plies", 0)
     assert (secret()["level"], secret()["plies"]) == (None, 0)
     assert "--level is for the coach" in run(*TWO, "--level", "club").err
+
+
+def test_only_against_replaces_a_computer_opponent(run):
+    def resumed(*options):
+        status = run("play", "--resume", "match.json", *options).status
+        return status, json.loads(Path("match.json.secret").read_text())["against"]
+
+    run("play", "--against", "random")
+    assert resumed("--level", "casual") == (2, "random")
+    assert resumed("--evaluator", "mine.npz") == (2, "random")
+    assert resumed("--plies", 0) == (0, "random")
+    assert resumed("--against", "coach", "--level", "casual") == (0, "coach")
 
 
 def test_a_first_save_that_fails_leaves_no_empty_files(run, monkeypatch):

@@ -148,6 +148,15 @@ def test_one_fair_game_does_not_vouch_for_another(run):
     assert (status, "game 2" in err) == (2, True)
 
 
+def test_chosen_game_without_a_seed_is_named(run):
+    match = bg.Match(5)
+    match.new_game(dice=bg.FairDice()).adjudicate(bg.Player.WHITE, 1)
+    match.new_game(dice=bg.FairDice())
+    saves.dump(match, "match.json")
+    status, _, err = run("verify", "match.json", "--game", 2)
+    assert (status, "game 2" in err) == (2, True)
+
+
 def test_page_is_written_for_the_chosen_game_and_never_over_the_save(run, played_match):
     match = played_match(5)
     saves.dump(match, "match.json")

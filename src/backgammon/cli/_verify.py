@@ -170,6 +170,8 @@ def _verify_save(arguments: Namespace) -> int:
     if arguments.html != "-":
         for number, game in games.items():
             print(f"Game {number}: {_describe(game, reports.get(number))}")
+    if not reports and arguments.game is not None:
+        raise BackgammonError(f"game {arguments.game} has no revealed seed to check its dice with")
     if not reports:
         raise BackgammonError(f"{arguments.first} holds no game with a revealed seed to check")
     for number, game in games.items():

@@ -158,10 +158,10 @@ def _resume(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMat
 def _settings(arguments: Namespace, before: PlayOptions) -> PlayOptions:
     """The settings, changed by the options that are given."""
     option = "--level" if arguments.level else "--evaluator" if arguments.evaluator else None
-    wants_coach = option or (arguments.plies is not None and before.against != "gnubg")
+    wants_coach = before.against == "human" and (option or arguments.plies is not None)
     against = arguments.against or ("coach" if wants_coach else before.against)
     if option and against != "coach":
-        raise BackgammonError(f"{option} is for the coach, not for --against {against}")
+        raise BackgammonError(f"{option} is for the coach, not for {against}: give --against coach")
     if (evaluator := arguments.evaluator) and os.path.isfile(evaluator):
         evaluator = os.path.abspath(evaluator)  # The match may go on from another folder.
     return PlayOptions(

@@ -17,7 +17,7 @@ from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.match import Match
 from backgammon._rules.player import Player
 from backgammon.cli._arguments import DEFAULT_PLIES, OPPONENTS
-from backgammon.cli._files import SECRET, create, load_save, numbered
+from backgammon.cli._files import SECRET, create, load_save, naming, numbered
 from backgammon.coach import LEVELS
 from backgammon.formats import json as save_format
 
@@ -74,15 +74,22 @@ class SavedMatch:
         if saved.match.clock is not None:
             raise BackgammonError(f"{path} holds a match with clocks, which play does not keep")
         game, secret = saved.match.game, secret_path(path)
-        needs_seed = game is not None and game.commitment is not None and game.to_act is not None
+        commitment = None if game is None or game.to_act is None else game.commitment
         if secret.exists():
             saved._read_secret()
-        elif needs_seed:
+        elif commitment:
             raise BackgammonError(
                 f"{secret} is missing, and the dice cannot go on without its seed"
             )
-        if needs_seed:
-            saved.match = _load_match(path, FairDice.from_hex(saved.seed))
+        if commitment:
+            with naming(secret):
+                dice = FairDice.from_hex(saved.seed)
+            if dice.commitment != commitment:
+                raise BackgammonError(
+                    f"{secret} holds the seed of another game than the one in {path}: "
+                    "use a save and a secret file from the same game"
+                )
+            saved.match = _load_match(path, dice)
         saved.write_secret()
         return saved
 
