@@ -3,6 +3,7 @@
 import functools
 import random
 import types
+import weakref
 
 import numpy as np
 
@@ -126,6 +127,33 @@ class ThroughAliases(bots.Bot):
         return pick(state, len(self.notes) + int(self.module.sum(self.table)))
 
 
+class Reader:
+    def __init__(self, link):
+        self.link = link
+
+
+class ThroughCachesAndWeakLinks(InAnArray):
+    def __init__(self):
+        later = Reader(None)
+        self.readers = [Reader(weakref.ref(later)), Reader(weakref.proxy(self))]
+        self.later, self.notes, self.last = later, np.zeros(2, int), 0
+        self.method = functools.lru_cache(0)(self._count)
+        self.function = functools.lru_cache(0)(lambda: self.last)
+        self.weak_method = weakref.WeakMethod(self._count)
+
+    def _count(self):
+        return int(self.notes[1])
+
+    def reset(self, seed):
+        self.notes[:], self.last, self.later.link = seed, seed, seed
+
+    def choose(self, state):
+        self.notes[1], self.last = self.notes[1] + 1, self.last + 2
+        self.later.link += 3
+        linked = self.readers[0].link().link + self.readers[1].link.last + self.weak_method()()
+        return pick(state, self.method() + self.function() + linked)
+
+
 class Patched(bots.RandomBot):
     def __init__(self):
         self.notes = np.zeros(2, int)
@@ -144,7 +172,7 @@ class SaysSeed(InALambda):
 
 # Bots with no `reset` first. Their memory lasts from one game into the next.
 KINDS = [LastPlay, OnGreedyBot, InAnArray, InAHelper, InBatches, OnRandomBot, SetOnTheInstance]
-KINDS += [InALambda, InAClosure, ThroughAliases, Patched, SaysSeed]
+KINDS += [InALambda, InAClosure, ThroughAliases, ThroughCachesAndWeakLinks, Patched, SaysSeed]
 
 LAST, NOTES, STYLE = None, {"last": 0}, 0
 

@@ -116,6 +116,17 @@ def test_in_a_process_pool_or_refused():
             bots.duel(memories.InALambda(), Gambler(), executor=pool, **options)
 
 
+def test_a_copy_keeps_a_tensor_and_its_array_in_one_memory():
+    torch = pytest.importorskip("torch")
+    bot = InAnArray()
+    bot.buffer, bot.tensor = np.zeros((3, 4), np.float32), torch.zeros(2)
+    bot.view, bot.array = torch.from_numpy(bot.buffer)[1:, ::2], bot.tensor.numpy()
+    twin = own_copy(bot)
+    twin.buffer[2, 2] = twin.array[1] = 7
+    assert (twin.view.tolist(), twin.tensor.tolist()) == ([[0, 0], [0, 7]], [0, 7])
+    assert bot.view.sum() == bot.tensor.sum() == 0
+
+
 def test_a_copy_shares_the_functions_that_were_handed_to_the_bot():
     log, lock, bot = [], threading.Lock(), InAnArray()
     bot.note, bot.evaluator = log.append, lambda rows: lock

@@ -1,17 +1,20 @@
 """Deep copies in which the parts still refer to each other.
 
-After `copy.deepcopy`, a lambda that uses ``self`` or a bound method such as ``self.notes.append``
-still refers to the original, and a view of an array no longer shares that array's memory.
+After `copy.deepcopy`, a lambda that uses ``self``, a bound method such as ``self.notes.append``, a
+cache around either and a weak reference still refer to the original. A view of an array, or a
+tensor that was made from it, no longer shares that array's memory.
 """
 
 import contextlib
 import copy
+import functools
 import io
 import pickle
+import sys
 from collections.abc import Iterator
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Generic, TypeVar
-from weakref import ref
+from weakref import ProxyTypes, WeakMethod, proxy, ref
 
 import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
@@ -20,6 +23,7 @@ Original = TypeVar("Original")
 
 _PLAIN = int, float, str, bytes, tuple, type(None)
 _NEVER_COPIED = type, FunctionType, BuiltinMethodType, CodeType, property, ref
+_CACHE: Any = type(functools.cache(int))
 
 
 class Template(Generic[Original]):
@@ -29,13 +33,19 @@ class Template(Generic[Original]):
     """
 
     def __init__(self, original: Original) -> None:
-        packer = _Packer(file := io.BytesIO())
-        packer.dump(original)
-        self._content, self._outside, self._name = file.getvalue(), packer.outside, repr(original)
+        packer = _Packer(original, {})
+        # A function or a weak reference may have come before the object that it refers to.
+        while any(map(packer.refers_to_copied, packer.outside)):
+            packer = _Packer(original, packer.copied)
+        self._content, self._outside, self._name = packer.content, packer.outside, repr(original)
+        self._tensors = [*_tensors_in_arrays(self._outside)]
 
     def copy(self) -> Original:
         unpacker = _Unpacker(io.BytesIO(self._content))
-        unpacker.outside = copy.deepcopy(self._outside)
+        unpacker.outside = outside = copy.deepcopy(self._outside)
+        for tensor, array, (shape, dtype, offset, strides) in self._tensors:
+            view = np.ndarray(shape, dtype, outside[array], offset, strides)
+            outside[tensor].data = sys.modules["torch"].from_numpy(view)
         twin: Original = unpacker.load()
         return twin
 
@@ -45,7 +55,9 @@ class Template(Generic[Original]):
 
 def captured(part: object) -> Iterator[object]:
     """The objects that a function or a method carries with it."""
-    if isinstance(part, MethodType):
+    if type(part) is _CACHE:
+        yield from captured(vars(part)["__wrapped__"])
+    elif isinstance(part, MethodType):
         yield part.__self__
     elif isinstance(part, FunctionType):
         values = [*(part.__defaults__ or ()), *(part.__kwdefaults__ or {}).values()]
@@ -55,30 +67,48 @@ def captured(part: object) -> Iterator[object]:
         yield from (value.__self__ if type(value) is MethodType else value for value in values)
 
 
+def referent(part: Any) -> Any:
+    """What a weak reference or a weak proxy refers to. Any other object is returned as it is."""
+    if type(part) in ProxyTypes:
+        try:
+            return part.__repr__.__self__
+        except ReferenceError:
+            return None
+    return part() if type(part) in (ref, WeakMethod) else part
+
+
 class _Packer(pickle.Pickler):
     dispatch_table = cloudpickle.Pickler.dispatch_table  # For modules and standard streams.
 
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file)
-        self.outside: list[object] = []
+    def __init__(self, original: object, copied: dict[int, object]) -> None:
+        super().__init__(file := io.BytesIO())
+        self.outside: list[Any] = []
         """The objects that are kept out of the pickle. `copy.deepcopy` copies them instead."""
-        self._copied: dict[int, object] = {}
+        self.copied = copied
+        self.dump(original)
+        self.content = file.getvalue()
 
     def persistent_id(self, part: Any) -> int | None:
         if isinstance(part, _PLAIN):
             return None
-        if isinstance(part, np.ndarray):
+        if type(part) in ProxyTypes:
+            is_outside = True
+        elif isinstance(part, np.ndarray):
             is_outside = not (part.dtype.hasobject or _is_view(part))
         else:
             is_outside = isinstance(part, _NEVER_COPIED) or hasattr(type(part), "__deepcopy__")
         if not isinstance(part, (*_NEVER_COPIED, ModuleType)):
-            self._copied[id(part)] = part
-        if not is_outside or self._is_own_function(part):
+            self.copied[id(part)] = part
+        if not is_outside or self.refers_to_copied(part):
             return None
         self.outside.append(part)
         return len(self.outside) - 1
 
     def reducer_override(self, part: Any) -> Any:
+        if (target := referent(part)) is not part:
+            return proxy if type(part) in ProxyTypes else type(part), (target,)
+        if type(part) is _CACHE:
+            return _cached, (part.__wrapped__, part.cache_parameters())
         if isinstance(part, FunctionType):
             cells = tuple(CellType() for _ in part.__closure__ or ())
             bare = FunctionType(part.__code__, part.__globals__, part.__name__, None, cells)
@@ -96,17 +126,25 @@ class _Packer(pickle.Pickler):
             return np.ndarray, (part.shape, part.dtype, base, offset, part.strides)
         return NotImplemented
 
-    def _is_own_function(self, part: object) -> bool:
-        """Any other function, such as an evaluator or a callback, is shared."""
+    def refers_to_copied(self, part: Any) -> bool:
+        """Whether this function or weak reference must be made anew for the copy.
+
+        Any other function, such as an evaluator or a callback, is shared.
+        """
+        if (target := referent(part)) is not part:
+            return id(target.__self__ if type(target) is MethodType else target) in self.copied
+        if type(part) is _CACHE:
+            inner = part.__wrapped__
+            return not isinstance(inner, _NEVER_COPIED) or self.refers_to_copied(inner)
         if isinstance(part, BuiltinMethodType):
-            return id(part.__self__) in self._copied
+            return id(part.__self__) in self.copied
         if not isinstance(part, FunctionType) or "<" not in (name := part.__code__.co_qualname):
             return False
-        return any("__init__.<" in name or id(value) in self._copied for value in captured(part))
+        return any("__init__.<" in name or id(value) in self.copied for value in captured(part))
 
 
 class _Unpacker(pickle.Unpickler):
-    outside: list[object]
+    outside: list[Any]
 
     def persistent_load(self, index: int) -> object:
         return self.outside[index]
@@ -115,6 +153,27 @@ class _Unpacker(pickle.Unpickler):
 def _is_view(array: Any) -> bool:
     has_base = type(array) is type(array.base) is np.ndarray and array.base.flags.forc
     return has_base and array.flags.writeable and array.size and not array.dtype.hasobject
+
+
+def _tensors_in_arrays(parts: list[Any]) -> Iterator[tuple[int, int, tuple[Any, ...]]]:
+    """For each PyTorch tensor in the memory of an array: the index of each, and its place there."""
+    tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
+    arrays = {i: a for i, a in enumerate(parts) if type(a) is np.ndarray and a.flags.forc}
+    for index, tensor in enumerate(parts if arrays else ()):
+        if isinstance(tensor, tensor_type):
+            with contextlib.suppress(TypeError, RuntimeError):  # numpy has no such array.
+                view = tensor.detach().numpy()
+                for its_index, array in arrays.items():
+                    offset = view.ctypes.data - array.ctypes.data
+                    if (
+                        np.may_share_memory(view, array)
+                        and 0 <= offset <= array.nbytes - view.nbytes
+                    ):
+                        yield index, its_index, (view.shape, view.dtype, offset, view.strides)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
 
 def _function(bare: FunctionType, cells: tuple[CellType, ...] | None) -> FunctionType:

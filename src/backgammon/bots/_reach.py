@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from backgammon._base.copies import referent
 from backgammon._engine.search.analyst import Analyst
 from backgammon.bots._bot import Bot
 from backgammon.bots._sources import Import, modules_of, sources
@@ -123,12 +124,12 @@ class Reach:
 
     def _slots_of(self, label: str, part: Any) -> Iterator[Slot]:
         for index, value in _items(part, self._limit):
-            yield Slot((id(part), index), label, value)
+            yield Slot((id(part), index), label, referent(value))
         for holder, prefix, variables in self._namespaces(label, part):
             hooks = _hooks(holder, self._bot.__module__) if isinstance(holder, type) else ()
             for name in sorted(self._used.intersection(variables).union(hooks)):
                 # Data that is only written to, such as a log or a counter, cannot change a play.
-                value = variables.get(name)
+                value = referent(variables.get(name))
                 if name in self._read or not isinstance(value, _DATA):
                     yield Slot((id(holder), name), prefix + name, value)
 
