@@ -259,6 +259,14 @@ def test_undo_returns_to_the_last_typed_play_and_the_dice_stay_the_same(run, kno
     assert history()[3].thrown == (2, 4)
 
 
+def test_undo_does_not_give_new_rolls_in_a_game_without_fair_dice(run):
+    match = bg.Match(5, variant=bg.TAVLA)
+    match.new_game(first=bg.Player.WHITE).roll(thrown=(3, 1))
+    saves.dump(match, "match.json")
+    out = run("play", "--resume", "match.json", "--against", "random", typed=["8/4", "undo"]).out
+    assert ("only until the next roll" in out, "takes back" in out) == (True, False)
+
+
 def test_each_person_gets_a_seed_and_a_raccoon_can_be_played(run):
     options = "--raccoons", "--automatic-doubles", 1, "--cube-limit", 64
     out = run(*TWO, *options, typed=["1", "double", "beaver", "raccoon", "drop", "n"]).out

@@ -123,12 +123,16 @@ class Turns:
                 )
 
     def _undo(self) -> None:
-        """Takes back the last typed play and all since. With no bot, only until the next roll."""
+        """Takes back the last typed play and all since.
+
+        It goes back past a roll only against a bot, and with fair dice, which repeat that roll.
+        """
         history = self._game.history
+        passes_rolls = self._bot is not None and self._game.commitment is not None
         for index, event in reversed(list(enumerate(history))):
             is_typed = self._bot is None or event.player is Player.WHITE
             if is_typed and isinstance(event, events.Played) and not event.play.is_pass:
-                if self._bot is None and any(isinstance(e, events.Rolled) for e in history[index:]):
+                if not passes_rolls and any(isinstance(e, events.Rolled) for e in history[index:]):
                     why = Message("a play can be taken back only until the next roll")
                     raise IllegalActionError(why)
                 self._record.rewind(index)
