@@ -232,3 +232,29 @@ def test_the_analysis_survives_sgf():
     (state,) = load_all(PLAY)
     again = formats.sgf.loads(formats.sgf.dumps(state))
     assert again.notes == state.notes
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Moves: 13/10 24/23 was mine",
+        "Duration: I thought for 3 minutes.",
+        "Rollout:\nto do",
+        "My count: ±3 pips",
+        "Good play.\nDuration: 3 minutes\nDice Seed: 5\nMoves: 3-ply\nRemember it.",
+    ],
+)
+def test_a_note_keeps_lines_that_begin_like_the_details_of_a_rollout(note):
+    for text in PLAY.replace(NOTE, "@"), CUBE.replace("Game 2 of the evening.", "@"):
+        assert load_all(text.replace("@", note))[0].notes.decisions[0].comment == note
+
+
+@pytest.mark.parametrize("note", ["Dice Seed: 5", "Duration: 3 minutes", "648 Games rolled agree."])
+def test_without_a_rollout_no_line_is_its_detail(note):
+    (state,) = load_all(FRENCH.replace("eXtreme", f"{note}\neXtreme"))
+    assert state.notes.decisions[0].comment == note
+
+
+def test_the_details_of_a_rollout_may_be_several_paragraphs():
+    more = "Take Decision confidence: 100.0%\n\nDuration: 1 hour 02 minutes\n\nGame 2"
+    assert whole(CUBE.replace("Game 2", more)) == whole(CUBE)
