@@ -201,10 +201,16 @@ def test_a_mistyped_path_is_an_error_and_not_an_empty_table():
 
 def test_no_matches_give_every_column_and_no_rows(matches):
     full, empty = formats.table(matches[0]), formats.table([])
-    assert {n: (c.dtype, 0) for n, c in full.items()} == {
+    assert {n: (np.dtype("U1") if c.dtype == object else c.dtype, 0) for n, c in full.items()} == {
         n: (c.dtype, len(c)) for n, c in empty.items()
     }
     assert math.isnan(full["loss"][0])
+
+
+@pytest.mark.parametrize(("name", "maker"), [("polars", "DataFrame"), ("pyarrow", "table")])
+def test_a_table_without_rows_has_the_same_schema(matches, name, maker):
+    make = getattr(pytest.importorskip(name), maker)
+    assert make(formats.table([])).schema == make(formats.table(matches[0])).schema
 
 
 def test_a_score_that_no_column_holds_is_refused():

@@ -98,7 +98,11 @@ class TableBuilder:
 
     def finished(self) -> Columns:
         self._end_batch()
-        return self._columns
+        # polars and pyarrow cannot tell that an empty array of objects is for text.
+        return {
+            name: column.astype("U1") if column.dtype == object and not len(column) else column
+            for name, column in self._columns.items()
+        }
 
     def _add_seats(self, played: Match | Game, source: str, number: int, record: Record) -> None:
         start, result, names = record.start, record.state.result, played.players
