@@ -99,3 +99,23 @@ def test_only_csv_is_made_of_a_folder_and_never_of_nothing(run, transcript):
     assert run("convert", ".", "--to", "sgf").status == 2
     assert run("convert", "missing", "table.csv").status == 2
     assert not Path("table.csv").exists()
+
+
+def test_csv_keeps_line_breaks_and_no_line_begins_a_formula(run):
+    Path("a.sgf").write_text("(;GM[6];W[31xuut]C[Two ideas:\n\n1. split\n=1+2])")
+    assert run("convert", "a.sgf", "a.csv").status == 0
+    with open("a.csv", encoding="utf-8-sig", newline="") as file:
+        assert [row["comment"] for row in csv.DictReader(file)] == ["Two ideas:\n\n1. split\n'=1+2"]
+
+
+def test_the_names_and_analysis_of_a_gnubg_text_export_are_named_as_lost(run):
+    ids = " GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n Match ID   : cAhmAYAAIAAE\n"
+    board = " +13-14-15-16-17-18------19-20-21-22-23-24-+     O: north\n"
+    play = " 1. Cubeful 0-ply  24/23 13/9  Eq.: +0.193\n   0.498 0.139 0.008 - 0.502 0.140 0.007\n"
+    for text, lost in (
+        (ids, ""),
+        (ids + board, "the players' names"),
+        ((ids + board + play) * 2, "the players' names, GNU Backgammon's analysis"),
+    ):
+        status, _, err = run("convert", "-", "--to", "sgf", typed=[text])
+        assert (status, err.partition("output: ")[2].strip()) == (0, lost)

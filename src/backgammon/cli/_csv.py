@@ -31,8 +31,9 @@ def as_csv(columns: Mapping[str, NDArray[Any]]) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    cell = as_cell(text)
-    return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell else cell
+    # A spreadsheet that splits cells at ";" ignores our quotes, so each line may begin a cell.
+    cell = "\n".join(map(as_cell, text.splitlines()))
+    return '"' + cell.replace('"', '""') + '"' if any(sign in cell for sign in ',"\n') else cell
 
 
 def _value(value: object) -> str:

@@ -2,13 +2,14 @@
 
 import functools
 import re
+from dataclasses import replace
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote, warn
 from backgammon._base.files import Source, check_size, read_bounded
 from backgammon._base.text import MAX_PASTED
 from backgammon._board.position import Position
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _copied, _gammonview, _kinds, _pasted, fibs, gnubg, json, ogid, xgid
 from backgammon.formats._encoding import GuessWarning
@@ -28,6 +29,11 @@ from backgammon.formats._xg import reader as xg
 _LIMITS = {_kinds.TRANSCRIPT: mat.MAX_SIZE, _kinds.SGF: sgf.MAX_SIZE, _kinds.XG: archive.MAX_SIZE}
 _LIMITS |= dict.fromkeys((_kinds.BGBLITZ, _kinds.OGXM), _kinds.MAX_SIZE)
 
+# GNU Backgammon's text has a name beside the board's edge, and analysis has a line of six chances.
+_UNREAD = {
+    "the players' names": re.compile(r"-\+ {1,9}[OX]: \S"),
+    "GNU Backgammon's analysis": re.compile(r" -(?: {1,4}[0-9]{1,3}[.,][0-9]{1,6}%?){3}"),
+}
 _SEPARATOR = re.compile(r"[^-\w:=+/]")
 _RICHEST_FIRST = ("xgid", "gnubg", "ogid", "fibs", "position")
 _WHOLE = (
@@ -108,7 +114,8 @@ def _load(
         read_ids = functools.partial(
             _positions_of_file, kind=kind, variant=variant or BACKGAMMON, on_problem=on_problem
         )
-        found = [*_copied.read(text, read_ids, on_problem)]
+        first, *others = _copied.read(text, read_ids, on_problem)
+        found = [_with_unread(first, text), *others]
         if is_one and any(other != found[0] for other in found):
             raise FormatError(f"it holds {len(found):,} positions; formats.load_all reads them all")
         if is_one:  # A question and its answer may both give the position.
@@ -124,6 +131,14 @@ def _load(
         if variant and (why := why_unused(variant, loaded.variant, is_exact=is_save)):
             report(Problem(1, 0, why, number), on_problem)
     return found
+
+
+def _with_unread(state: GameState, text: str) -> GameState:
+    """The state, with notes that name what the text holds and no reader takes."""
+    if state.notes.players or state.notes.decisions:
+        return state  # It is XG's text, in which all other lines are kept as the comment.
+    unread = tuple(what for what, mark in _UNREAD.items() if mark.search(text))
+    return with_notes(state, replace(state.notes, left_out=unread)) if unread else state
 
 
 def loads_as(
