@@ -21,7 +21,11 @@ class Note:
     game: int
     """The game's number in a match's notes, from 1. In those of a game or a position it is 1."""
     index: int
-    """How many events of ``game.history`` came before the decision; 0 for a position."""
+    """How many events of ``game.history`` came before the decision; 0 for a position.
+
+    A comment after the last event, as in a game that is empty or cut short, may have the index
+    ``len(game.history)``. No event has that index.
+    """
     comment: str = ""
     """Plain text."""
     candidates: tuple[RankedPlay, ...] = ()

@@ -1,13 +1,14 @@
-"""Text from the bytes of a file."""
+"""Text from the bytes of a file, and back."""
 
 import codecs
 import contextlib
 import re
-from typing import Any
+from typing import IO, Any, cast
 
 from charset_normalizer import from_bytes
 
 from backgammon._base.errors import FormatError, quote
+from backgammon._base.files import Target, write_atomically
 
 NAME_BYTES = 31
 """GNU Backgammon cuts a name here, even inside a character."""
@@ -33,6 +34,7 @@ _LONGEST_NAME = re.compile(
     rb'| "([^\r\n]{31})(?="\])'
     rb"|(?:^ | : [0-9]{1,9} {0,31})([^\s:][^\r\n:]{30})(?= : [0-9])"
 )
+_MATCH_LENGTH = re.compile(rb"(?i)\d points? match")
 _REPLACEMENT = "\ufffd".encode()
 _ADVICE = "if names look wrong, give its encoding with encoding= (--encoding on the command line)"
 
@@ -62,20 +64,49 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
     best = from_bytes(content, cp_isolation=candidates, **_JUDGING).best()
     if best is not None and best.encoding.startswith("utf"):
         return str(best), ""
+    if codecs.BOM_UTF8 in content and len(_MATCH_LENGTH.findall(content)) > 1:
+        return _decode_joined(content, encoding)
     if content.startswith(codecs.BOM_UTF8):
         why = "the file is marked as UTF-8, but some of its bytes are not; they are read as U+FFFD"
         return content.decode("utf-8-sig", "replace"), why
-    if encoding is not None:
-        try:
-            return content.decode(encoding), ""
-        except ValueError as error:
-            raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
-    if best is None:
+    if encoding is None and best is None:
         return None, ""
-    if best.encoding == "ascii":
+    if encoding is None and best is not None and best.encoding == "ascii":
         return str(best), ""
-    text, _ = codecs.charmap_decode(content, "strict", _LETTERS)
-    return text, f"the file was read as cp1254, by a guess; {_ADVICE}"
+    return _decode_old(content, encoding)
+
+
+def write_text(target: Target | IO[bytes], text: str) -> None:
+    """Write to a path or an open file. A binary file gets UTF-8, as a path does."""
+    try:
+        write_atomically(cast("Target", target), text)
+    except TypeError:
+        if not hasattr(target, "write"):
+            raise
+        cast("IO[bytes]", target).write(text.encode())
+
+
+def _decode_old(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """Like `decode`, for text that is not Unicode."""
+    if encoding is None:
+        text, _ = codecs.charmap_decode(content, "strict", _LETTERS)
+        return text, f"the file was read as cp1254, by a guess; {_ADVICE}"
+    try:
+        return content.decode(encoding), ""
+    except ValueError as error:
+        raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
+
+
+def _decode_joined(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """Like `decode`, for transcripts that were joined, of which only some are in UTF-8."""
+    lines, doubt = [], ""
+    for line in content.replace(codecs.BOM_UTF8, b"").splitlines(keepends=True):
+        try:
+            text = line.decode()
+        except UnicodeError:
+            text, doubt = _decode_old(line, encoding)
+        lines.append(text)
+    return "".join(lines), doubt
 
 
 def _check_encoding(name: str) -> None:

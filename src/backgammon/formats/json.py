@@ -12,6 +12,7 @@ True
 """
 
 import time
+from typing import IO
 
 from backgammon._base import files
 from backgammon._base.errors import FormatError
@@ -20,6 +21,7 @@ from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon.formats import _kinds
+from backgammon.formats._encoding import write_text
 from backgammon.formats._save import reader
 from backgammon.formats._save.field import parse
 from backgammon.formats._save.reader import WrongSeedError
@@ -54,8 +56,8 @@ def dumps(game_or_match: Game | Match) -> str:
     return text
 
 
-def dump(game_or_match: Game | Match, path: files.Target) -> None:
-    """Write a save to a path, replacing any file there in one step, or to an open text file.
+def dump(game_or_match: Game | Match, path: files.Target | IO[bytes]) -> None:
+    """Write a save to a path, replacing any file there in one step, or to an open file.
 
     >>> import pathlib, tempfile
     >>> from backgammon.formats import json
@@ -64,7 +66,7 @@ def dump(game_or_match: Game | Match, path: files.Target) -> None:
     ...     json.load(pathlib.Path(folder, "match.json"))
     <Match of backgammon to 5: 'White' 0, 'Black' 0>
     """
-    files.write_atomically(path, dumps(game_or_match))
+    write_text(path, dumps(game_or_match))
 
 
 def loads(

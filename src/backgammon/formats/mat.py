@@ -1,11 +1,14 @@
 """Match transcripts in the ``.mat`` format. White is the left column and Black the right one."""
 
+from typing import IO
+
 from backgammon._base.errors import FormatError
-from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
+from backgammon._base.files import Source, Target, check_size, read_bounded
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon.formats._any import loads_as
+from backgammon.formats._encoding import write_text
 from backgammon.formats._kinds import HEAD, TRANSCRIPT
 from backgammon.formats._mat.parser import MAX_SIZE as MAX_SIZE
 from backgammon.formats._mat.writer import write
@@ -53,8 +56,8 @@ def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None 
     return match
 
 
-def dump(match: Match | Game, path: Target, notes: Notes | None = None) -> None:
-    """Write a transcript to an open text file, or to a path as UTF-8, replacing it in one step.
+def dump(match: Match | Game, path: Target | IO[bytes], notes: Notes | None = None) -> None:
+    """Write a transcript to an open file, or to a path as UTF-8, replacing it in one step.
 
     >>> import io
     >>> from backgammon.formats import mat
@@ -63,7 +66,7 @@ def dump(match: Match | Game, path: Target, notes: Notes | None = None) -> None:
     >>> mat.loads(file.getvalue()).length
     5
     """
-    write_atomically(path, dumps(match, notes))
+    write_text(path, dumps(match, notes))
 
 
 def dumps(match: Match | Game, notes: Notes | None = None) -> str:

@@ -1,11 +1,14 @@
 """SGF, in which GNU Backgammon saves matches and positions together with their analysis."""
 
-from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
+from typing import IO
+
+from backgammon._base.files import Source, Target, check_size, read_bounded
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon._rules.state import GameState
 from backgammon.formats._any import Loaded, loads_as
+from backgammon.formats._encoding import write_text
 from backgammon.formats._kinds import SGF
 from backgammon.formats._problem import OnProblem
 from backgammon.formats._replay.remarks import notes_to_write
@@ -41,8 +44,10 @@ def loads(text: str | bytes, on_problem: OnProblem = None, encoding: str | None 
     return loads_as(SGF, text, on_problem, encoding)
 
 
-def dump(record: Match | Game | GameState, path: Target, notes: Notes | None = None) -> None:
-    """Write SGF to an open text file, or to a path as UTF-8, replacing it in one step.
+def dump(
+    record: Match | Game | GameState, path: Target | IO[bytes], notes: Notes | None = None
+) -> None:
+    """Write SGF to an open file, or to a path as UTF-8, replacing it in one step.
 
     >>> import io
     >>> from backgammon.formats import sgf
@@ -51,7 +56,7 @@ def dump(record: Match | Game | GameState, path: Target, notes: Notes | None = N
     >>> sgf.loads(file.getvalue()).dice
     Dice(6, 5)
     """
-    write_atomically(path, dumps(record, notes))
+    write_text(path, dumps(record, notes))
 
 
 def dumps(record: Match | Game | GameState, notes: Notes | None = None) -> str:

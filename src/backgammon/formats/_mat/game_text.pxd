@@ -17,6 +17,7 @@ cdef class GameText:
     cdef add_cells(self, list cells)
     cdef add_comment(self, comment)
     cdef finish(self, length, dict comments)
+    cdef add_unknown_words(self, list entries, Cell cell, Py_ssize_t move)
     cdef place_comments(self, dict comments)
     cdef add_roll(self, list entries, Cell cell, Py_ssize_t move)
     cdef add_settings(self, list entries, Py_ssize_t turns)

@@ -24,6 +24,8 @@ _NUMBER = re.compile(rf"(?:[=> ]|to)*(\d{{1,{MAX_DIGITS}}})\b", re.ASCII | re.IG
 _USUAL = re.compile(
     r"(?:\W|to)*+(?:\d++(?![.,]\d))?(?:\W|points?|pts?|and|the|game|match|cube)*+", re.IGNORECASE
 )
+_VALUE = re.compile(r"^(?:=>|to)\s*\d+\s+", re.IGNORECASE)
+_UNKNOWN = "it is neither a roll nor an action"
 # A die with nothing left to move.
 _NO_MOVE = re.compile(r"(?<!\S)(?:0/0|off/off)(?:\([1-4]\))?(?!\S)", re.IGNORECASE)
 
@@ -92,6 +94,8 @@ cdef class GameText:
             else:
                 self.add_remark(entries, "move", move)
                 entries.append(action_of(cell, last))
+                if self.has_extra_words and cell.kind != "garbled":
+                    self.add_unknown_words(entries, cell, move)
             last = cell
         if self.settings:
             self.add_settings(entries, move)
@@ -99,6 +103,24 @@ cdef class GameText:
         self.written.outcome = self.outcome(length)
         self.written.shows_resignation = "resign" in [cell.kind for cell in self.results]
         return self.written
+
+    cdef add_unknown_words(self, list entries, Cell cell, Py_ssize_t move):
+        # Words after a cube action are a remark only if what is due after that action follows.
+        cdef Cell after = self.turns[move] if move < len(self.turns) else None
+        cdef bint is_missing = after is None or after.side == cell.side
+        if cell.kind in ("take", "drop") and cell.side != self.is_swapped:
+            return  # It is in the right column, so what is due has a row of its own.
+        if cell.kind == "drop":
+            is_missing = not self.results
+        elif cell.kind == "double":
+            is_missing = is_missing or after.kind is None
+        if is_missing and not _USUAL.fullmatch(cell.text):
+            words = _VALUE.sub("", cell.text)
+            if cell.kind == "drop":
+                why = f"{quote(words)} is left out: it is not a result"
+                self.written.oddities.append((cell.line, why))
+            else:
+                entries.append(Unreadable(cell.line, words, _UNKNOWN))
 
     cdef place_comments(self, dict comments):
         cdef Cell cell
@@ -202,7 +224,7 @@ cdef swapped(set_up):
 
 cdef action_of(Cell cell, Cell last):
     if cell.kind == "garbled":
-        return Unreadable(cell.line, str(cell), "it is neither a roll nor an action")
+        return Unreadable(cell.line, str(cell), _UNKNOWN)
     # GNU Backgammon writes a raccoon as a second beaver.
     is_raccoon = last is not None and last.kind == cell.kind == "beaver"
     value = None if cell.kind in ("take", "drop") else number_in(cell)

@@ -25,6 +25,7 @@ _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
 
 _TAG = re.compile(r'\[([\w .-]{1,40}) ["“](.*)["”] ?\]')
+_BETWEEN_TAGS = re.compile(r'(?<=["”]\])[\s;]*+(?=\[[\w .-]{1,40} ["“])')
 _PLAYER_NUMBER = re.compile(r"^(player ?)([12])\b", re.IGNORECASE)
 _RATING = re.compile(r", ?(\d{3,4}(?:\.\d+)?(?:/\d+)?)$", re.ASCII)
 _SETTING = re.compile(r"set *pos\b|set +\w{1,20} *=", re.IGNORECASE)
@@ -46,15 +47,22 @@ class Comment(NamedTuple):
         return not self.key and bool(_SETTING.match(self.text))
 
 
-def read_comment(line: int, comment: str) -> Comment:
+def read_comments(line: int, comment: str) -> list[Comment]:
+    """The free text of a line, or each of its tags."""
     text = comment[1:].strip()
-    tag = _TAG.fullmatch(text)
-    return Comment(line, tag_key(tag[1]), tag[2], tag[1]) if tag else Comment(line, "", text)
+    if not (tag := _TAG.fullmatch(text)):
+        return [Comment(line, "", text)]
+    tags = [tag]
+    if "]" in tag[2] and tag[1] != "Comment" and not text.endswith(" ]"):
+        tags = [_TAG.fullmatch(part) or tag for part in _BETWEEN_TAGS.split(text)]
+    return [Comment(line, tag_key(each[1]), each[2], each[1]) for each in tags]
 
 
 def tag_line(name: str, value: str) -> str:
     """A tag as it is written."""
-    return f'; [{name} "{value}"]'
+    # The space tells the reader that this is one tag, though its value looks like several.
+    space = " " if "]" in value and _BETWEEN_TAGS.search(f'"{value}"') else ""
+    return f'; [{name} "{value}"{space}]'
 
 
 def read_header(

@@ -29,7 +29,7 @@ from backgammon.formats._replay.turns import Roll
 from backgammon.formats._replay.written import MAX_DIGITS, MAX_GAMES, Tag, WrittenMatch, composed
 
 MAX_SIZE = 10_000_000
-cdef Py_ssize_t MAX_LINE = 1_000, MAX_STRAY_LINES = 1_000
+cdef Py_ssize_t MAX_LINE = 1_000, MAX_STRAY_LINES = 1_000, LINES_AHEAD = 50
 
 _NO_LENGTH = (
     "this is not a match transcript: no line such as '7 point match' comes before the games"
@@ -42,6 +42,10 @@ _INVISIBLE = "\0\x1a\u200b\ufeff"
 _MONEY = r"money\s+(?:session|game|match|play)|unlimited(?:\s+(?:session|game|match|point))?"
 _LENGTH = re.compile(rf"(?:(\d{{1,9}})[\s-]+points?\s+match|{_MONEY})\b([^:]*)", _FLAGS)
 _LENGTH_HINT = re.compile(rf"points?\s+match|{_MONEY}", re.IGNORECASE)
+_LENGTH_AT_END = re.compile(
+    rf"(?:(?<!\d)\d{{1,9}}[\s-]+points?\s+match|{_MONEY})\s*+(?:[(\[{{;].*)?$", _FLAGS
+)
+_LACKS_NUMBER = re.compile(r"(?:[/>:-]|wins?|loss?es) ?$", _FLAGS)
 _TOO_LONG = re.compile(r"\d{10,}[\s-]+points?\s+match", _FLAGS)
 _GAME = re.compile(r"game\s+(\d+)(?:(\s[^:]*)|:)?", _FLAGS)
 _FIRST_ROW = re.compile(r"1\)\s+\d\d:")
@@ -70,8 +74,34 @@ def parse(str text not None):
     for line in lines:
         number += 1
         if line and (line := line.rstrip() if line[-1].isspace() else line):
+            # Every way to write a match length has an "m", and few rows do.
+            if parser.game is not None and (<Py_UCS4>"m" in line or <Py_UCS4>"M" in line):
+                if start := _joined_at(lines, number, line):
+                    parser.read(number, line[:start].rstrip())
+                    line = line[start:]
             parser.read(number, line)
     return parser.finish()
+
+
+cdef Py_ssize_t _joined_at(list lines, Py_ssize_t number, str line) except -1:
+    # Where the next match's length begins, after a file with no final line break; otherwise 0.
+    for ahead in lines[number : number + LINES_AHEAD]:
+        if (ahead := ahead.strip()) and ahead[0] not in ";#":
+            break
+    else:
+        return 0
+    heading = _GAME.match(ahead)
+    if not heading or heading[1] != "1" or len(line) > MAX_LINE:
+        return 0
+    found = _LENGTH_AT_END.search(line)
+    if not found or not line[: found.start()].strip(";# \t") or _LENGTH.match(line.lstrip()):
+        return 0
+    if _LACKS_NUMBER.search(line, 0, found.start()):
+        raise FormatError(
+            f"line {number}: two files run together in {quote(line.strip())};"
+            " put the match length on a line of its own"
+        )
+    return found.start()
 
 
 @cython.final
@@ -190,6 +220,7 @@ cdef class _Parser:
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
     cdef str overflow  # the end of a long line, until the comment on that line takes it
+    cdef Py_ssize_t result_comment  # the latest line where free text follows a result
     cdef list tabbed_lines  # all the lines, if the file has two tabs in a row
 
     def __init__(self):
@@ -273,6 +304,8 @@ cdef class _Parser:
 
     cdef _begin_match(self, number, length):
         self._file_waiting()
+        if self.game:
+            self._end_match(number)
         # Of two such lines before the first game, one is a title.
         if self.game or not self.matches:
             self.match = _MatchText(number)
@@ -284,6 +317,21 @@ cdef class _Parser:
         self.match.length = length
         self.titles += [text for _, text in self.strays]
         self.game, self.strays = None, []
+
+    cdef _end_match(self, number):
+        # What follows the last row is the next match's header, except a list of the game's IDs.
+        cdef Py_ssize_t end = 0
+        for count, comment in enumerate(self.comments, 1):
+            if comment.key:
+                break
+            if comment.text.startswith("XGID=") or (end == count - 1 > 0 and not comment.text):
+                end = count
+        self._file(self.game, self.comments[:end], [])
+        del self.comments[:end]
+        start = self.comments[0].line if self.comments else number
+        if self.result_comment and start == self.result_comment + 1:
+            why = "this comment may be the first line of the next match; it stays with this one"
+            self.game.written.oddities.append((self.result_comment, why))
 
     cdef _split_match(self):
         # Makes the latest game the first of another match, with the same length.
@@ -322,11 +370,12 @@ cdef class _Parser:
             self._read_comment(number, heading[heading.index(";"):])
 
     cdef _read_comment(self, number, text):
-        comment, self.overflow = header.read_comment(number, text + self.overflow), ""
-        if self.game and comment.key in RULINGS and is_readable(comment.key, comment.text):
-            self.game.add_comment(comment)
-        else:
-            self.comments.append(comment)
+        text, self.overflow = text + self.overflow, ""
+        for comment in header.read_comments(number, text):
+            if self.game and comment.key in RULINGS and is_readable(comment.key, comment.text):
+                self.game.add_comment(comment)
+            else:
+                self.comments.append(comment)
 
     cdef _file_comments(self):
         # Gives what has come since the last row to the present game, or to the header.
@@ -397,7 +446,10 @@ cdef class _Parser:
         if self.rows.comment:
             self._read_comment(number, self.rows.comment)
             # Free text is about this row. A tag may begin the header of a file that was joined on.
-            if not any([comment.key or comment.is_setting for comment in self.comments]):
+            # So may free text in an empty row.
+            if cells and not any([comment.key or comment.is_setting for comment in self.comments]):
+                if game.results and self.comments:
+                    self.result_comment = number
                 self._file_comments()
 
     cdef _add_stray(self, number, text):
