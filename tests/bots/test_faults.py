@@ -231,3 +231,21 @@ def test_an_error_in_the_evaluator_of_luck_keeps_the_games_before_it():
     with pytest.raises(bots.BotError, match=r"luck=.*GPU is full") as caught:
         bots.duel(Racer(), Racer(), games=4, luck=luck)
     assert caught.value.partial == before
+
+
+def test_with_a_time_limit_an_error_in_close_stops_no_league():
+    class Clings(bots.RandomBot):
+        def close(self):
+            raise OSError("disk full")
+
+    players = {"a": Clings(), "b": bots.RandomBot(), "c": bots.RandomBot()}
+    with pytest.warns(UserWarning, match="disk full"):
+        table = bots.league(players, games=2, move_seconds=60)
+    assert (len(table.duels), table.forfeits) == (3, ())
+
+
+def test_a_league_names_the_bot_whose_keeps_is_wrong():
+    wrong = bots.RandomBot()
+    wrong.keeps = []
+    with pytest.raises(bg.BackgammonError, match="rocket"):
+        bots.league({"rocket": wrong, "other": bots.RandomBot()})

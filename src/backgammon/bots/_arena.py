@@ -198,7 +198,7 @@ def seating(bots: Sequence[Bot], move_seconds: float | None) -> Iterator[list[Se
             stack.enter_context(closing(*(each.bot for each in seated)))
             yield [functools.partial(Seat, each) for each in seated]
         else:
-            stack.enter_context(closing(*bots))
+            stack.enter_context(closing(*bots, is_timed=True))
             own = [
                 stack.enter_context(contextlib.closing(BotProcess(b, move_seconds))) for b in bots
             ]
@@ -268,9 +268,10 @@ def play(
         progress=progress,
         in_order=in_order,
     )
+    is_timed = work[0][0].settings.move_seconds is not None
     try:
         with (
-            closing(*(bot for arena, *_ in work for bot in arena.bots)),
+            closing(*(bot for arena, *_ in work for bot in arena.bots), is_timed=is_timed),
             contextlib.closing(chunks),
         ):
             yield from itertools.chain.from_iterable(chunks)

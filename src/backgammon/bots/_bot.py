@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from backgammon._base.checks import at_least, check_type
-from backgammon._base.errors import BackgammonError, IllegalActionError, quote
+from backgammon._base.errors import BackgammonError, IllegalActionError, quote, warn
 from backgammon._board.position import Play, Plays
 from backgammon._board.row import sides
 from backgammon._board.win import Win
@@ -159,30 +159,38 @@ class Bot(abc.ABC):
         return f"{type(self).__name__}()"
 
 
-def check_bot(bot: object) -> None:
+def check_bot(bot: object, name: str | None = None) -> None:
     if isinstance(bot, type) and issubclass(bot, Bot):
         raise TypeError(f"expected a bot, not its class: write {bot.__name__}()")
     if not isinstance(bot, Bot):
         raise TypeError(f"expected an instance of bots.Bot, not {quote(bot)}")
+    who = type(bot).__name__ if name is None else f"the bot {quote(name)}"
     if bot.keeps not in ("nothing", "seed", "game"):
-        raise BackgammonError(f'keeps is "nothing", "seed" or "game", not {quote(bot.keeps)}')
-    at_least(1, bot.games_at_once, "games_at_once")
+        raise BackgammonError(
+            f'in {who}, keeps is "nothing", "seed" or "game", not {quote(bot.keeps)}'
+        )
+    at_least(1, bot.games_at_once, f"in {who}, games_at_once")
 
 
-def closing(*bots: Bot) -> contextlib.ExitStack:
-    """Closes each of these bots once, even if another's `close` raises."""
+def closing(*bots: Bot, is_timed: bool = False) -> contextlib.ExitStack:
+    """Closes each of these bots once, even if another's `close` raises.
+
+    With a time limit no bot's fault stops the others' games, so that error is only a warning.
+    """
     stack = contextlib.ExitStack()
     for bot in {id(bot): bot for bot in bots}.values():
-        stack.callback(_close, bot)
+        stack.callback(_close, bot, is_timed)
     return stack
 
 
-def _close(bot: Bot) -> None:
+def _close(bot: Bot, is_timed: bool) -> None:
     try:
         bot.close()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         fault = f"{bot!r} raised {type(error).__name__} in close(): {error}"
-        raise BotError(fault, bot=repr(bot)) from error
+        if not is_timed:
+            raise BotError(fault, bot=repr(bot)) from error
+        warn(fault, UserWarning)
 
 
 def plays_to_choose_from(state: GameState) -> Plays:

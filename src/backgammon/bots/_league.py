@@ -170,8 +170,8 @@ def league(
     if len(bots) < 2:
         raise BackgammonError(f"a league needs at least two bots, not {len(bots)}")
     check_names(list(bots))
-    for bot in bots.values():
-        check_bot(bot)
+    for name, bot in bots.items():
+        check_bot(bot, name)
     games = as_games(games)
     settings = Settings.checked(variant, match_length, seed, luck, move_seconds)
 

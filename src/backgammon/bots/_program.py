@@ -20,11 +20,17 @@ class Program(Child):
     """A running program. Its errors give its name and quote its last output."""
 
     def __init__(
-        self, name: str, command: Sequence[str], timeout: float, **environment: str
+        self,
+        name: str,
+        command: Sequence[str],
+        timeout: float,
+        folder: str | None = None,
+        **environment: str,
     ) -> None:
         self.name, self.timeout, self._last = name, timeout, ""
         try:
-            super().__init__(command, _line, stderr=subprocess.PIPE, env=os.environ | environment)
+            variables = os.environ | environment
+            super().__init__(command, _line, stderr=subprocess.PIPE, env=variables, cwd=folder)
         except OSError as error:
             raise BotError(f"{name} could not be started: {error}", code=CANNOT_PLAY) from error
         self._complaints = kept = collections.deque[bytes](maxlen=1)

@@ -43,6 +43,8 @@ class Saver:
         self._path, self._is_sgf = Path(path), Path(path).suffix.lower() == ".sgf"
         if not (self._is_sgf or self._path.suffix.lower() == ".mat"):
             raise BackgammonError(f"a duel is saved as a .mat or .sgf file, not as {self._path}")
+        # A bot may change the current folder.
+        self._folder = self._path.absolute().parent
         self._written = _Written()
         self._scratch: str | None = None
         self._records_needed = math.inf
@@ -54,10 +56,10 @@ class Saver:
     @contextlib.contextmanager
     def keeping_older(self) -> Iterator[None]:
         """If there is an older file, writes to a scratch folder until `replace_older` acts."""
-        if not self._path.is_file():
+        if not self._final(self._path).is_file():
             yield
             return
-        beside = self._path.resolve().parent
+        beside = self._final(self._path).resolve().parent
         with tempfile.TemporaryDirectory(".tmp", ".", beside) as self._scratch:
             yield
 
@@ -68,13 +70,17 @@ class Saver:
         if self._scratch and self._written.records >= max(self._records_needed, 1):
             # The last file first, as a game that fills a gap moves others into the next file.
             for name in reversed(self._written.files):
-                write_atomically(name, self._place(name).read_bytes())
-            for part in {*parts_of(self._path)} - {*map(Path, self._written.files)}:
+                write_atomically(self._final(name), self._place(name).read_bytes())
+            older = parts_of(self._final(self._path))
+            for part in {*older} - {*map(self._final, self._written.files)}:
                 part.unlink()
             self._scratch = None
 
+    def _final(self, name: str | Path) -> Path:
+        return self._folder / Path(name).name
+
     def _place(self, name: str | Path) -> Path:
-        return Path(self._scratch, Path(name).name) if self._scratch else Path(name)
+        return Path(self._scratch or self._folder, Path(name).name)
 
     def check(self, starts: Iterable[GameState]) -> None:
         """Refuses starts whose games the format could not hold."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from backgammon import features
 from backgammon._base.copies import Template
+from backgammon._base.errors import warn
 from backgammon._base.processes import Countdown, Worker
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
@@ -74,6 +75,8 @@ class BotProcess:
             try:
                 with contextlib.suppress(TimeoutError, BrokenExecutor, CancelledError):
                     self._worker.call(Countdown(self.seconds + _CLOSING_SECONDS), _close)
+            except BotError as error:
+                warn(str(error), UserWarning)
             finally:
                 self._worker.stop()
 

@@ -45,6 +45,9 @@ class UbgiBot(Bot):
     8/5 6/5
     """
 
+    # Where the program starts. The command line sets it, as another bot may change the folder.
+    _folder: str | None = None
+
     def __init__(
         self,
         command: Sequence[str | os.PathLike[str]],
@@ -123,7 +126,7 @@ class UbgiBot(Bot):
 
     def _running(self) -> "_Engine":
         if self._engine is None or not self._engine.is_usable:
-            self._engine = _Engine(self._command, self._options, self._timeout)
+            self._engine = _Engine(self._command, self._options, self._timeout, self._folder)
         return self._engine
 
     def __getstate__(self) -> dict[str, object]:
@@ -137,8 +140,10 @@ class UbgiBot(Bot):
 class _Engine(Program):
     """The program, after the handshake."""
 
-    def __init__(self, command: list[str], options: dict[str, str], timeout: float) -> None:
-        super().__init__(f"the engine {quote(' '.join(command), 200)}", command, timeout)
+    def __init__(
+        self, command: list[str], options: dict[str, str], timeout: float, folder: str | None
+    ) -> None:
+        super().__init__(f"the engine {quote(' '.join(command), 200)}", command, timeout, folder)
         self.keys: dict[str, list[str]] = {}
         """The words that follow each key's name: its type, its range and its default."""
         self._options = options
@@ -256,6 +261,8 @@ class _Engine(Program):
         word, *rest = next(
             words for words in lines if words[0] in (expected, "error") or words[0][:4] == "best"
         )
+        if [word, *rest[:1]] == ["error", "unsupported"]:
+            raise BotError(f"{self.name} says {quote(' '.join(rest[1:]), 500)}", code=CANNOT_PLAY)
         if word != expected:
             raise self.error(f"did not answer with {expected}")
         return " ".join(rest)

@@ -18,6 +18,7 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon.bots._gnubg import maybe_missing
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
+from backgammon.cli._folder import at_home
 
 BOT = (
     "random, pubeval, a level such as club, coach[:PLIES], gnubg[:PLIES], ubgi:COMMAND,"
@@ -32,8 +33,13 @@ _FOLDERS: set[str] = set()
 
 
 def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bots.Bot]:
-    """The bots of words such as ``club`` or ``new=mine.npz``. No two get one name."""
+    """The bots of words such as ``club`` or ``new=mine.npz``. No two get one name.
+
+    Each is loaded from the command's folder. If one changes the folder, the games are played there,
+    where it may look for its files.
+    """
     found: dict[str, bots.Bot] = {}
+    home, moved_to = at_home(os.curdir), None
     for place, word in enumerate(words, 1):
         is_file = os.path.isfile(word) or os.path.isfile(word.rpartition(":")[0])
         named = None if is_file else _NAMED.fullmatch(word)
@@ -41,6 +47,11 @@ def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bo
         if name in found and named:
             raise BackgammonError(f"two bots have the name {quote(name)}")
         found[f"{name} ({place})" if name in found else name] = load_bot(spec, has_store=has_store)
+        if not os.path.samefile(home, os.curdir):
+            moved_to = os.getcwd()
+            os.chdir(home)
+    if moved_to:
+        os.chdir(moved_to)
     return found
 
 
@@ -53,9 +64,11 @@ def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
         raise BackgammonError(f"{kind} takes no number of plies: give {kind}, or coach:{setting}")
     if kind == "ubgi":
         try:
-            return bots.UbgiBot(shlex.split(setting, posix=os.name == "posix"))
+            engine = bots.UbgiBot(shlex.split(setting, posix=os.name == "posix"))
         except (ValueError, TypeError):
             raise BackgammonError(f"{quote(spec)} needs a whole command after ubgi:") from None
+        vars(engine)["_folder"] = at_home(os.curdir)
+        return engine
     if kind == "gnubg" and (not setting or _is_plies(setting)):
         return (maybe_missing if has_store else bots.GnubgBot)(int(setting or 2))
     source, _, strength = spec.rpartition(":")
@@ -130,7 +143,11 @@ def _import(source: str) -> ModuleType:
     """Imports a user's module. Refuses it if a module of that name came from another folder."""
     is_file = source.endswith(".py")
     folder, name = os.path.split(source.removesuffix(".py")) if is_file else ("", source)
-    folder = os.path.realpath(folder)
+    if is_file and not os.path.isfile(source):
+        raise FileNotFoundError(f"there is no file {source}")
+    if is_file and "." in name:
+        raise ImportError(f"Python cannot import {name}, as its name has a dot: rename the file")
+    folder, source = os.path.realpath(folder), os.path.realpath(source)
     others = _FOLDERS.intersection(sys.path) - {folder}
     for each in pkgutil.iter_modules([folder]):
         file = getattr(sys.modules.get(each.name), "__file__", None) or ""

@@ -15,7 +15,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.work import Terminated, interrupts
 from backgammon.cli import _console
 from backgammon.cli._arguments import Parser, explain
-from backgammon.cli._outputs import check_outputs
+from backgammon.cli._outputs import check_outputs, keeping_paths
 
 COMMANDS = {
     "moves": "list the legal plays of a position and a roll",
@@ -99,5 +99,6 @@ def _run(argv: Sequence[str]) -> int:
     except SystemExit as stop:
         return _console.REFUSED if stop.code else _console.OK
     check_outputs(arguments)
-    status: int = arguments.run(arguments)
+    with keeping_paths(arguments):
+        status: int = arguments.run(arguments)
     return status

@@ -26,6 +26,7 @@ from backgammon.cli._bots import BOT, load_named
 from backgammon.cli._console import OK, complain
 from backgammon.formats import fibs, gnubg, xgid
 
+_CANNOT_PLAY = "cannot_play"
 _LONGEST_LINE = 4000
 _LOOPBACK = "127.0.0.1"
 _RANGES = {"engine.ply": range(1, 5), "engine.seed": range(2**32)}
@@ -102,10 +103,14 @@ def _reset(bot: bots.Bot, seed: int, games_before: int = 0) -> None:
     """The first game gets the seed itself, and each later one a new seed that follows from it."""
     if games_before:
         seed = random.Random(f"{seed}:{games_before}").getrandbits(32)
+    _get_ready(bot, "reset", seed)
+
+
+def _get_ready(bot: bots.Bot, method: str, argument: object) -> None:
     try:
-        bot.reset(seed)
+        getattr(bot, method)(argument)
     except Exception as error:
-        raise bots.BotError(f"{bot!r} raised {error!r} in reset()") from error
+        raise bots.BotError(f"{bot!r} raised {error!r} in {method}()", code=_CANNOT_PLAY) from error
 
 
 def _decide(bot: bots.Bot, state: GameState) -> str:
@@ -138,6 +143,8 @@ class Ubgi:
         self._defaults = self._values.copy()
         self._state: GameState | None = None
         self._knows_cube = False
+        self._accepted: Variant | None = None
+        self._failed_reset: bots.BotError | None = None
 
     def answer(self, line: str) -> list[str]:
         words = line.split()
@@ -146,7 +153,7 @@ class Ubgi:
         except _Refusal as refusal:
             cause = " ".join(refusal.args)
         except bots.BotError as error:
-            cause = f"bad_state {error}"
+            cause = f"{'unsupported' if error.code == _CANNOT_PLAY else 'bad_state'} {error}"
         except BackgammonError as error:
             cause = f"bad_value {error}"
         # The controller may have moved on, so a later `go` must not get an answer for what was.
@@ -174,11 +181,9 @@ class Ubgi:
             case ["set", key, value]:
                 self._set(key, value)
             case ["newgame"]:
-                _reset(self._bot, int(self._values["engine.seed"]), self._games)
-                self._state, self._games = None, self._games + 1
+                self._new_game()
             case ["position", "gnubgid" | "xgid" as kind, text]:
-                chosen: Any = {rule: self._values[f"game.{rule}"] == "true" for rule in _RULES}
-                rules = replace(PRESETS[self._values["game.variant"]], **chosen)
+                rules = self._rules()
                 if kind == "gnubgid" and ":" not in text:
                     board = Position.from_id(text, rules.start.checkers[0])
                     self._state = GameState(board, variant=rules)
@@ -202,10 +207,37 @@ class Ubgi:
             case ["go", "take"]:
                 if not ((state := self._position()).double_pending or state.can_double):
                     raise _Refusal("bad_state", "there is no double to answer")
-                return [f"besttake {_decide(self._bot, replace(state, double_pending=True))}"]
+                return [f"besttake {self._ask(replace(state, double_pending=True))}"]
             case _:
                 raise _Refusal("bad_command", quote(" ".join(words)))
         return []
+
+    def _rules(self) -> Variant:
+        chosen: Any = {rule: self._values[f"game.{rule}"] == "true" for rule in _RULES}
+        return replace(PRESETS[self._values["game.variant"]], **chosen)
+
+    def _new_game(self) -> None:
+        # The bot may load now. A refusal counts only once a position has brought all the rules.
+        with contextlib.suppress(bots.BotError):
+            self._check(self._rules())
+        try:
+            _reset(self._bot, int(self._values["engine.seed"]), self._games)
+        except bots.BotError as error:
+            self._failed_reset = error  # A controller may ignore the answer to `newgame`.
+            raise
+        self._state, self._games, self._failed_reset = None, self._games + 1, None
+
+    def _check(self, rules: Variant) -> None:
+        if rules != self._accepted:
+            _get_ready(self._bot, "check_rules", rules)
+            self._accepted = rules
+
+    def _ask(self, state: GameState) -> str:
+        if self._failed_reset:
+            raise self._failed_reset
+        has_cube = self._knows_cube and state.match_length != 1
+        self._check(state.variant if has_cube else without_cube(state.variant))
+        return _decide(self._bot, state)
 
     def _keys(self) -> list[str]:
         kinds = {key: f"int {values[0]}..{values[-1]}" for key, values in _RANGES.items()}
@@ -247,12 +279,12 @@ class Ubgi:
         if not self._knows_cube:
             # A controller that sends only boards plays without the cube.
             state = replace(state, variant=without_cube(state.variant))
-        return _decide(self._bot, state) or "pass"
+        return self._ask(state) or "pass"
 
     def _cube(self) -> str:
         if (state := replace(self._position(), dice=None)).double_pending:
             raise _Refusal("bad_state", "a double is waiting for its answer")
-        return "double" if _decide(self._bot, state) == "double" else "nodouble"
+        return "double" if self._ask(state) == "double" else "nodouble"
 
 
 def _listen(bot: bots.Bot, variant: Variant, port: int, output: IO[str]) -> None:

@@ -18,6 +18,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.cli._console import complain
+from backgammon.cli._folder import at_home
 from backgammon.formats._folders import File, files_in, load_file, on_disk
 from backgammon.formats.mat import Problem
 
@@ -116,7 +117,7 @@ def _is_replaceable(path: Path) -> bool:
 
 def numbered(path: Path) -> Iterator[Path]:
     """``match.json``, ``match-2.json`` and so on."""
-    yield path
+    yield (path := Path(at_home(path)))
     for number in itertools.count(2):
         yield path.with_stem(f"{path.stem}-{number}")
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from backgammon._base.errors import BackgammonError
 from backgammon._base.files import parts_of
 from backgammon.cli._files import check_output
+from backgammon.cli._folder import anchored
 
 # The arguments of all commands, by their names in the parser.
 _OUTPUTS = "output", "target", "svg", "png", "html", "save"
 _INPUTS = "file", "files", "first", "starts"
 _BOTS = "bot", "opponent", "bots", "evaluator"
+_PATHS = *_OUTPUTS, *_INPUTS, "store", "resume", "decisions"
 
 _STORE_FILE = "league.sqlite"
 # Beside a store: for each file of games, a digest of it and its duel, and the duel's `--games`.
@@ -35,6 +37,12 @@ def check_outputs(arguments: Namespace) -> None:
             _check_apart(target, store)
     for target in targets:
         check_output(target, *sources, force=arguments.force or _may_go_on(arguments))
+
+
+def keeping_paths(arguments: Namespace) -> contextlib.AbstractContextManager[None]:
+    """Anchors the paths of a command that may load a user's ``module:name``."""
+    has_code = any(re.search(r":[^\W\d]", word) for word in _words(arguments, *_BOTS))
+    return anchored(arguments, _PATHS) if has_code else contextlib.nullcontext()
 
 
 @contextlib.contextmanager

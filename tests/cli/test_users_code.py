@@ -1,0 +1,134 @@
+"""Users' bots and evaluators that change the folder, or cannot play."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import backgammon as bg
+from backgammon import bots
+
+WANDERER = """\
+import os
+from pathlib import Path
+from backgammon import bots, coach
+
+def move(now):
+    if now == {when!r}:
+        os.chdir(os.path.dirname(__file__))
+
+move("import")
+
+class Mine(bots.Bot):
+    def __init__(self):
+        move("init")
+
+    def choose(self, state):
+        move("play")
+        return state.legal_plays()[int(Path("weights.txt").read_text())]
+
+def evaluate(rows):
+    move("play")
+    return coach.evaluate(rows)
+"""
+UNABLE = """\
+from backgammon import bots
+
+class Able(bots.Bot):
+    def choose(self, state):
+        return state.legal_plays()[0]
+
+class Imports(Able):
+    def choose(self, state):
+        import no_such_library
+
+class Refuses(Able):
+    def check_rules(self, variant):
+        if variant.cube:
+            raise ValueError("no cube")
+
+class Resets(Able):
+    def reset(self, seed):
+        assert not seed
+"""
+ENGINE = [sys.executable, "-m", "backgammon", "engine"]
+OWN = {"weights.txt": "0", "games.mat": "mine", "page.html": "mine", "match.json": "mine"}
+
+
+@pytest.fixture(params=["import", "init", "play"])
+def wanderer(request, transcript):
+    """A module in a folder whose files must stay as they are."""
+    folder = Path("own").absolute()
+    folder.mkdir()
+    files = OWN | {"wanderer.py": WANDERER.format(when=request.param)}
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    yield "own/wanderer.py"
+    sys.modules.pop("wanderer", None)
+    kept = [each for each in folder.iterdir() if each.name != "__pycache__"]
+    assert {each.name: each.read_text() for each in kept} == files
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "file"),
+    [("duel", "--save", "games.mat"), ("league", "--html", "page.html")],
+)
+def test_a_bot_that_changes_the_folder_moves_no_path(run, wanderer, command, option, file):
+    Path("unable.py").write_text(UNABLE)
+    other = f"ubgi:{shlex.join([*ENGINE, 'unable.py:Able'])}"
+    words = f"{wanderer}:Mine", other, "--games", 2, "--store", "results", option, file
+    assert run(command, *words).status == 0
+    assert Path(file).is_file()
+    assert Path("results/league.sqlite").is_file()
+
+
+def test_an_evaluator_that_changes_the_folder_moves_no_path(run, wanderer):
+    options = "--plies", 0, "--evaluator", f"{wanderer}:evaluate"
+    assert run("play", *options, typed=["quit"]).status == 0
+    sys.modules.pop("wanderer")
+    assert run("review", "match.mat", *options).status == 0
+    assert run("review", "match.mat", *options, "-o", "page.html").status == 0
+    assert {"match.json", "match.html", "page.html"} <= {*os.listdir()}
+
+
+@pytest.mark.parametrize("games", [(4,), (2, 4)])
+def test_in_python_a_bot_that_changes_the_folder_moves_no_path(tmp_path, games):
+    class Wanders(bots.Bot):
+        def choose(self, state):
+            os.chdir(tmp_path / "own")
+            return state.legal_plays()[0]
+
+    Path("own").mkdir()
+    for count in games:
+        os.chdir(tmp_path)
+        bots.duel(Wanders(), bots.RandomBot(), games=count, save="games.mat", store="results")
+    os.chdir(tmp_path)
+    bots.league({"one": Wanders(), "two": bots.RandomBot()}, games=2, store="results")
+    assert not os.listdir(tmp_path / "own")
+    assert "Game 4" in (tmp_path / "games.mat").read_text()
+
+
+@pytest.mark.parametrize(
+    ("spec", "variant"),
+    [
+        ("unable:Imports", bg.BACKGAMMON),
+        ("unable:Refuses", bg.BACKGAMMON),
+        ("unable:Resets", bg.BACKGAMMON),
+        ("coach:0", bg.HYPERGAMMON),
+    ],
+)
+def test_an_engine_whose_bot_cannot_play_does_not_forfeit(spec, variant):
+    Path("unable.py").write_text(UNABLE)
+    players = bots.UbgiBot([*ENGINE, spec]), bots.RandomBot()
+    with pytest.raises(bots.BotError) as caught:
+        bots.duel(*players, games=2, variant=variant, move_seconds=60)
+    assert (caught.value.code, caught.value.partial) == ("cannot_play", None)
+
+
+@pytest.mark.parametrize(("file", "cause"), [("v1.2.py", "a dot"), ("v3.py", "no file v3.py")])
+def test_a_file_that_cannot_be_imported_is_refused_with_the_cause(run, file, cause):
+    Path("v1.2.py").write_text(UNABLE)
+    status, _, err = run("duel", f"{file}:Able", "random")
+    assert (status, cause in err) == (2, True)
