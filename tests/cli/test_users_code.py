@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import backgammon as bg
-from backgammon import bots
+from backgammon import bots, formats
 
 WANDERER = """\
 import os
@@ -91,6 +91,16 @@ def test_an_evaluator_that_changes_the_folder_moves_no_path(run, wanderer):
     assert run("review", "match.mat", *options).status == 0
     assert run("review", "match.mat", *options, "-o", "page.html").status == 0
     assert {"match.json", "match.html", "page.html"} <= {*os.listdir()}
+
+
+def test_a_study_with_an_evaluator_shows_paths_as_they_were_typed(run):
+    match = bots.duel(bots.RandomBot(), bots.RandomBot(), games=2, match_length=1, record=True)
+    formats.mat.dump(match.records[0], "game.mat")
+    Path("junk.mat").write_text("junk")
+    options = "--plies", 0, "--evaluator", "backgammon.coach:evaluate", "-o", "page.html"
+    run("review", "game.mat", "junk.mat", "--player", match.records[0].players[0], *options)
+    page = Path("page.html").read_text("utf-8")
+    assert ("junk.mat" in page, os.getcwd() in page) == (True, False)
 
 
 @pytest.mark.parametrize("games", [(4,), (2, 4)])

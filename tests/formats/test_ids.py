@@ -219,7 +219,7 @@ def test_a_finished_board_reads_back_as_finished(module):
         (XGID.replace("-b--", "-b-"), "26 characters, and has 25"),
         (XGID.replace("-b--", "-z--"), "not 'z'"),
         (XGID.replace("-b--", "-c--"), "16 checkers"),
-        (f"A{BOARD[1:-2]}A-:0:0:1:31:0:0:0:7:10", "bar"),
+        (f"A{BOARD[1:-2]}A-:0:0:1:31:0:0:0:7:10", "the top player's bar"),
         (f"{BOARD}:99:0:1:31:0:0:0:7:10", "the cube"),
         (f"{BOARD}:1:2:1:31:0:0:0:7:10", "owner"),
         (f"{BOARD}:0:0:0:31:0:0:0:7:10", "the turn"),

@@ -54,7 +54,11 @@ def define(parser: Parser) -> None:
     stakes.add_argument("--score", type=at_least(0), nargs=2, metavar=("MOVER", "OPPONENT"))
     stakes.add_argument("--crawford", action="store_true", help="this is the Crawford game")
     stakes.add_argument("--cube", type=at_least(1), metavar="N", help="its value")
-    stakes.add_argument("--owner", choices=("mover", "opponent"), help="who owns the cube")
+    stakes.add_argument(
+        "--owner",
+        choices=("mover", "opponent"),
+        help="who owns the cube; a cube of 1 then becomes 2",
+    )
 
     games = parser.add_argument_group("rollouts")
     games.add_argument(

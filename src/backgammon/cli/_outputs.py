@@ -17,7 +17,8 @@ from backgammon.cli._folder import anchored
 _OUTPUTS = "output", "target", "svg", "png", "html", "save"
 _INPUTS = "file", "files", "first", "starts"
 _BOTS = "bot", "opponent", "bots", "evaluator"
-_PATHS = *_OUTPUTS, *_INPUTS, "store", "resume", "decisions"
+# `review` sees to its own "files", because a study shows their paths.
+_PATHS = *_OUTPUTS, "file", "first", "starts", "store", "resume", "decisions"
 
 _STORE_FILE = "league.sqlite"
 # Beside a store: for each file of games, a digest of it and its duel, and the duel's `--games`.

@@ -1,6 +1,7 @@
 """``review``: a match's mistakes, or one player's over many matches."""
 
 import json
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from backgammon.cli._files import (
     write_new,
     write_output,
 )
+from backgammon.cli._folder import at_home
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.formats._folders import is_folder
 
@@ -87,6 +89,8 @@ def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
     form, language, output = _format(arguments), arguments.language, arguments.output
     judge, record = _coach(arguments), None
+    if not os.path.samefile(at_home(os.curdir), os.curdir):  # The evaluator changed the folder.
+        arguments.files = [*map(at_home, arguments.files)]
     verdict: coach.Review | coach.Study
     with pool(arguments.jobs if judge else 1) as executor:
         if arguments.player is None:

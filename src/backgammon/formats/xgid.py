@@ -127,4 +127,9 @@ def _position(board: str, variant: Variant) -> Position:
     except KeyError as error:
         wrong = quote(error.args[0])
         raise FormatError(f"the board is written with -, a to o and A to O, not {wrong}") from None
+    if cells[0] > 0 or cells[25] < 0:
+        raise FormatError(
+            "the board begins with the top player's bar, which takes - or a to o, and ends with the"
+            " bottom player's bar, which takes - or A to O"
+        )
     return _ids.complete_position(cells, (_ids.checkers(variant),) * 2)
