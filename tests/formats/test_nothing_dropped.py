@@ -373,3 +373,11 @@ def test_brackets_begin_the_right_name_however_little_gnu_backgammon_pads_the_le
     left = f"{names[0]} : 0"
     text = f"3 point match\n Game 1\n {left:31}{names[1]} : 0\n  1) 31: 8/5 6/5   65: 24/13\n"
     assert mat.loads(text).players == names
+
+
+@pytest.mark.parametrize("module", [formats.mat, formats.sgf])
+def test_a_kept_tag_does_not_become_a_ruling_by_losing_a_control_character(module):
+    match = bg.Match(5, score=(4, 1))
+    text = module.dumps(match, notes=formats.notes.Notes(tags=(("CrawfordNext", "On\x13"),)))
+    again = module.loads(text)
+    assert (again.is_crawford, again.notes.tags) == (False, (("CrawfordNext", "On "),))

@@ -100,8 +100,9 @@ def tags_to_write(
     """
     is_free = variant.cube and not variant.cube_limit
     for name, value in notes.tags:
-        key = tag_key(name)
-        is_ours = key in RULES or key in ("", "exacttag", "comment") or is_readable(key, value)
+        # The writers put a space in place of a character that cannot be printed.
+        key, as_written = tag_key(name), "".join(c if c.isprintable() else " " for c in value)
+        is_ours = key in RULES or key in ("", "exacttag", "comment") or is_readable(key, as_written)
         is_usual = is_free and (key, value.strip()) == ("cubelimit", str(NO_LIMIT))
         if (is_ours and not is_usual) or not fits(name, value):
             yield "ExactTag", f"{percent_encode(name, errors='replace')}={value}"
