@@ -167,6 +167,7 @@ def test_our_engine_is_sent_every_rule_that_changes_a_decision(tmp_path):
         (bg.Variant(crawford=False), 5),
         (bg.TAVLA, 5),
         (CUBELESS, 5),
+        (dataclasses.replace(CUBELESS, winner_starts=False), 5),
         (dataclasses.replace(bg.HYPERGAMMON, backgammons=False), None),
         (bg.BACKGAMMON, 5),
     ]

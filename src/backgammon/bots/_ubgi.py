@@ -20,7 +20,7 @@ from backgammon.formats import xgid
 _INTEGER = r"[+-]?[0-9]{1,100}"
 _CUBE_KEY = "engine.takes"
 _VARIANT_KEY = "game.variant"
-_RULE_KEYS = {rule: f"game.{rule}" for rule in ("cube", "backgammons", "crawford")}
+_RULE_KEYS = {rule: f"game.{rule}" for rule in ("cube", "backgammons", "crawford", "winner_starts")}
 
 
 class UbgiBot(Bot):
@@ -205,11 +205,11 @@ class _Engine(Program):
         name = self._options.get(_VARIANT_KEY) or self._set_game(rules, state.position.checkers)
         game = PRESETS.get(name, BACKGAMMON)
         # The position's form says whether there is a cube, and Crawford is a rule of matches.
-        matters = {"cube": False, "backgammons": True, "crawford": asked[2]}
+        matters = {"backgammons": True, "crawford": asked[2]}
         for rule, key in _RULE_KEYS.items():
             value = getattr(rules, rule)
             is_sent = key in self._options or self.set(key, str(value).lower())
-            if not is_sent and matters[rule] and value != getattr(game, rule):
+            if not is_sent and matters.get(rule) and value != getattr(game, rule):
                 raise BotError(
                     f"{self.name} cannot be told {rule}={value}: it has no key {key}",
                     code=CANNOT_PLAY,

@@ -30,7 +30,7 @@ _CANNOT_PLAY = "cannot_play"
 _LONGEST_LINE = 4000
 _LOOPBACK = "127.0.0.1"
 _RANGES = {"engine.ply": range(1, 5), "engine.seed": range(2**32)}
-_RULES = "cube", "backgammons", "crawford"
+_RULES = "cube", "backgammons", "crawford", "winner_starts"
 # Of a board line, counted from 0.
 _SCORES, _WAS_DOUBLED = slice(4, 6), 40
 
