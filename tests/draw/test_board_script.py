@@ -135,8 +135,9 @@ def test_the_element_draws_what_python_draws(page, data):
 
 
 @ONE_BROWSER
-def test_arrows_may_be_given_as_notation(page):
-    show(page, view=bg.Game().view(None), arrows="bar/22*/16 13/7(2) 6/off")
+@pytest.mark.parametrize("play", ["bar/22*/16 13/7(2) 6/off", "B-22*-16,13-7(2),  6-Off"])
+def test_arrows_may_be_given_as_notation(page, play):
+    show(page, view=bg.Game().view(None), arrows=play)
     assert attributes(page, ".arrow", "data-move") == ["25/22", "22/16", "13/7", "13/7", "6/0"]
 
 

@@ -25,9 +25,9 @@
   }
 
   // Notation such as "bar/22* 13/7(2)", as pairs of a source and a target.
-  const pairs = (play) => play.split(" ").flatMap((move) => {
+  const pairs = (play) => play.split(/[\s,]+/).flatMap((move) => {
     const [path, times = 1] = move.split(/[()]/);
-    const stops = path.split("/").map((stop) => (stop === "bar" ? BAR : parseInt(stop) || OFF));
+    const stops = path.split(/[/-]/).map((stop) => (/^b/i.test(stop) ? BAR : parseInt(stop) || OFF));
     return range(times).flatMap(() => stops.slice(1).map((target, i) => [stops[i], target]));
   });
 
