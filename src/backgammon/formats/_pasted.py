@@ -15,6 +15,8 @@ _NUMBER = "[+-]?[0-9]+"
 _END = "(?!:?[0-9A-Za-z])"
 _FIELD = "[-0-9A-Za-z]*"
 _BASE64 = "[A-Za-z0-9+/]"
+# The colon of a sentence has a space and an ordinary word after it, and begins no field.
+_FIELD_COLON = rf"(?!: [A-Za-z][a-z]*(?![\w:+/]| :)){_COLON}"
 
 XGID = re.compile(
     rf"(?<![-0-9A-Za-z])[-A-Za-z]{{26}}(?:{_COLON}(?:{_NUMBER}|[DBR]\b)){{8,9}}{_END}"
@@ -33,23 +35,32 @@ _SHORTENED_BOARD = re.compile(r"[-–—A-Oa-o]{9,25}(?=:[0-9])")
 _TYPED_DASHES = (str.maketrans({"—": "--"}), str.maketrans({"–": "--", "—": "---"}))
 
 # Any tail of White's checkers would fit too, so an OGID starts only where a word can.
-_OGID_START = r"""(?:(?<![^ =,;|])|(?<=[Ii][Dd]:)|(?<=["'`“*_(\[</])(?=[0-9a-p]))"""
-OGID = re.compile(
-    rf"{_OGID_START}(?:{_FIELD}{_COLON}){{2}}[NWBD?][0-9]+[NOTP](?:{_COLON}{_FIELD})*"
+# It starts with a colon if White has none left, and the word before that is no part of it.
+_OGID_START = (
+    r"""(?:(?<![^ =,;|>])|(?<=[Ii][Dd]:)|(?<=["'`“*_(\[\]</#])(?:(?=[0-9a-p])|(?<!\w[^\]/#])))"""
+    r"(?![0-9a-p]*+[-\w]++ :)"
 )
+OGID = re.compile(
+    rf"{_OGID_START}(?:{_FIELD}{_COLON}){{2}}[NWBD?][0-9]+[NOTP](?:{_FIELD_COLON}{_FIELD})*"
+)
+# An OGID is mended across a line break. A comma keeps a line's number or the next cell out of it.
+_NUMBER_APART = re.compile(r"\A[\s#]*+\d++(?= ++(?:[0-9a-p]*+:){2}[NWBD?])|\d(?=\t[0-9a-p:])")
 _ONLY_OGID = re.compile(r"(?:[0-9a-p]*:){2}\S{3}:[0-9]*:[WB](?::[A-Z]*(?::[0-9CLG]*)*)?")
 FIBS = re.compile(rf"\bboard(?::[^:]*){{2}}(?:{_COLON}{_NUMBER})+", re.IGNORECASE)
 
 _WORD = re.compile(f"{_BASE64}+")
 _LONG_WORD = re.compile(f"{_BASE64}{{12,}}")
-_NEAR = 24  # How far from its Position ID a damaged Match ID is looked for.
+# The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
+_NEAR = re.compile(r".{0,24}\S{0,14}")
+_LINK = re.compile(r"https?://\S+")
+_END_OF_PATH = re.compile(rf"(?<=/){_BASE64}{{14}}(?!{_BASE64})")
 _GNUBG_LABEL = re.compile(r"(?:gnu ?(?:bg|backgammon)|position|match)[-_ ]?id", re.IGNORECASE)
 # The last five bits of a Match ID are 0, so it ends in a capital, unlike an ordinary word.
 _MATCH_ID = re.compile(rf"{_BASE64}{{10}}[AEIMQUYcgkosw048][A-H]")
 # Its label, its colon, or a word that is nearly one: most have "AA" for their zero bits.
 _TRACE_OF_MATCH_ID = re.compile(
-    rf"(?i:match[-_ ]?id)|{_BASE64}{{14}}=*{_COLON}{_BASE64}"
-    rf"|\b(?=\S{{0,11}}AA){_BASE64}{{9,13}}(?!\S)"
+    rf"(?i:match[-_ ]?id)|{_BASE64}{{14}}=*{_FIELD_COLON}{_BASE64}"
+    rf"|(?<![\w+/.])(?=\S{{0,11}}AA){_BASE64}{{9,13}}(?!\S)"
 )
 
 # Unlike a word or a name, even half of an ID has several capitals, or zero bits.
@@ -80,8 +91,16 @@ def tidy(text: str, what: str) -> str:
 def _tidied(text: str) -> str:
     text = _NAMES_WITHIN.sub("", text) if " O:" in text else text
     text = _HTML_ESCAPE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
-    text = urllib.parse.unquote(text).replace("\\", "")
+    text = _NUMBER_APART.sub(r"\g<0>,", urllib.parse.unquote(text).replace("\\", ""))
+    text = _LINK.sub(lambda link: _END_OF_PATH.sub(_set_apart, link[0]), text)
     return clean(text if text.isascii() else _SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
+
+
+def _set_apart(found: re.Match[str]) -> str:
+    """A space before a Position ID at the end of a path, since "/" is one of an ID's letters."""
+    word = found[0]
+    is_id = _is_position_id(word) and Position.from_id(word).id == word
+    return f" {word}" if is_id and _LIKE_AN_ID.fullmatch(word) else word
 
 
 def with_names_after_id(text: str) -> str:
@@ -140,7 +159,8 @@ def _located(plain: str) -> list[tuple[int, int, str, str]]:
     for number, board in enumerate(boards):
         index = number if is_turned else bisect.bisect(starts, board.start())
         end = boards[number + 1].start() if number + 1 < len(boards) else len(plain)
-        near = plain[board.start() : min(end, board.end() + _NEAR)]
+        after = _NEAR.match(plain, board.end(), end)
+        near = board[0] + (after[0] if after else "")
         if index < len(rests) and starts[index] < end:
             found.append((*board.span(), "gnubg", f"{board[0]}:{rests[index][0]}"))
         elif _TRACE_OF_MATCH_ID.search(near):

@@ -15,7 +15,7 @@ _LEADING_PAIR = re.compile(
 )
 _ONLY_A_ROLL = re.compile(r"[^\w#]*([1-6])[-, ]?([1-6])\W*")
 # After a resignation, GNU Backgammon's text export has its heading on the ID's line.
-_ITEM_NUMBER = re.compile(r"^\d+[.)] |^Move number \d+:(?:.* resigns .*)?")
+_ITEM_NUMBER = re.compile(r"^\d+[.)] |^# ?\d+\b|^Move number \d+:(?:.* resigns .*)?")
 
 
 def check_rolls(

@@ -1,0 +1,101 @@
+"""The text around an ID does not change how it is read."""
+
+import io
+import itertools
+import urllib.parse
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import backgammon as bg
+from backgammon import formats
+from backgammon.formats import fibs, gnubg, ogid, xgid
+
+WRITERS = [lambda state: state.position.id, gnubg.dumps, xgid.dumps, ogid.dumps, fibs.dumps]
+SURROUNDINGS = [
+    *("Is {id} easy?", "Look at {id}.", "Try {id}: what now?", "Try {id}: I would run."),
+    *("{id} # 31", "1. {id}\n2. {id}\n", "#12 {id}", "12) {id}", "7 {id}", "7\t{id}\n"),
+    *("{id}\t0.125\n", ",position_id\n0,{id}\n", '"{id}",0.125', "0;{id};x", "0\t7\t{id}\t8"),
+    *("<td>{id}</td>", "<ul><li>{id}</li></ul>", "{id}<br/>", "**{id}**", "[td]{id}[/td]"),
+    "<html><body><table><tr><td>7</td><td>{id}</td><td>0.125</td></tr></table></body></html>",
+    *("https://example.org/view?id={quoted}&side=left", "https://example.org/view#{id}"),
+    *("https://example.org/position/{quoted}", "See https://example.org/position/{id}."),
+    *("{id} https://example.org/AAA/a/b/c/d/e/f/g", "{id} is by the NCAAchampionsoftheyear"),
+    "{id} is the pick of NCAAchampionsoftheyear\n{id}\n",
+]
+
+
+def check(written, surroundings=SURROUNDINGS):
+    alone = formats.parse_id(written)
+    for around in surroundings:
+        text = around.format(id=written, quoted=urllib.parse.quote(written, safe=""))
+        assert formats.parse_id(text) == alone, text
+        assert formats.load_all(io.StringIO(text)) == [alone] * around.count("{"), text
+
+
+@st.composite
+def ids(draw):
+    position = bg.Position.start()
+    for dice in draw(st.lists(st.sampled_from(bg.Dice.all()), max_size=60)):
+        after = draw(st.sampled_from(list(position.legal_plays(dice)))).after
+        position = position if after.is_over else after.flip()
+    turn, dice = draw(st.sampled_from(bg.Player)), draw(st.sampled_from(bg.Dice.all()))
+    return draw(st.sampled_from(WRITERS))(bg.GameState(position, turn, dice, match_length=7))
+
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@given(ids())
+@example("u/MNAAC2bSMABg")
+@example("sM+DAyDgewfBAA")
+@example("b/cAABLgc/BAYA")
+@example("77cccchhhhjjjj:3366668888dddoo:N0N:24:B:R:11:11:17:0")
+@example("77cccchhhhjjjj:3366668888dddoo:N0N:24:B:R:0:0:7")
+@example(":111222223334448:B1N::W:G:10:14:25:0")
+def test_an_id_is_read_as_it_is_alone(written):
+    check(written)
+
+
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
+def test_the_positions_of_real_matches_are_read_as_they_are_alone(real_matches):
+    positions = sorted(set(formats.table(real_matches, lambda _: None)["position_id"].tolist()))
+    for written, around in zip(positions, itertools.cycle(SURROUNDINGS)):
+        check(written, [around])
+
+
+WORDS = st.sampled_from(
+    [
+        "a",
+        "the",
+        "Backgammon",
+        "Congratulating",
+        "DISAPPOINTED",
+        "administration",
+        "GNUBackgammon2",
+        "OpeningReplies",
+        "wiki",
+        "usr",
+        "src",
+        "README",
+        "2024",
+        "03",
+        "12",
+        "24/20",
+        "and/or",
+        "C++",
+        "index.html",
+        "20240312093000",
+    ]
+)
+
+
+@given(
+    st.sampled_from(["", "/", "https://example.org/", "https://example.org/?q=", "<td>"]),
+    st.sampled_from([" ", "/", "+", "\t", ": ", "#", "</td><td>"]),
+    st.lists(WORDS, min_size=2, max_size=6),
+)
+def test_words_paths_and_links_are_not_ids(start, between, words):
+    with pytest.raises(bg.FormatError):
+        formats.load_all(io.StringIO(start + between.join(words)))
