@@ -119,3 +119,10 @@ def test_the_names_and_analysis_of_a_gnubg_text_export_are_named_as_lost(run):
     ):
         status, _, err = run("convert", "-", "--to", "sgf", typed=[text])
         assert (status, err.partition("output: ")[2].strip()) == (0, lost)
+
+
+@pytest.mark.parametrize(("luck", "to", "is_lost"), [("1e-9", "sgf", False), ("0", "mat", True)])
+def test_a_luck_of_zero_is_still_luck(run, luck, to, is_lost):
+    Path("a.sgf").write_text(f"(;FF[4]GM[6]MI[length:3][game:0][ws:0][bs:0];B[31hefe]LU[{luck}])")
+    status, _, err = run("convert", "a.sgf", "--to", to)
+    assert (status, "the luck of rolls" in err) == (0, is_lost)

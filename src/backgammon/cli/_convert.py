@@ -36,7 +36,6 @@ _REMARKS = {
     "candidates": "analysis of plays",
     "cube": "analysis of the cube",
     "mark": "marks of mistakes",
-    "luck": "the luck of rolls",
 }
 _RULINGS = events.Adjudicated, events.PositionSet, events.ScoreSet, events.GameAbandoned
 _EVENTS: dict[type, str] = {
@@ -231,6 +230,8 @@ def _contents(record: Match | Game | GameState) -> Iterator[tuple[str, object]]:
     yield from (("the record of oddities", None) for _ in notes.oddities)
     for note in notes.decisions:
         yield from ((what, None) for field, what in _REMARKS.items() if getattr(note, field))
+        if note.luck is not None:
+            yield "the luck of rolls", None
     if (notes.players if isinstance(record, GameState) else record.players) not in (
         None,
         DEFAULT_NAMES,
