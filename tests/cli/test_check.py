@@ -122,3 +122,14 @@ def test_a_save_is_not_clean_if_it_keeps_an_oddity(run):
     run("convert", "archive/old/ODD.MAT", "odd.json")
     status, out, _ = run("check", "odd.json")
     assert (status, "1 oddity\n  line 5, game 1: " in out) == (1, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a link needs special rights")
+@pytest.mark.parametrize("target", ["moved-away.mat", "final.mat"])
+def test_a_broken_link_with_the_name_of_a_match_is_unreadable(run, target):
+    Path("archive/final.mat").symlink_to(target)
+    Path("archive/notes").symlink_to("moved-away")
+    status, out, err = run("check", "archive")
+    assert (status, "1 unreadable" in out) == (2, True)
+    assert "notes: left out, as it cannot be opened" in err
+    assert run("convert", "archive", "--to", "csv")[0] == 2

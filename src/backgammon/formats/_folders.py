@@ -57,6 +57,8 @@ def files_in(path: Path) -> tuple[list[File], list[File]]:
 
 def why_left_out(file: File) -> Message:
     """Why `files_in` has left this out."""
+    if isinstance(file, Path) and not os.path.exists(file):
+        return Message("it cannot be opened")
     if not (isinstance(file, Path) and file.is_dir()):
         once = file._replace(is_last=True) if isinstance(file, Member) else file
         if (original := _backed_up(file)) and holds_games(once):
@@ -119,6 +121,7 @@ def _in_folder(path: Path) -> tuple[list[File], list[File]]:
     for entry in sorted(path.rglob("*")):
         if _is_mac_metadata(entry):
             continue
+        name = entry.relative_to(path)
         # Office documents are ZIP archives too, so here the name decides.
         if _suffix(entry) == ".zip" and is_archive(entry):
             inside, others = _in_archive(entry)
@@ -126,9 +129,11 @@ def _in_folder(path: Path) -> tuple[list[File], list[File]]:
             left_out += others if inside else [entry]
         elif entry.is_file() and holds_games(entry):
             found.append(entry)
+        elif _suffix(entry) in _SUFFIXES and not (os.path.exists(entry) or _is_hidden(name)):
+            found.append(entry)  # A broken link is reported as a match that cannot be read.
         elif entry.is_dir() and os.access(entry, os.R_OK | os.X_OK) and not entry.is_symlink():
             continue
-        elif not _is_hidden(entry.relative_to(path)):
+        elif not _is_hidden(name):
             left_out.append(entry)
     return _without_backups(found, left_out), left_out
 
