@@ -104,3 +104,14 @@ def test_a_length_alone_keeps_the_score(run):
         assert run("hint", at_1_5(7), "--length", length, *QUICK) == run(
             "hint", at_1_5(length), *QUICK
         )
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["31", "--evaluator", "pubeval"], "--plies or --level"),
+        (["31", "--evaluator", "mine.npz:0"], "--plies or --level"),
+        (["31", "8/5", "6/5"], "only a roll"),
+    ],
+)
+def test_a_mistyped_hint_names_its_cause(run, words, cause):
+    status, _, err = run("hint", "start", *words)
+    assert (status, cause in err) == (2, True)

@@ -90,6 +90,8 @@ def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(ru
     [
         ("nobody", "is not a bot"),
         ("expret", "beginner, casual"),
+        ("mine.npz:Club", "'Club' is not a number of plies or a level"),
+        ("mybots:evaluate:clup", "'clup' is not a number of plies or a level"),
         ("nowhere:Bot", "No module named 'nowhere'"),
         ("mybots:Second", "no attribute 'Second'"),
         ("mybots:Needy", "weights"),

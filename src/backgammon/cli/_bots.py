@@ -75,6 +75,11 @@ def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
     if spec in coach.LEVELS:
         source = "coach"
     elif not (_is_plies(strength) or (strength in coach.LEVELS and not _is_module(source))):
+        is_evaluator = source.endswith(".npz") or _USERS.fullmatch(source)
+        if is_evaluator and strength.isalnum() and not os.path.isfile(spec):
+            raise BackgammonError(
+                f"{quote(strength)} is not a number of plies or a level: {', '.join(coach.LEVELS)}"
+            )
         source, strength = spec, "2"
     found = None if source == "coach" else _load(source)
     if isinstance(found, bots.Bot):
@@ -212,6 +217,11 @@ def add_level(parser: Parser) -> None:
 
 def coach_for(level: str | None, plies: int | None, spec: str | None) -> coach.Coach:
     """The coach of the options that `add_level` adds."""
+    if spec and not is_network_file(spec) and (".npz:" in spec or not _USERS.fullmatch(spec)):
+        raise BackgammonError(
+            f"--evaluator takes a network's file or module:function, not {quote(spec)}. Give the"
+            " strength with --plies or --level"
+        )
     evaluator = None if spec is None else _load(spec)
     if isinstance(evaluator, bots.Bot):
         raise BackgammonError(f"{spec} is a bot, not an evaluator")

@@ -5,7 +5,7 @@ import os
 import re
 from argparse import Namespace
 
-from backgammon._base.errors import BackgammonError, FormatError
+from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play
 from backgammon._rules.events import Rolled
@@ -38,6 +38,9 @@ def read_state(arguments: Namespace) -> GameState:
     variant = Variant.from_name(arguments.variant)
     if text.lower() == "start":
         state = GameState(variant.start, variant=variant)
+    elif arguments.id.lower() == "start" and not os.path.exists(text):
+        words = quote(" ".join(arguments.rest))
+        raise BackgammonError(f"only a roll such as 3-1 may follow start, not {words}")
     elif text == "-" or os.path.exists(text) or _FILE_NAME.fullmatch(text):
         state = _load_position(text, arguments.encoding, variant)
     else:
