@@ -36,8 +36,10 @@ _RECORDS = Bot, Analyst, SimpleNamespace, argparse.Namespace
 # What Python and the library read for a bot. The first four lead to its evaluator or its policy.
 _ALWAYS_READ = {"_analyst", "evaluator", "_evaluator", "_policy"}
 _ALWAYS_READ |= {name for name in vars(Bot) if name[0] != "_"}
-# Special methods that decide no play. They may read a log or a counter, or hold the annotations.
-_DESCRIBING = "__repr__", "__str__", "__del__", "__annotate__", "__annotate_func__"
+# Special methods that decide no play. What they read, such as a log, is not the bot's memory.
+_NOT_FOR_PLAY = {"__repr__", "__str__", "__del__", "__enter__", "__exit__"}
+_NOT_FOR_PLAY |= {"__copy__", "__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__"}
+_NOT_FOR_PLAY |= {"__annotate__", "__annotate_func__"}
 _MOST_NUMBERS = 100_000
 
 Key: TypeAlias = tuple[int, object]
@@ -170,7 +172,7 @@ def _hooks(kind: type, module_of_bot: str) -> set[str]:
         and (name.endswith("__") or any(name in vars(base) for base in libraries))
     }
     # A dataclass compares all its fields, even those that the user's code only writes to.
-    return names - {*_DESCRIBING, *["__eq__"] * dataclasses.is_dataclass(kind)}
+    return names - _NOT_FOR_PLAY - ({"__eq__"} if dataclasses.is_dataclass(kind) else set())
 
 
 @functools.cache
