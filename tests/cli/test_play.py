@@ -357,3 +357,50 @@ def test_resuming_without_a_secret_file_says_who_plays_black(run, options, again
     out = run("play", "--resume", "match.json", *options).out
     assert json.loads(Path("match.json.secret").read_text())["against"] == against
     assert ("A person" if against == "human" else f"({against})") in out.splitlines()[0]
+
+
+def rule_on_the_save(run, ruling):
+    """Start a match, and let a director's program change its save. Returns the first seed."""
+    run(*TWO, typed=["1"])
+    match = saves.load("match.json")
+    ruling(match)
+    saves.dump(match, "match.json")
+    return json.loads(Path("match.json.secret").read_text())["seed"]
+
+
+@pytest.mark.parametrize(
+    "ruling",
+    [
+        lambda match: match.game.adjudicate(bg.Player.WHITE, 1),
+        lambda match: (match.game.adjudicate(bg.Player.WHITE, 1), match.set_score((2, 2))),
+        lambda match: (match.game.adjudicate(bg.Player.WHITE, 1), match.new_game()),
+        lambda match: match.forfeit(bg.Player.WHITE),
+    ],
+)
+def test_resuming_restores_the_seed_of_a_game_that_a_ruling_ended(run, ruling):
+    seed = rule_on_the_save(run, ruling)
+    run("play", "--resume", "match.json")
+    assert saves.load("match.json").games[0].revealed_seed == bytes.fromhex(seed)
+    assert set(os.listdir()) <= {"match.json", "match.json.secret"}
+
+
+@pytest.mark.parametrize("has_next_game", [False, True])
+def test_an_abandoned_games_seed_outlasts_the_match_and_stays_secret(run, has_next_game):
+    seed = rule_on_the_save(run, lambda m: (m.abandon_game(), has_next_game and m.new_game()))
+    out = run("play", "--resume", "match.json", typed=["resign backgammon", "accept"] * 9).out
+    kept = Path("match.json-2.secret")
+    assert saves.load("match.json").is_over
+    assert sorted(os.listdir()) == ["match.json", kept.name]
+    assert (json.loads(kept.read_text())["seed"], kept.name in out) == (seed, True)
+    assert seed not in Path("match.json").read_text() + out
+    assert os.name == "nt" or kept.stat().st_mode & 0o777 == 0o600
+
+
+def test_undo_does_not_take_back_a_ruling(run, known_dice):
+    run("play", "--against", "random", "--variant", "tavla", typed=["1"])
+    match = saves.load("match.json")
+    match.game.set_position(bg.Position.start())
+    saves.dump(match, "match.json")
+    out = run("play", "--resume", "match.json", typed=["undo"]).out
+    assert "cannot be taken back" in out
+    assert history()[: len(match.game.history)] == match.game.history

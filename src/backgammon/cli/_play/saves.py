@@ -1,9 +1,11 @@
 """A match in progress on disk: a save that anyone may see, and a secret file beside it.
 
 The secret file holds the current game's seed and the settings. It is deleted when the match ends.
+A seed that the save does not hold is first copied to a file of its own.
 """
 
 import contextlib
+import itertools
 import json
 import secrets
 from dataclasses import asdict, dataclass
@@ -69,18 +71,19 @@ class SavedMatch:
         """Read the files back, with the dice where they were."""
         path = Path(name)
         saved = cls(_load_match(path), path, PlayOptions("human"), written=path.read_bytes())
-        if saved.match.is_over:
-            raise BackgammonError(f"{path} holds a finished match: review it, or verify its dice")
-        if saved.match.clock is not None:
+        if saved.match.clock is not None and not saved.match.is_over:
             raise BackgammonError(f"{path} holds a match with clocks, which play does not keep")
         game, secret = saved.match.game, secret_path(path)
         commitment = None if game is None or game.to_act is None else game.commitment
         if secret.exists():
             saved._read_secret()
+            saved._restore_seed()
         elif commitment:
             raise BackgammonError(
                 f"{secret} is missing, and the dice cannot go on without its seed"
             )
+        if saved.match.is_over:
+            raise BackgammonError(f"{path} holds a finished match: review it, or verify its dice")
         if commitment:
             with naming(secret):
                 dice = FairDice.from_hex(saved.seed)
@@ -97,6 +100,7 @@ class SavedMatch:
         """Start a game. Its seed reaches the disk before any save that needs it."""
         dice = FairDice()
         self.save()
+        self._keep_seed()
         self.seed = dice.secret.hex()
         self.write_secret()
         game = self.match.new_game(dice=dice)
@@ -119,6 +123,7 @@ class SavedMatch:
         write_atomically(self.path, text)
         self.written = text.encode()
         if self.match.is_over:
+            self._keep_seed()
             secret_path(self.path).unlink(missing_ok=True)
 
     def say(self, message: str) -> None:
@@ -127,9 +132,31 @@ class SavedMatch:
 
     def write_secret(self) -> None:
         """Write the seed and the settings, for the owner's eyes only."""
-        fields = {"format": _FORMAT, "seed": self.seed, **asdict(self.settings)}
         create(secret_path(self.path), 0o600)
-        write_atomically(secret_path(self.path), json.dumps(fields))
+        write_atomically(secret_path(self.path), self._secret_text())
+
+    def _secret_text(self) -> str:
+        return json.dumps({"format": _FORMAT, "seed": self.seed, **asdict(self.settings)})
+
+    def _restore_seed(self) -> None:
+        """Put the seed into the save, if another program has ended its game without it."""
+        try:
+            dice = FairDice.from_hex(self.seed)
+        except BackgammonError:
+            return
+        lacking = (game for game in self.match.games if game.is_over and not game.revealed_seed)
+        if any(game.commitment == dice.commitment for game in lacking):
+            self.match = _load_match(self.path, dice)
+            self.save()
+
+    def _keep_seed(self) -> None:
+        """Copy the secret file if the save lacks its seed, as it does for an abandoned game."""
+        revealed = (game.revealed_seed.hex() for game in self.match.games if game.revealed_seed)
+        if self.seed and self.seed not in revealed:
+            names = itertools.islice(numbered(secret_path(self.path)), 1, None)
+            kept = next(path for path in names if create(path, 0o600))
+            write_atomically(kept, self._secret_text())
+            self.say(Message("The seed of an earlier game is kept in {file}.", file=kept))
 
     def _read_secret(self) -> None:
         path = secret_path(self.path)

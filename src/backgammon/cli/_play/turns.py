@@ -123,13 +123,15 @@ class Turns:
                 )
 
     def _undo(self) -> None:
-        """Takes back the last typed play and all since.
+        """Takes back the last typed play and all since, but never a ruling.
 
         It goes back past a roll only against a bot, and with fair dice, which repeat that roll.
         """
         history = self._game.history
         passes_rolls = self._bot is not None and self._game.commitment is not None
         for index, event in reversed(list(enumerate(history))):
+            if isinstance(event, events.PositionSet):
+                raise IllegalActionError(Message("a director's ruling cannot be taken back"))
             is_typed = self._bot is None or event.player is Player.WHITE
             if is_typed and isinstance(event, events.Played) and not event.play.is_pass:
                 if not passes_rolls and any(isinstance(e, events.Rolled) for e in history[index:]):
