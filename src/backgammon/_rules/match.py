@@ -309,7 +309,7 @@ class Match:
         return result.winner.opponent if result and result.ending is Ending.TIME else None
 
     def pause(self) -> None:
-        """Stop the clocks, as a director. Until `resume`, the game refuses every player's action.
+        """Stop the clocks, as a director. Until `resume`, players can do nothing but add a seed.
 
         >>> now = 0
         >>> match = bg.Match(5, clock=bg.Clock(reserve=600, delay=12), timer=lambda: now)
