@@ -10,6 +10,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import draw
+from backgammon.formats import json as saves
 
 STARTS = [{}, {"variant": bg.TOURNAMENT}, {"first": bg.Player.BLACK}]
 # For tests of the script's own logic, which no browser runs its own way.
@@ -362,3 +363,16 @@ def test_the_badge_works_in_a_sites_own_page(page, vectors, language, words):
     assert page.evaluate(SHOW, game) == "waiting"
     assert page.evaluate(SHOW, game | {"seed": vector["seed_hex"]}) == "fair"
     assert words in badge(page)[1]
+
+
+@ONE_BROWSER
+@pytest.mark.parametrize("end", [bg.Match.abandon_game, lambda m: m.forfeit(bg.Player.WHITE)])
+def test_the_page_promises_no_seed_for_a_game_that_ended_without_it(page, tmp_path, end):
+    match = bg.Match(5)
+    match.new_game(dice=bg.FairDice()).roll()
+    match = saves.loads(saves.dumps(match))
+    end(match)
+    (path := tmp_path / "ended.html").write_text(draw.dice_checker(match.game), encoding="utf-8")
+    page.goto(path.as_uri())
+    assert "has not revealed" in badge(page)[1]
+    assert "No seed yet" in paste(page, bg.FairDice().commitment, "", "")[1]

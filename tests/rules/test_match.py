@@ -245,3 +245,27 @@ def test_a_copied_match_keeps_its_own_score(duplicate):
     twin.game.adjudicate(BLACK, 2)
     assert (twin.score, twin.games[-1].is_over) == ((1, 2), True)
     assert snapshot(match) == before
+
+
+@pytest.mark.parametrize("offer", [bg.Game.resign, bg.Game.double])
+def test_an_abandoned_game_shows_no_open_offer(offer):
+    match = bg.Match(5)
+    game = match.new_game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
+    game.roll()
+    game.play("8/5 6/5")
+    offer(game)
+    state = game.state
+    match.abandon_game()
+    assert (game.state, game.view(None)["resignation"]) == (state, None)
+    for shown in (str(game), game._repr_svg_()):
+        assert "The game was abandoned" in shown
+        assert not any(word in shown for word in ("offer", "double"))
+
+
+def test_a_forfeit_between_games_closes_the_last_game():
+    match = bg.Match(5)
+    match.new_game().adjudicate(bg.Player.WHITE, 1)
+    match.forfeit(bg.Player.WHITE)
+    with pytest.raises(bg.IllegalActionError) as refusal:
+        match.game.adjudicate(bg.Player.WHITE, 2)
+    assert refusal.value.code == "game_closed"

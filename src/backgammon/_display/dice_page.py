@@ -104,7 +104,7 @@ def script() -> str:
 
 
 def page(game: Mapping[str, str] | None, language: str) -> str:
-    """The checker: blank, or filled in with `fields` and perhaps "start", "white" and "black"."""
+    """The checker: blank, or filled in with `fields` and perhaps "start", "ended" and the names."""
     template = _environment(language).get_template("dice_page.html")
     return template.render(game=game, badge=script())
 

@@ -22,7 +22,7 @@ from backgammon._rules.plain import read_request
 from backgammon._rules.player import COLOURS, DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.record import Record
 from backgammon._rules.scoring import Result, as_win
-from backgammon._rules.state import GameState, opening_state
+from backgammon._rules.state import GameState, drawn, opening_state
 from backgammon._rules.state_core import with_result
 from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon._rules.view import GameView, game_view
@@ -538,10 +538,10 @@ class Game:
         return f"<Game of {describe(self.variant)}: {status}>"
 
     def __str__(self) -> str:
-        return str(self.state)
+        return drawn(self)
 
     def _repr_svg_(self) -> str:
-        return self.state._repr_svg_()
+        return drawn(self, as_svg=True)
 
     def __copy__(self) -> Self:
         # A copy that shared the history or the dice would change along with the original.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, IllegalActionError, quote
@@ -17,7 +17,7 @@ from backgammon._rules.action import Phase as Phase
 from backgammon._rules.cube import CENTRED, Cube, is_dead
 from backgammon._rules.events import Resigned
 from backgammon._rules.notes import NO_NOTES, Notes
-from backgammon._rules.player import Player, as_player
+from backgammon._rules.player import DEFAULT_NAMES, Player, as_player
 from backgammon._rules.refusals import why_no_cube as why_no_cube
 from backgammon._rules.scoring import Result, counted_win
 from backgammon._rules.state_core import StateCore, advance, check_fields, set_fields
@@ -218,14 +218,17 @@ class GameState(StateCore):
         )
 
     def _repr_svg_(self) -> str:
-        from backgammon import draw
-
-        return draw.svg(self)
+        return drawn(self, as_svg=True)
 
     def __str__(self) -> str:
-        from backgammon import draw
+        return drawn(self)
 
-        return draw.text(self)
+
+def drawn(state_or_game: Any, *, as_svg: bool = False) -> str:
+    """The board that `print` or a notebook shows, with the colours as the players' names."""
+    from backgammon import draw
+
+    return (draw.svg if as_svg else draw.text)(state_or_game, players=DEFAULT_NAMES)
 
 
 def as_play(given: Play | str, state: GameState) -> Play:

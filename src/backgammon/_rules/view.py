@@ -7,7 +7,7 @@ from backgammon._base.errors import as_language
 from backgammon._base.messages import translate
 from backgammon._board.win import Win
 from backgammon._rules import plain, refusals
-from backgammon._rules.action import Action
+from backgammon._rules.action import Action, Phase
 from backgammon._rules.clock import Timekeeper
 from backgammon._rules.events import Rolled, RolledOff
 from backgammon._rules.narration import status, tell
@@ -106,6 +106,7 @@ def game_view(
         text = translate(tell(record, index, names), language)
         return {**plain.write_event(record.event_at(index)), "text": text}
 
+    made = state.resignation if record.phase is Phase.RESIGNATION else None
     cube: CubeView = {"value": state.cube.value, "owner": write_player(state.cube.owner)}
     return {
         "player": write_player(player),
@@ -118,7 +119,7 @@ def game_view(
         "to_act": write_player(record.to_act),
         "dice": None if state.dice is None else list(state.dice),
         "cube": None if refusals.why_no_cube(state) else cube,
-        "resignation": offer(made.player, made.win) if (made := state.resignation) else None,
+        "resignation": offer(made.player, made.win) if made else None,
         "result": plain.write_result(state.result) if state.result else None,
         "score": list(state.score),
         "length": state.match_length,

@@ -57,6 +57,8 @@ def dice_checker(game: Game | None = None, *, language: str = "en") -> str:
         raise InvalidDiceError("there is nothing to check: this game was not played with fair dice")
     seed = (game.revealed_seed or b"").hex()
     proof = dice_page.fields(game.commitment, seed, game.dice_thrown, game.player_seeds)
+    if game.to_act is None and not seed:
+        proof["ended"] = "yes"
     white, black = (translate(name, language) for name in short_names(game.players))
     return dice_page.page(
         proof | {"start": start(record_of(game)), "white": white, "black": black}, language

@@ -16,6 +16,7 @@ from backgammon._board import row
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play, Position
 from backgammon._display.phrases import figure, points, short_names, stakes
+from backgammon._rules.action import Phase
 from backgammon._rules.cube import Cube
 from backgammon._rules.game import Game, as_state
 from backgammon._rules.player import DEFAULT_NAMES, Player, as_names, as_player
@@ -100,7 +101,9 @@ def compose(
         )
         for player in Player
     ]
-    action = translate(_action(state, plays, names), language)
+    # An abandoned game's state is the one in which it stopped, and still waits for an action.
+    is_abandoned = isinstance(subject, Game) and subject.phase is Phase.ABANDONED
+    action = translate(_action(state, plays, names, is_abandoned), language)
     at_stake = "" if is_bare else stakes(state.variant, state.match_length, state.is_crawford)
     legend = tuple(map(str, plays)) if len(plays) == 2 else ()
     description = Message(
@@ -115,7 +118,7 @@ def compose(
         dice=plays[0].dice if plays else state.dice,
         plays=plays,
         cube=None if is_bare or why_no_cube(state) else state.cube,
-        is_doubled=state.double_pending,
+        is_doubled=state.double_pending and not is_abandoned,
         action=action,
         stakes=translate(at_stake, language),
         legend=legend,
@@ -173,7 +176,9 @@ def _figures(state: GameState, player: Player, with_pips: bool) -> str:
     return Message("{first}, {second}", first=score, second=pips) if with_pips else score
 
 
-def _action(state: GameState, plays: tuple[Play, ...], names: tuple[str, str]) -> str:
+def _action(
+    state: GameState, plays: tuple[Play, ...], names: tuple[str, str], is_abandoned: bool
+) -> str:
     name = names[state.turn]
     if len(plays) == 2:
         return Message("{name} to play {dice}", name=name, dice=plays[0].dice)
@@ -182,6 +187,8 @@ def _action(state: GameState, plays: tuple[Play, ...], names: tuple[str, str]) -
         if play.is_pass:
             return Message("{name} cannot move with {dice}", name=name, dice=play.dice)
         return Message("{name} plays {dice}: {play}", name=name, dice=play.dice, play=str(play))
+    if is_abandoned:
+        return Message("The game was abandoned")
     if result := state.result:
         return Message(
             "{name} wins {points}", name=names[result.winner], points=points(result.points)
