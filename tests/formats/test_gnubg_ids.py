@@ -1,5 +1,6 @@
 """Beavers and finished games in a Match ID, and whole matches played beside GNU Backgammon."""
 
+import io
 import random
 import re
 import subprocess
@@ -8,8 +9,9 @@ from dataclasses import replace
 import pytest
 
 import backgammon as bg
+from backgammon import formats
 from backgammon._rules.state import offers_made
-from backgammon.formats import fibs, gnubg
+from backgammon.formats import fibs, gnubg, mat
 
 WHITE, BLACK = bg.Player
 START = "4HPwATDgc/ABMA"
@@ -44,6 +46,64 @@ def test_a_finished_game_has_its_result_and_the_score_before(text, before, winne
     assert (state.phase, state.score) == (bg.Phase.OVER, before)
     assert (result.winner, result.points, result.ending) == (winner, points, ending)
     assert gnubg.dumps(state) == text
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "before", "winner"),
+    [
+        ("sGfwATDgc/ABMA:MCvgADAAIAAE", (3, 3), BLACK),  # Accepted in play.
+        ("sGfwATDgc/ABMA:MDPgAEAAGAAE", (3, 3), WHITE),  # The same, in answer to a double.
+        ("BQAA2LoBAAAAAA:ASPgAAAAEAAE", (0, 0), BLACK),  # Stored, and White has no points.
+        ("BQAA2LoBAAAAAA:ESNgAUAAAAAE", (2, 0), WHITE),  # Stored, and Black has none.
+        ("BQAA2LoBAAAAAA:MCPgAHAAGAAE", (6, 3), WHITE),  # Stored, and White has won the match.
+    ],
+)
+def test_the_id_or_its_score_shows_who_resigned(text, before, winner):
+    state = gnubg.loads(text)
+    assert (state.score, state.result.winner) == (before, winner)
+    assert gnubg.loads(gnubg.dumps(state)) == state
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "winner"),
+    [
+        ("sGfwATDgc/ABMA:MCPgADAAIAAE", BLACK),
+        ("sGfwATDgc/ABMA:MDvgAEAAGAAE", WHITE),  # In answer to a double.
+        ("sGfwATDgc/ABMA:ETsAADAAKAAA", BLACK),  # In answer to a beaver, in play.
+        ("sGfwATDgc/ABMA:ETMAADAAKAAA", BLACK),  # The same, stored.
+    ],
+)
+def test_a_guess_at_who_resigned_is_reported_once(text, winner):
+    for read in gnubg.loads, formats.parse_id:
+        with pytest.warns(mat.ProblemWarning, match="who resigned") as warned:
+            state = read(f"{text} # seen")
+        assert (state.score, state.result.winner) == ((3, 3), winner)
+        assert len(warned) == 1
+    problems = []
+    assert formats.load(io.StringIO(text), problems.append) == state
+    assert len(problems) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("length", [None, 7])
+@pytest.mark.parametrize("turn", bg.Player)
+@pytest.mark.parametrize("winner", bg.Player)
+def test_a_resignation_by_either_player_reads_back(winner, turn, length):
+    result = bg.Result(winner, 1, bg.Win.SINGLE, bg.Ending.RESIGNATION)
+    state = bg.GameState(
+        bg.Position.start(), turn, score=(3, 3), match_length=length, result=result
+    )
+    assert gnubg.loads(gnubg.dumps(state)) == state
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_resignation_out_of_turn_is_not_written_like_the_answer_to_a_beaver():
+    result = bg.Result(WHITE, 2, bg.Win.SINGLE, bg.Ending.RESIGNATION)
+    board = bg.Position.from_points({6: 3}, {5: 9})
+    state = bg.GameState(board, WHITE, cube=bg.Cube(2, BLACK), score=(3, 3), result=result)
+    assert gnubg.loads(gnubg.dumps(state)) == replace(state, position=board.flip(), turn=BLACK)
 
 
 def test_a_drop_that_the_first_release_wrote_keeps_its_score():

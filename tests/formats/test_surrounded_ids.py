@@ -23,13 +23,24 @@ SURROUNDINGS = [
     *("https://example.org/position/{quoted}", "See https://example.org/position/{id}."),
     *("{id} https://example.org/AAA/a/b/c/d/e/f/g", "{id} is by the NCAAchampionsoftheyear"),
     "{id} is the pick of NCAAchampionsoftheyear\n{id}\n",
+    *("[url=https://example.org/?p={quoted}]this one[/url]", "[URL=https://example.org/{id}]it"),
+    *("{id}\n„{id}“", "{id}\n「{id}」", "「{id}」", "•{id}", "局面\uff1a{id}"),
+    *("| 1 | {id} | 14:35 |", "{id} 11:15 PM", "{id} 25,000", "12:35:16 {id}"),
+    *("7 point match\nGame 3.\n{id}", "Money session\nGame 1.\n{id}\nGame 4.\n{id}"),
 ]
 
 
 def check(written, surroundings=SURROUNDINGS):
     alone = formats.parse_id(written)
+    quoted = urllib.parse.quote(written, safe="")
+    for text in (
+        f"[url=https://example.org/?p={quoted}]{written}[/url]",
+        f"https://example.org/?to=https://example.org/?p%3D{urllib.parse.quote(quoted)}&a=1",
+        f"{written[:5]}<wbr>{written[5:]}",
+    ):
+        assert formats.load_all(io.StringIO(text)) == [alone], text
     for around in surroundings:
-        text = around.format(id=written, quoted=urllib.parse.quote(written, safe=""))
+        text = around.format(id=written, quoted=quoted)
         assert formats.parse_id(text) == alone, text
         assert formats.load_all(io.StringIO(text)) == [alone] * around.count("{"), text
 
@@ -50,6 +61,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @given(ids())
 @example("u/MNAAC2bSMABg")
 @example("sM+DAyDgewfBAA")
+@example("hg94Bijg28hgAg")
 @example("b/cAABLgc/BAYA")
 @example("77cccchhhhjjjj:3366668888dddoo:N0N:24:B:R:11:11:17:0")
 @example("77cccchhhhjjjj:3366668888dddoo:N0N:24:B:R:0:0:7")

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from backgammon._base.checks import check_type
@@ -25,6 +26,7 @@ from backgammon.formats._sgf import reader as sgf
 from backgammon.formats._stray_rolls import check_rolls
 from backgammon.formats._xg import archive
 from backgammon.formats._xg import reader as xg
+from backgammon.formats.gnubg import _loads as _gnubg_loads
 
 _LIMITS = {_kinds.TRANSCRIPT: mat.MAX_SIZE, _kinds.SGF: sgf.MAX_SIZE, _kinds.XG: archive.MAX_SIZE}
 _LIMITS |= dict.fromkeys((_kinds.BGBLITZ, _kinds.OGXM), _kinds.MAX_SIZE)
@@ -180,13 +182,18 @@ def _positions_of_file(
         _pasted.check_list(text, ids)
         if doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant)):
             report(Problem(doubt[0], 0, doubt[1], 1), on_problem)
+    guesses: list[str] = []
     try:
-        return [state for _, state in _positions(text, ids, variant)]
+        found = _positions(text, ids, variant, guesses.append)
     except FormatError as error:
         if ids:
             raise
         is_meant = "ID" in text or (":" in text and text.count("\n") < 2)
         why = f": {error}" if is_meant and len(text) <= MAX_PASTED else ""
+    else:
+        for guess in guesses:
+            report(Problem(1, 0, guess), on_problem)
+        return [state for _, state in found]
     if kind:
         raise FormatError(f"cannot read this file: it is {kind}")
     raise FormatError(
@@ -209,7 +216,7 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     check_type("variant", variant, Variant)
     _pasted.check_text(text, "an ID")
     ids = _pasted.find_ids(text) if _SEPARATOR.search(text.strip()) else []
-    found = _positions(text, ids, variant)
+    found = _positions(text, ids, variant, functools.partial(warn, category=ProblemWarning))
     if ids and (doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant))):
         warn(doubt[1], ProblemWarning)
     _, state = min(found, key=lambda each: each[0])
@@ -221,16 +228,16 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
 
 
 def _positions(
-    text: str, ids: list[tuple[str, str]], variant: Variant
+    text: str, ids: list[tuple[str, str]], variant: Variant, on_guess: Callable[[str], object]
 ) -> list[tuple[int, GameState]]:
     """Each position of a text, paired with the index of its kind of ID in `_RICHEST_FIRST`."""
     if not ids or (len(ids) == 1 and len(text) <= MAX_PASTED):
         # With the whole text, a reader can mend an ID that a line break has split.
-        return [(0, _read_id(text, variant))]
+        return [(0, _read_id(text, variant, on_guess))]
     # Programs print a position as several kinds of ID, one after the other.
     groups: list[dict[int, GameState]] = []
     for kind, written in ids:
-        rank, state = _RICHEST_FIRST.index(kind), _read_id(written, variant)
+        rank, state = _RICHEST_FIRST.index(kind), _read_id(written, variant, on_guess)
         if not groups or rank in groups[-1] or not _is_same(groups[-1], rank, state):
             groups.append({})
         groups[-1][rank] = state
@@ -244,10 +251,14 @@ def _is_same(group: dict[int, GameState], rank: int, state: GameState) -> bool:
     return all(getattr(state, fact) == getattr(other, fact) for fact in ("position", *facts))
 
 
-def _read_id(text: str, variant: Variant) -> GameState:
+def _read_id(
+    text: str, variant: Variant, on_guess: Callable[[str], object] = lambda _: None
+) -> GameState:
     plain = _pasted.tidy(text, "an ID")
     for find, read in _WHOLE:
         if find(plain):
+            if read is gnubg.loads:
+                return _gnubg_loads(text, variant, on_guess)
             return read(text, variant=variant)
     if alone := _pasted.find_lone_position_id(plain):
         try:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, FormatError, quote, warn
@@ -17,12 +17,12 @@ from backgammon.formats._problem import ProblemWarning
 
 MAX_NUMBER = 999_999_999
 
+_Read = TypeVar("_Read")
+
 _DICE = {"00": None} | {f"{one}{other}": roll for (one, other), roll in ROLLS.items()}
 
 
-def read(
-    reader: Callable[[str, Variant], GameState], text: str, what: str, variant: Variant
-) -> GameState:
+def read(reader: Callable[[str, Variant], _Read], text: str, what: str, variant: Variant) -> _Read:
     """Give `reader` the cleaned text, and make any refusal a `FormatError` that names the ID."""
     check_type("variant", variant, Variant)
     text = tidy(text, what)

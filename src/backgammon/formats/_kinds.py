@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from backgammon.formats._encoding import decode
-from backgammon.formats._pasted import find_ids, is_copied
+from backgammon.formats._pasted import find_ids, is_about_positions
 
 MAX_SIZE = 32_000_000
 """The limit for a file of any kind. Some kinds have a lower one."""
@@ -112,7 +112,7 @@ def _kind_of(text: str | None) -> str | None:
     if (
         re.search(_GAME_LINE, head, re.I)
         and re.search(_LENGTH_LINE, head, re.I)
-        and not is_copied(head)
+        and not is_about_positions(head)
     ):
         is_escaped = "&" in text and _ESCAPED_LINE.search(f"\n{text}")
         return _MATCH_IN_PAGE if is_escaped or _PAGE_START.match(head) else TRANSCRIPT

@@ -22,11 +22,17 @@ XGID = re.compile(
     rf"(?<![-0-9A-Za-z])[-A-Za-z]{{26}}(?:{_COLON}(?:{_NUMBER}|[DBR]\b)){{8,9}}{_END}"
 )
 _HTML_ESCAPE = re.compile(r"&#?\w{1,8};")
+# A link within a link is escaped once more. <wbr> only lets a browser break a long word.
+_ESCAPED_AGAIN = re.compile(r"(?<=%)(?:25)+(?=[0-9A-Fa-f]{2})")
+_WORD_BREAK = re.compile(r"</?wbr ?/?>", re.IGNORECASE)
+_FORUM_LINK = re.compile(r"\[url=([^\[\]]*+)\](?=(.{0,300}?\[/url)|)", re.IGNORECASE)
 _XGID_LABEL = re.compile(r"^.*?xgid[=:]?", re.IGNORECASE)
 # eXtreme Gammon sometimes puts the line that follows an XGID in the middle of it.
 _NAMES_WITHIN = re.compile(r"(?<=[-\w:=])X:[^\r\n:]{0,99} O:[^\r\n:]{0,99}\r?\n")
 _NAMES_AND_REST = re.compile(rf"({_NAMES_WITHIN.pattern})([^\r\n]*)")
 _FIRST_TURN = re.compile(r"\b1\)\s{1,99}[1-6]{2}:")
+_TRANSCRIPT_ROW = re.compile(r"\d[).]\s{0,99}[1-6]{2}:|Wins \d")
+_TRANSCRIPT_COMMENT = re.compile(r"(?m)^[ \t]*+;.*")
 _DAMAGED_XGID = re.compile(r"(?i)\bxgid=[-a-o]{9}\S{0,99}|(?<!\S)[-a-o]{26}:[0-9]\S{0,99}")
 # A line break within the last field's 10 would leave a limit of 2 on the cube.
 _BROKEN_TEN = re.compile(r":1 0\b")
@@ -37,7 +43,8 @@ _TYPED_DASHES = (str.maketrans({"—": "--"}), str.maketrans({"–": "--", "—"
 # Any tail of White's checkers would fit too, so an OGID starts only where a word can.
 # It starts with a colon if White has none left, and the word before that is no part of it.
 _OGID_START = (
-    r"""(?:(?<![^ =,;|>])|(?<=[Ii][Dd]:)|(?<=["'`“*_(\[\]</#])(?:(?=[0-9a-p])|(?<!\w[^\]/#])))"""
+    r"(?:(?<![^ =,;|>])|(?<=[Ii][Dd]:)|(?<=[^ 0-9a-p]:)"
+    r"""|(?<=["'`*_(\[\]</#]|[^\w\x00-\x7f\ufffd])(?:(?=[0-9a-p])|(?<!\w[^\]/#])))"""
     r"(?![0-9a-p]*+[-\w]++ :)"
 )
 OGID = re.compile(
@@ -91,16 +98,26 @@ def tidy(text: str, what: str) -> str:
 def _tidied(text: str) -> str:
     text = _NAMES_WITHIN.sub("", text) if " O:" in text else text
     text = _HTML_ESCAPE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
-    text = _NUMBER_APART.sub(r"\g<0>,", urllib.parse.unquote(text).replace("\\", ""))
+    text = urllib.parse.unquote(_ESCAPED_AGAIN.sub("", _WORD_BREAK.sub("", text)))
+    text = _NUMBER_APART.sub(r"\g<0>,", text.replace("\\", ""))
     text = _LINK.sub(lambda link: _END_OF_PATH.sub(_set_apart, link[0]), text)
+    text = _FORUM_LINK.sub(_address_with_id, text)
     return clean(text if text.isascii() else _SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
+
+
+def _address_with_id(link: re.Match[str]) -> str:
+    """The address of a forum's link, if it holds an ID that the link's text does not repeat."""
+    shown = (link[2] or "").replace(" ", "")
+    is_lost = any(written not in shown for *_, written in _located(link[1]))
+    return f" {link[1]} " if is_lost else " "
 
 
 def _set_apart(found: re.Match[str]) -> str:
     """A space before a Position ID at the end of a path, since "/" is one of an ID's letters."""
     word = found[0]
     is_id = _is_position_id(word) and Position.from_id(word).id == word
-    return f" {word}" if is_id and _LIKE_AN_ID.fullmatch(word) else word
+    is_mixed = _LIKE_AN_ID.fullmatch(word) or not (word.isalpha() or word == word.lower())
+    return f" {word}" if is_id and is_mixed else word
 
 
 def with_names_after_id(text: str) -> str:
@@ -112,9 +129,11 @@ def xgids_in(line: str) -> list[str]:
     return XGID.findall(_tidied(line)) if line.count(":") >= 8 else []
 
 
-def is_copied(text: str) -> bool:
-    """Whether this is eXtreme Gammon's copied text, although a note may read like a transcript."""
-    return "eXtreme Gammon Version" in text and not _FIRST_TURN.search(text)
+def is_about_positions(text: str) -> bool:
+    """Whether a text with the headings of a transcript gives positions, and no game's turns."""
+    if "eXtreme Gammon Version" in text and not _FIRST_TURN.search(text):
+        return True
+    return not _TRANSCRIPT_ROW.search(text) and bool(find_ids(_TRANSCRIPT_COMMENT.sub("", text)))
 
 
 def _with_dashes_as_typed(found: re.Match[str]) -> str:

@@ -13,6 +13,10 @@ _PAIR = re.compile(r"(?<!\d)(?<!\d[./-])([1-6])\D{0,5}([1-6])(?![\d%]|[./-]\d)")
 _LEADING_PAIR = re.compile(
     r"[\W_]*([1-6])[^\w/.]{0,3}([1-6])(?![\d%]|[./-]\d)(?P<word> ?[^\W\d_])?"
 )
+# A time of day, or a number such as 25,000. Not "21:13/11", nor the cells of "ID,31,100".
+_LONGER_NUMBER = re.compile(
+    r"(?<!\d)(?:[01]?\d|2[0-3])(?::[0-5]\d){1,2}(?![\d/-])|(?<![\d,])\d{1,3}(?:,\d{3})++(?![\d.])"
+)
 _ONLY_A_ROLL = re.compile(r"[^\w#]*([1-6])[-, ]?([1-6])\W*")
 # After a resignation, GNU Backgammon's text export has its heading on the ID's line.
 _ITEM_NUMBER = re.compile(r"^\d+[.)] |^# ?\d+\b|^Move number \d+:(?:.* resigns .*)?")
@@ -31,7 +35,8 @@ def check_rolls(
         if line.removeprefix("XGID=") in whole:
             last = line
             continue
-        ids, (before, *afters) = split_at_ids(line)
+        ids, pieces = split_at_ids(line)
+        before, *afters = (_LONGER_NUMBER.sub("0", piece) for piece in pieces)
         if not ids:
             if last and (roll := _ONLY_A_ROLL.fullmatch(before)) and _lacks(last, roll, read):
                 doubts.append((number, roll[0].strip()))

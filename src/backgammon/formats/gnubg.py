@@ -2,8 +2,10 @@
 
 import base64
 import dataclasses
+import functools
+from collections.abc import Callable
 
-from backgammon._base.errors import FormatError
+from backgammon._base.errors import FormatError, warn
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
 from backgammon._board.win import Win
@@ -18,6 +20,7 @@ from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.events import Resigned
 from backgammon.formats import _ids
 from backgammon.formats._pasted import gnubg_parts
+from backgammon.formats._problem import ProblemWarning
 
 __all__ = ["dumps", "loads"]
 
@@ -51,17 +54,26 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
 
     The ID gives the Jacoby rule; the other rules, and how many checkers a side has, come from
     `variant`. A finished game comes with its `result`, and with the score from before it. Text
-    that is not a possible state raises :class:`~backgammon.FormatError`.
+    that is not a possible state raises :class:`~backgammon.FormatError`. If the ID does not
+    show who resigned, it warns and takes the likelier player.
 
     >>> from backgammon.formats import gnubg
     >>> state = gnubg.loads("4HPwATDgc/ABMA:cInlAAAAAAAE")
     >>> state.turn, str(state.dice), state.match_length
     (Player.BLACK, '3-1', 7)
     """
-    return _ids.read(_read, text, _WHAT, variant)
+    return _loads(text, variant, functools.partial(warn, category=ProblemWarning))
 
 
-def _read(plain: str, variant: Variant) -> GameState:
+def _loads(text: str, variant: Variant, on_guess: Callable[[str], object]) -> GameState:
+    state, guess = _ids.read(_read, text, _WHAT, variant)
+    if guess:
+        on_guess(guess)
+    return state
+
+
+def _read(plain: str, variant: Variant) -> tuple[GameState, str]:
+    """The state, and what to report if its winner is a guess."""
     position_id, match_id = gnubg_parts(plain)
     fields = _unpack(match_id)
     if fields["owner"] == 2:
@@ -77,9 +89,15 @@ def _read(plain: str, variant: Variant) -> GameState:
         match_length=length,
         variant=_ids.rules_for(variant, length, jacoby=not fields["no_jacoby"]),
     )
-    if result := _result(state, fields):
-        return _finished(state, fields, result)
-    return _in_progress(state, fields)
+    if fields["stage"] == _RESIGNED and fields["resigned"]:
+        likeliest, *others = _resignations(state, fields)
+        guess = (
+            f"{position_id}:{match_id} does not show who resigned, since the score fits either"
+            f" player; it is read as a win for {likeliest.winner.name.title()}"
+        )
+        return _finished(state, fields, likeliest), guess if others else ""
+    result = _result(state, fields)
+    return _finished(state, fields, result) if result else _in_progress(state, fields), ""
 
 
 def dumps(state: GameState | Game) -> str:
@@ -110,7 +128,13 @@ def dumps(state: GameState | Game) -> str:
     }
     if result := with_result(state).result:
         fields |= _fields_after(state, result)
-    return f"{state.position.id}:{_pack(fields)}"
+        if result.ending is Ending.RESIGNATION and result.winner is state.turn:
+            # In GNU Backgammon, the other player resigns in answer to a double, or takes the turn.
+            if _may_be_beaver(state):
+                fields |= {"turn": state.turn.opponent, "doubled": 0, "high": 0, "low": 0}
+            else:
+                fields["doubled"] = 1
+    return f"{state.position_for(Player(fields['turn'])).id}:{_pack(fields)}"
 
 
 def _in_progress(state: GameState, fields: dict[str, int]) -> GameState:
@@ -118,7 +142,7 @@ def _in_progress(state: GameState, fields: dict[str, int]) -> GameState:
     is_doubled = is_playing and fields["doubled"] == 1
     cube, dice, rules = state.cube, (fields["high"], fields["low"]), state.variant
     offer, is_beaver = fields["resigned"] if is_playing else 0, False
-    if is_doubled and state.match_length is None and cube.owner is state.turn.opponent:
+    if is_doubled and _may_be_beaver(state):
         is_beaver = fields["to_act"] == state.turn and not offer
         rules = _ids.rules_for(rules, None, offers=2 if is_beaver else 3)
         # GNU Backgammon turns the cube only once the beaver is taken.
@@ -136,6 +160,41 @@ def _in_progress(state: GameState, fields: dict[str, int]) -> GameState:
     )
 
 
+def _resignations(state: GameState, fields: dict[str, int]) -> list[Result]:
+    """The results that the ID of a resigned game allows, the likeliest first.
+
+    In play, GNU Backgammon passes `to_act` to the player who accepts. When it steps through a
+    stored game, it leaves `to_act` with whoever was to act, who is usually the one who resigned.
+    """
+    # GNU Backgammon scores what was offered, whatever the Jacoby rule says.
+    rules = dataclasses.replace(state.variant, jacoby=False)
+    asked, score = Player(fields["to_act"]), (fields["white"], fields["black"])
+    stored, accepted = (
+        score_game(winner, Win(fields["resigned"]), Ending.RESIGNATION, state.cube, rules)
+        for winner in (asked.opponent, asked)
+    )
+    was_to_act = state.turn.opponent if fields["doubled"] else state.turn
+    if fields["doubled"] and _may_be_beaver(state):
+        # Either player may have been to act. Take it for a beaver, which the doubler answers.
+        likeliest = (accepted, stored) if asked is was_to_act else (stored, accepted)
+    elif asked is was_to_act:
+        likeliest = stored, accepted
+    else:
+        return [accepted]
+    # The winner has at least this game's points, and the loser has not won the match.
+    return [
+        result
+        for result in likeliest
+        if score[result.winner] >= result.points
+        and (state.match_length is None or score[result.winner.opponent] < state.match_length)
+    ] or [accepted]  # The score does not include the result: see `_finished`.
+
+
+def _may_be_beaver(state: GameState) -> bool:
+    """Whether a pending double would be a beaver or a raccoon."""
+    return state.match_length is None and state.cube.owner is state.turn.opponent
+
+
 def _result(state: GameState, fields: dict[str, int]) -> Result | None:
     """How the game ended, if the ID shows that. `to_act` is the last player who was asked."""
     stage, asked, cube = fields["stage"], Player(fields["to_act"]), state.cube
@@ -143,10 +202,6 @@ def _result(state: GameState, fields: dict[str, int]) -> Result | None:
         is_beaver = cube.owner is state.turn.opponent
         winner = asked.opponent if is_beaver else state.turn
         return score_game(winner, Win.SINGLE, Ending.DROP, cube, state.variant)
-    if stage == _RESIGNED and fields["resigned"]:
-        # GNU Backgammon scores what was offered, whatever the Jacoby rule says.
-        rules = dataclasses.replace(state.variant, jacoby=False)
-        return score_game(asked, Win(fields["resigned"]), Ending.RESIGNATION, cube, rules)
     result, score = with_result(state).result, (fields["white"], fields["black"])
     # The points that the last game must have scored, if it took the leader past the match length.
     least = max(score) + 1 - state.match_length if state.match_length else 0
