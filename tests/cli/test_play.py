@@ -341,6 +341,17 @@ def test_a_first_save_that_fails_leaves_no_empty_files(run, monkeypatch):
     assert (run(*TWO).status, os.listdir()) == (2, [])
 
 
+def test_a_later_save_that_fails_is_not_called_saved(run, monkeypatch):
+    def fail(*_):
+        raise OSError("the disk is full")
+
+    run(*TWO)
+    monkeypatch.setattr("backgammon.cli._play.saves.SavedMatch.save", fail)
+    status, out, err = run("play", "--resume", "match.json", typed=["1"])
+    assert (status, "disk is full" in err, "The match is saved" in out) == (2, True, False)
+    assert "plays" in out
+
+
 def test_hypergammon_against_your_own_network_offers_no_review(run):
     coach.Network.from_layers([([[0.0] * 5] * 196, [0.0] * 5)]).save("mine.npz")
     options = "--variant", "hypergammon", "--evaluator", "mine.npz", "--plies", 0, "--length", 1

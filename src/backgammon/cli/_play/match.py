@@ -99,7 +99,7 @@ def run(arguments: Namespace) -> int:
             import readline  # noqa: F401  (It gives input() arrow keys and a history.)
     with contextlib.ExitStack() as stack:
         saved, bot = (_begin if arguments.resume is None else _resume)(arguments, stack)
-        stack.callback(_say_where, saved)
+        stack.push(lambda _, error, __: _say_where(saved, error))
         saved.say(Message('Type a play such as "13/8 6/5", or "help".'))
         try:
             _play_match(saved, bot)
@@ -244,7 +244,9 @@ def _agrees(question: str, saved: SavedMatch) -> bool:
                 return False
 
 
-def _say_where(saved: SavedMatch) -> None:
+def _say_where(saved: SavedMatch, error: BaseException | None) -> None:
+    if isinstance(error, OSError):  # The last action may not have reached the disk.
+        return
     if not saved.written:
         return
     if saved.match.is_over:
