@@ -126,3 +126,17 @@ def test_a_luck_of_zero_is_still_luck(run, luck, to, is_lost):
     Path("a.sgf").write_text(f"(;FF[4]GM[6]MI[length:3][game:0][ws:0][bs:0];B[31hefe]LU[{luck}])")
     status, _, err = run("convert", "a.sgf", "--to", to)
     assert (status, "the luck of rolls" in err) == (0, is_lost)
+
+
+def test_a_snowie_position_in_a_folder_does_not_fail_the_table(run, data):
+    Path("club").mkdir()
+    game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
+    game.roll()
+    game.play("8/5 6/5")
+    formats.json.dump(game, "club/a.json")
+    snowie = data.parent / "formats" / "files" / "snowie_position.txt"
+    Path("club/p.txt").write_bytes(snowie.read_bytes())
+    status, out, err = run("convert", "club", "--to", "csv")
+    assert status == 0
+    assert "8/5 6/5" in out
+    assert "p.txt" in err

@@ -260,6 +260,14 @@ def test_a_backup_counts_only_without_its_original(tmp_path, is_zip):
     for name in ("a.mat", "a.mat.bak", "a.mat~", "b.mat~"):
         (folder / name).write_text(SHORT)
     source = shutil.make_archive(str(folder), "zip", folder) if is_zip else folder
-    with pytest.warns(UserWarning, match="same match as .*a.mat"):
+    with pytest.warns(UserWarning, match="named as a backup of .*a.mat"):
         files = formats.table(source)["source"]
     assert {str(file)[-6:].lstrip("/\\") for file in files} == {"a.mat", "b.mat~"}
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+def test_json_objects_with_ids_are_refused_with_a_way_to_read_them(lines):
+    line = '{"xgid": "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:7:10"}'
+    with pytest.raises(bg.FormatError, match="one on each line") as caught:
+        formats.load_all(io.StringIO(f"{line}\n" * lines))
+    assert caught.value.code == bg.FormatError("").code

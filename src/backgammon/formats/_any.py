@@ -110,7 +110,14 @@ def _load(
         return replay_all(matches, on_problem, variant, is_one=is_one)
     found: list[Loaded]
     if is_save := kind in (_kinds.SAVE, _kinds.OTHER_JSON):
-        saved = json.loads(text)
+        try:
+            saved = json.loads(text)
+        except FormatError:
+            if kind == _kinds.SAVE or not _pasted.find_ids(text[: _kinds.HEAD]):
+                raise
+            raise FormatError(
+                "this JSON is not a save; to read its IDs, give them as text, one on each line"
+            ) from None
         found = [with_variant(saved, variant) if variant else saved]
     elif kind in (None, _kinds.WEB_PAGE):
         read_ids = functools.partial(

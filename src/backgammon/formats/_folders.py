@@ -62,7 +62,7 @@ def why_left_out(file: File) -> Message:
     if not (isinstance(file, Path) and file.is_dir()):
         once = file._replace(is_last=True) if isinstance(file, Member) else file
         if (original := _backed_up(file)) and holds_games(once):
-            return Message("it is the same match as {first}", first=original)
+            return Message("it is named as a backup of {first}", first=original)
         return Message("it is not a match file")
     if file.is_symlink():
         return Message("it is a link to a folder")

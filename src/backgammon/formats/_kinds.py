@@ -26,7 +26,7 @@ _GAMES_GRID = "a GamesGrid file (export it as .mat)"
 _TRUE_MONEY = "a TrueMoneyGames file (export it as .mat)"
 _SNOWIE = "a Snowie position (export it as SGF, or copy its ID, in GNU Backgammon)"
 _GAM = "a .gam file, which is one game without its score (export the match as .mat)"
-UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _SNOWIE, _GAM, _MATCH_IN_PAGE)
+UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _GAM, _MATCH_IN_PAGE)
 _ZIP = (
     "an office document or a ZIP archive"
     " (unpack it; formats.table reads a whole archive, but not one that is inside another)"
