@@ -104,6 +104,8 @@ def test_a_length_alone_keeps_the_score(run):
         assert run("hint", at_1_5(7), "--length", length, *QUICK) == run(
             "hint", at_1_5(length), *QUICK
         )
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

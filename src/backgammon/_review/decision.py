@@ -135,8 +135,6 @@ class Decision:
     candidates: tuple[RankedPlay, ...] = field(repr=False)
     """For a play, the best few, best first, and always the one made. If those all tie, the
     worst is there too, unless it also ties. Empty for any other decision."""
-    also_best: tuple[Play, ...] = field(default=(), repr=False)
-    """If the play loses equity: the plays that tie with the best but are not in `candidates`."""
     cube: CubeAdvice | None = field(repr=False)
     """For a cube decision, its equities, which are the doubler's. Otherwise None."""
     answer: CubeAction | None
@@ -153,6 +151,8 @@ class Decision:
     """The loss in match winning chances. None for money, or with over 64 points to go."""
     match_luck: float | None
     """The luck in match winning chances. None where `match_loss` is None."""
+    also_best: tuple[Play, ...] = field(default=(), repr=False)
+    """If the play loses equity: the plays that tie with the best but are not in `candidates`."""
 
     @property
     def is_analysed(self) -> bool:

@@ -195,8 +195,6 @@ class Review:
     """The points that win the match, or None for money."""
     plies: int
     """The depth of the coach's first search; 0 for stored analysis. See also `Decision.level`."""
-    analysed_by: str | None = None
-    """The program whose stored analysis this is, or "unknown". None for the coach's own."""
     thresholds: Thresholds
     """The losses that earned marks."""
     games: tuple[GameSummary, ...] = field(repr=False)
@@ -217,6 +215,8 @@ class Review:
     """For each oddity of the file: its game's number (0 for the header), and its text."""
     cut_short: tuple[int, ...] = field(default=(), repr=False)
     """The numbers of the games whose file has more moves, which could not be replayed."""
+    analysed_by: str | None = None
+    """The program whose stored analysis this is, or "unknown". None for the coach's own."""
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
@@ -323,12 +323,12 @@ class Study(PlayerSummary):
     """
     absent: int
     """How many matches were left out because the player is not in them."""
-    unanalysed: int = 0
-    """How many of the player's decisions have no stored analysis, as in a review."""
     plies: int
     """The depth of the coach's first search, the lowest of any review; 0 for stored analysis."""
     thresholds: Thresholds
     """The losses that earned marks."""
+    unanalysed: int = 0
+    """How many of the player's decisions have no stored analysis, as in a review."""
 
     def _repr_html_(self) -> str:
         return notebook.framed(self.to_html(), "Study")

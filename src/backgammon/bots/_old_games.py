@@ -83,8 +83,8 @@ def change(
                 if (points, wins) != (contest.points, contest.wins):
                     return (
                         f"{quote(a)} against {quote(b)} had other results, under release 2.0",
-                        "another name for the bot that has changed (the coach has)",
+                        "another name for the bot that has changed",
                     )
                 if settings.luck is not None and abs(luck - contest.luck) > _SAME_LUCK:
-                    other_luck = "release 2.0 measured other luck (the coach has been retrained)"
+                    other_luck = "release 2.0 measured other luck"
     return (other_luck, _ONLY_READ) if other_luck else None
