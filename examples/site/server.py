@@ -121,7 +121,8 @@ def site_time() -> float:
 
 def told_apart(names: tuple[str, str]) -> tuple[str, str]:
     """The library calls a player with no name by their colour. Equal names get a number."""
-    white, black = (" ".join("".join(filter(str.isprintable, name)).split()) for name in names)
+    spaced = (" ".join(name.split()) for name in names)
+    white, black = (" ".join("".join(filter(str.isprintable, name)).split()) for name in spaced)
     if (white or "White").casefold() == (black or "Black").casefold():
         return f"{white or black} 1", f"{black or white} 2"
     return white, black

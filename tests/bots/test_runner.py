@@ -243,3 +243,19 @@ def test_an_exception_is_reported_once_and_the_bot_is_not_asked_again(at_once):
     if at_once == 1:
         with pytest.raises(bg.BackgammonError, match="NaN"):
             bot.choose(caught.value.state)
+
+
+def test_a_bot_with_only_batch_methods_for_the_cube_answers_single_questions_by_them():
+    class Bold(bots.RandomBot):
+        def doubles_many(self, states):
+            return [True] * len(states)
+
+        def takes_many(self, states):
+            return [False] * len(states)
+
+    class Loops(bots.RandomBot):
+        def takes_many(self, states):
+            return [self.takes(state) for state in states]
+
+    state = bg.GameState(bg.Position.start())
+    assert (Bold().doubles(state), Bold().takes(state), Loops().takes(state)) == (True, False, True)

@@ -267,6 +267,17 @@ def test_undo_does_not_give_new_rolls_in_a_game_without_fair_dice(run):
     assert ("only until the next roll" in out, "takes back" in out) == (True, False)
 
 
+def test_undo_drops_the_comments_on_what_it_takes_back():
+    match = bg.Match(5, variant=bg.TAVLA)
+    game = match.new_game(first=bg.Player.WHITE)
+    game.roll(thrown=(3, 1))
+    game.comment("on the roll")
+    game.play("8/4")
+    game.comment("on the play")
+    turns.Turns(game, None, "en")._undo()
+    assert [note.comment for note in match.notes.decisions] == ["on the roll"]
+
+
 def test_each_person_gets_a_seed_and_a_raccoon_can_be_played(run):
     options = "--raccoons", "--automatic-doubles", 1, "--cube-limit", 64
     out = run(*TWO, *options, typed=["1", "double", "beaver", "raccoon", "drop", "n"]).out

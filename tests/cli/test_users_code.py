@@ -142,3 +142,17 @@ def test_a_file_that_cannot_be_imported_is_refused_with_the_cause(run, file, cau
     Path("v1.2.py").write_text(UNABLE)
     status, _, err = run("duel", f"{file}:Able", "random")
     assert (status, cause in err) == (2, True)
+
+
+def test_two_bots_may_not_import_one_name_from_two_folders_as_they_play(run):
+    for number in 1, 2:
+        Path(f"v{number}").mkdir()
+        Path(f"v{number}/late_values.py").write_text(f"PLACE = {number - 2}")
+        Path(f"v{number}/late{number}.py").write_text(
+            "from backgammon import bots\nclass Late(bots.Bot):\n    def choose(self, state):\n"
+            "        import late_values\n        return state.legal_plays()[late_values.PLACE]"
+        )
+    assert run("duel", "v1/late1.py:Late", "random", "--games", 2).status == 0
+    sys.modules.pop("late_values")
+    status, _, err = run("duel", "v1/late1.py:Late", "v2/late2.py:Late", "--games", 2)
+    assert (status, "have a module late_values" in err) == (2, True)

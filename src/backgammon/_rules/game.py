@@ -377,8 +377,7 @@ class Game:
         now = clocks.now() if clocks else 0.0
         if refusal := (clocks and clocks.refusal(now)) or self._undo_refusal(by):
             raise refusal
-        self._notes = cut_at(self.notes, record.count - 1)
-        record.rewind(record.count - 1)
+        rewind(self, record.count - 1)
         if clocks:
             clocks.undo()
             record.tell_clocks(now)
@@ -601,6 +600,12 @@ def as_state(given: GameState | Game, name: str = "state") -> GameState:
     if isinstance(given, Game):
         return given.state
     raise TypeError(f"{name} must be a GameState or a Game, not {type(given).__name__}")
+
+
+def rewind(game: Game, count: int) -> None:
+    """Takes back all but the first `count` events, and the notes on them."""
+    game._notes = cut_at(game.notes, count)  # noqa: SLF001
+    record_of(game).rewind(count)
 
 
 def record_of(game: Game) -> Record:

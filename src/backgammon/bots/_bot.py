@@ -3,6 +3,7 @@
 import abc
 import contextlib
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Any, Self
 
 from backgammon._base.checks import at_least, check_type
@@ -19,6 +20,9 @@ from backgammon._rules.variant import Variant
 from backgammon.batch._pool import Pool
 from backgammon.bots._runner import BotError, Seat
 from backgammon.bots._traits import Declared, Keeps, Traits, Undeclared
+
+# The ids of the bots whose batch method is answering for a single one, which it may call in turn.
+_IN_BATCH = ContextVar[tuple[int, ...]]("in_batch", default=())
 
 
 class Bot(abc.ABC):
@@ -60,8 +64,11 @@ class Bot(abc.ABC):
         """One of ``state.legal_plays()``. The dice have been rolled."""
 
     def doubles(self, state: GameState) -> bool:
-        """Whether to double before rolling; not asked about a dead cube. By default, never."""
-        return False
+        """Whether to double before rolling; not asked about a dead cube. By default, never.
+
+        If a bot has only :meth:`doubles_many`, that answers. The same goes for :meth:`takes`.
+        """
+        return _from_batch(self, "doubles", state, default=False)
 
     def takes(self, state: GameState) -> bool:
         """Whether to take a double. By default, always.
@@ -69,7 +76,7 @@ class Bot(abc.ABC):
         It is still the doubler's turn, so ``state.position`` is the doubler's view;
         ``state.position_for(state.to_act)`` is this bot's.
         """
-        return True
+        return _from_batch(self, "takes", state, default=True)
 
     def choose_many(self, states: Sequence[GameState]) -> Sequence[Play]:
         """A play for each of these states, which are of different games. By default, a loop.
@@ -157,6 +164,18 @@ class Bot(abc.ABC):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
+
+
+def _from_batch(bot: Bot, method: str, state: GameState, *, default: bool) -> bool:
+    """The answer of the method's batch form, if the bot has written that one."""
+    if id(bot) in (asked := _IN_BATCH.get()) or not (many := Traits(bot).many.get(method)):
+        return default
+    token = _IN_BATCH.set((*asked, id(bot)))
+    try:
+        (answer,) = getattr(bot, many)([state])
+    finally:
+        _IN_BATCH.reset(token)
+    return bool(answer)
 
 
 def check_bot(bot: object, name: str | None = None) -> None:

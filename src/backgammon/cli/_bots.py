@@ -10,12 +10,13 @@ import re
 import shlex
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import ModuleType
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
 from backgammon.bots._gnubg import maybe_missing
+from backgammon.bots._reach import Reach
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
 from backgammon.cli._folder import at_home
@@ -30,6 +31,8 @@ _NAMED = re.compile(r"([^:=(/\\]+)=(.+)", re.DOTALL)
 _USERS = re.compile(r"(.+?):([^\W\d]\w*)(\(.*\))?", re.DOTALL)
 # Those that were put on `sys.path` for users' modules.
 _FOLDERS: set[str] = set()
+_APART = "Rename one, or run a bot apart, as 'ubgi:backgammon engine BOT'"
+_ITEMS_SEARCHED = 100
 
 
 def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bots.Bot]:
@@ -52,7 +55,18 @@ def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bo
             os.chdir(home)
     if moved_to:
         os.chdir(moved_to)
+    _check_later_imports(found.values())
     return found
+
+
+def _check_later_imports(loaded: Iterable[bots.Bot]) -> None:
+    """Refuses a module that a bot imports inside a function, if two bots' folders have one."""
+    folders = sorted(_FOLDERS.intersection(sys.path))
+    for bot in loaded if len(folders) > 1 else ():
+        for name, _ in Reach(bot, _ITEMS_SEARCHED).imported_code():
+            found = [f for f in folders if name in (m.name for m in pkgutil.iter_modules([f]))]
+            if len(found) > 1:
+                raise BackgammonError(f"{found[0]} and {found[1]} have a module {name}. {_APART}")
 
 
 def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
@@ -158,8 +172,7 @@ def _import(source: str) -> ModuleType:
         file = getattr(sys.modules.get(each.name), "__file__", None) or ""
         if os.path.dirname(file.removesuffix(f"{os.sep}__init__.py")) in others:
             raise ImportError(
-                f"{folder} has a module {each.name}, and another bot uses {file}. Rename one, or"
-                " run this bot apart, as 'ubgi:backgammon engine BOT'"
+                f"{folder} has a module {each.name}, and another bot uses {file}. {_APART}"
             )
     # An installed command, unlike "python -m", does not look in the current directory.
     sys.path.insert(0, folder)

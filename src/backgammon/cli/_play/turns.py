@@ -6,7 +6,7 @@ from backgammon._base.messages import Message, translate
 from backgammon._board.win import Win
 from backgammon._display.phrases import short_names
 from backgammon._rules.action import Phase
-from backgammon._rules.game import Game, record_of
+from backgammon._rules.game import Game, record_of, rewind
 from backgammon._rules.narration import tell
 from backgammon._rules.player import Player
 from backgammon._rules.state import offers_made
@@ -137,7 +137,7 @@ class Turns:
                 if not passes_rolls and any(isinstance(e, events.Rolled) for e in history[index:]):
                     why = Message("a play can be taken back only until the next roll")
                     raise IllegalActionError(why)
-                self._record.rewind(index)
+                rewind(self._game, index)
                 name = self._names[event.player]
                 self._say(Message("{name} takes back {play}.", name=name, play=str(event.play)))
                 return
