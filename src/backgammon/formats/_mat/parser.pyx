@@ -306,11 +306,12 @@ cdef class _Parser:
         self._file_waiting()
         if self.game:
             self._end_match(number)
-        # Of two such lines before the first game, one is a title.
-        if self.game or not self.matches:
+        cdef bint is_new = self.game or not self.matches or self._end_empty_match()
+        if is_new:
             self.match = _MatchText(number)
             self.matches.append(self.match)
         elif length != self.match.length:
+            # Of two such lines before the first game, one is a title.
             old, new = [f"a match to {n}" if n else "money" for n in (self.match.length, length)]
             why = f"this line says {new}, but an earlier one says {old}; this one stands"
             self.match.oddities.append((number, why))
@@ -318,16 +319,31 @@ cdef class _Parser:
         self.titles += [text for _, text in self.strays]
         self.game, self.strays = None, []
 
-    cdef _end_match(self, number):
-        # What follows the last row is the next match's header, except a list of the game's IDs.
+    cdef bint _end_empty_match(self) except -1:
+        # A match with no game ends where a second header names the players again.
+        named = [index for index, comment in enumerate(self.comments) if comment.key == "player1"]
+        later = [index for index in named if self.comments[index].line > self.match.line]
+        if not later or later == named:
+            return False
+        self._file(None, self.comments[: later[0]], [])
+        del self.comments[: later[0]]
+        return True
+
+    cdef _file_last_comments(self, GameText game, list comments):
+        # What follows the last row is the next match's header, except a list of the game's IDs
+        # and a position that is set in an unfinished game. Those are taken out of `comments`.
         cdef Py_ssize_t end = 0
-        for count, comment in enumerate(self.comments, 1):
+        for count, comment in enumerate(comments, 1):
             if comment.key:
                 break
-            if comment.text.startswith("XGID=") or (end == count - 1 > 0 and not comment.text):
+            is_own = comment.text.startswith("XGID=") or (comment.is_setting and not game.results)
+            if is_own or (end == count - 1 > 0 and not comment.text):
                 end = count
-        self._file(self.game, self.comments[:end], [])
-        del self.comments[:end]
+        self._file(game, comments[:end], [])
+        del comments[:end]
+
+    cdef _end_match(self, number):
+        self._file_last_comments(self.game, self.comments)
         start = self.comments[0].line if self.comments else number
         if self.result_comment and start == self.result_comment + 1:
             why = "this comment may be the first line of the next match; it stays with this one"
@@ -336,7 +352,9 @@ cdef class _Parser:
     cdef _split_match(self):
         # Makes the latest game the first of another match, with the same length.
         cdef _MatchText old = self.match, new = _MatchText(self.game.written.line)
-        _, comments, strays = self.waiting or (None, [], [])
+        game, comments, strays = self.waiting or (None, [], [])
+        if game is not None:
+            self._file_last_comments(game, comments)
         self.titles += [text for _, text in strays]
         self.waiting, has_rules = None, bool(_rules_in(comments))
         new.length, new.header = old.length, ([] if has_rules else _rules_in(old.header)) + comments
