@@ -3,14 +3,13 @@
 import functools
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote, warn
 from backgammon._base.files import Source, check_size, read_bounded
 from backgammon._base.text import MAX_PASTED
 from backgammon._board.position import Position
-from backgammon._rules.state import GameState, with_notes
+from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _copied, _gammonview, _kinds, _pasted, fibs, gnubg, json, ogid, xgid
 from backgammon.formats._encoding import GuessWarning
@@ -146,8 +145,8 @@ def _with_unread(state: GameState, text: str) -> GameState:
     """The state, with notes that name what the text holds and no reader takes."""
     if state.notes.players or state.notes.decisions:
         return state  # It is XG's text, in which all other lines are kept as the comment.
-    unread = tuple(what for what, mark in _UNREAD.items() if mark.search(text))
-    return with_notes(state, replace(state.notes, left_out=unread)) if unread else state
+    unread = (what for what, mark in _UNREAD.items() if mark.search(text))
+    return _copied.with_left_out(state, *unread)
 
 
 def loads_as(
@@ -183,7 +182,7 @@ def _parse(
 def _positions_of_file(
     text: str, kind: str | None, variant: Variant, on_problem: OnProblem
 ) -> list[GameState]:
-    text = text if kind else _pasted.without_comments(text)
+    whole, text = text, text if kind else _pasted.without_comments(text)
     ids = _pasted.find_ids(text)
     if kind is None:
         _pasted.check_list(text, ids)
@@ -200,7 +199,10 @@ def _positions_of_file(
     else:
         for guess in guesses:
             report(Problem(1, 0, guess), on_problem)
-        return [state for _, state in found]
+        states = [state for _, state in found]
+        if text != whole and len(_pasted.find_ids(whole)) > len(ids):
+            states[0] = _copied.with_left_out(states[0], "IDs in lines that begin with #")
+        return states
     if kind:
         raise FormatError(f"cannot read this file: it is {kind}")
     raise FormatError(

@@ -78,10 +78,26 @@ def read(
         (state,) = read_ids(_pasted.xgids_in(lines[copy.start].text)[-1])
         index = states.index(state, index + 1)
         body = _Body(lines[copy.start + 1 : copy.stop])
-        states[index] = with_notes(state, body.notes(state))
+        left_out = states[index].notes.left_out
+        states[index] = with_left_out(with_notes(state, body.notes(state)), *left_out)
         for line, why in body.oddities:
             report(Problem(line, 0, why, index + 1), on_problem)
+    if any(_has_words(line.text) for i, line in enumerate(lines) if i not in within):
+        states[0] = with_left_out(states[0], "the text around the positions")
     return states
+
+
+def with_left_out(state: GameState, *what: str) -> GameState:
+    """The state, with notes that also name these things as not read."""
+    if not what:
+        return state
+    return with_notes(state, replace(state.notes, left_out=(*state.notes.left_out, *what)))
+
+
+def _has_words(line: str) -> bool:
+    """Whether a line has more than IDs, their labels and punctuation."""
+    rest = " ".join(_pasted.split_at_ids(line)[1])
+    return any(map(str.isalnum, re.sub("(?i)[xo]gid", "", rest)))
 
 
 def _is_page(text: str) -> bool:

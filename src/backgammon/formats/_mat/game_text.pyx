@@ -47,6 +47,8 @@ cdef class GameText:
                 continue
             if cell.text and cell.kind != "garbled" and not _USUAL.fullmatch(cell.text):
                 self.has_extra_words = True
+            elif cell.kind not in _RESULTS and ("!" in cell.text or "?" in cell.text):
+                self.has_extra_words = True
             # "Accepts" and "Rejects" otherwise answer a double.
             answer = cell.head[:6].lower() if self.offered_at == len(self.turns) else ""
             if answer == "reject":

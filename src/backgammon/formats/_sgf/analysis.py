@@ -53,6 +53,13 @@ def read_luck(node: Node) -> float | None:
         return None
 
 
+def has_own_luck_mark(node: Node) -> bool:
+    """Whether a roll is marked as lucky or unlucky, and the number in LU does not say as much."""
+    mark = node.text("GB") or node.text("GW")
+    # GNU Backgammon's analysis gives the mark 1 from a luck of 0.3, and the mark 2 from 0.6.
+    return bool(mark) and abs(read_luck(node) or 0) < (0.6 if mark == "2" else 0.3)
+
+
 def read_candidates(node: Node, read_moves: Callable[[str], str]) -> Iterator[WrittenCandidate]:
     """The candidates. A damaged one raises `ValueError`, and other kinds of them are skipped."""
     levels = node.properties.get("ZA", [])

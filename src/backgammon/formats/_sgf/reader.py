@@ -23,7 +23,7 @@ from backgammon.formats._replay.written import (
     WrittenMatch,
     composed,
 )
-from backgammon.formats._sgf.analysis import with_program
+from backgammon.formats._sgf.analysis import has_own_luck_mark, with_program
 from backgammon.formats._sgf.nodes import read_nodes
 from backgammon.formats._sgf.points import CUBE_OWNER, PLAYERS
 from backgammon.formats._sgf.syntax import Node, main_lines
@@ -91,7 +91,9 @@ def parse(text: str) -> list[WrittenMatch]:
         _read_tags(matches[-1], game, root, is_first=root is first)
         later = _read_game(matches[-1], game, nodes, is_ours=is_ours)
         variations = ["side variations"] * has_variations
-        _name_the_rest(matches[-1], variations + _unread(root, first, later))
+        has_marks = bool(later & {"GB", "GW"}) and any(map(has_own_luck_mark, nodes[1:]))
+        marks = ["marks of lucky and unlucky rolls"] * has_marks
+        _name_the_rest(matches[-1], variations + marks + _unread(root, first, later))
     if not matches:
         raise FormatError("this is not an SGF file: it has no game, which would begin with '(;'")
     for match in matches:
