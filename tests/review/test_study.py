@@ -213,6 +213,18 @@ def test_a_name_is_found_in_any_case(name, asked):
     assert coach.study([bg.Game(players=("north", name))], asked).name == name
 
 
+def test_names_that_differ_in_a_turkish_letter_are_two_players():
+    games = [bg.Game(players=("north", name)) for name in ("sıla", "sila")]
+    study = coach.study(games, "sıla")
+    assert (len(study.matches), study.absent) == (1, 1)
+
+
+def test_a_player_with_no_rated_play_has_no_rating_in_the_json():
+    game = bg.Game(players=("north", "south"))
+    assert coach.study([game], "north").to_dict()["rating"] is None
+    assert coach.Coach(0).review(game).to_dict()["totals"][0]["rating"] is None
+
+
 def test_the_exact_name_comes_first():
     study = coach.study([bg.Game(players=("North", "north"))], "north")
     assert study.matches[0].side is bg.Player.BLACK

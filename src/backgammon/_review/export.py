@@ -120,6 +120,7 @@ def _player(player: PlayerSummary) -> dict[str, Any]:
     names = [field.name for field in dataclasses.fields(PlayerSummary)]
     names += ["rating", "grade", "play_rating", "cube_rating"]
     return {name: getattr(player, name) for name in names} | {
+        "rating": player.rating if player.grade else None,
         "rated_plays": _tally(player.rated_plays),
         "rated_cube": _tally(player.rated_cube),
         "by_error": _tallies(player.by_error),

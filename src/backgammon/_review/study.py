@@ -218,7 +218,7 @@ class StudyBuilder:
                     self._skip(label, Message("the coach cannot judge this game"), error)
                 self._unjudged.append(self._skipped[-1])
                 return
-        moves = Moves(choices, side, _folded(record.players[side.opponent]))
+        moves = Moves(choices, side, _folded(record.players[side.opponent]).replace("ı", "i"))
         match = StudiedMatch(
             source=source,
             date=date,
@@ -344,7 +344,7 @@ def _oddity(path: str, problem: formats.mat.Problem) -> FileNotice:
 
 def _side_of(name: str, players: tuple[str, str]) -> Player | None:
     """The player with exactly this name, or else with this name ignoring case."""
-    for spelling in (str, _folded):
+    for spelling in (str, _folded, _folded_in_turkish):
         for side in Player:
             if spelling(players[side]) == spelling(name):
                 return side
@@ -352,6 +352,9 @@ def _side_of(name: str, players: tuple[str, str]) -> Player | None:
 
 
 def _folded(name: str) -> str:
-    # In Turkish the capital of i is İ, and that of ı is I.
-    folded = unicodedata.normalize("NFKD", name.strip()).casefold()
-    return folded.replace("i\u0307", "i").replace("ı", "i")
+    return unicodedata.normalize("NFKD", name.strip()).casefold().replace("i\u0307", "i")
+
+
+def _folded_in_turkish(name: str) -> str:
+    # The capital of i is İ, and that of ı is I.
+    return _folded(unicodedata.normalize("NFKC", name).replace("I", "ı"))
