@@ -108,3 +108,13 @@ def test_a_binary_file_is_written_in_utf_8(module):
     match, file = mat.loads(WHOLE), io.BytesIO()
     module.dump(match, file)
     assert file.getvalue() == module.dumps(match).encode()
+
+
+@pytest.mark.parametrize("start", ["(;FF[4]GM[6]", "\n(;GM[6]"])
+def test_sgf_that_is_cut_short_does_not_absorb_the_next_game(start):
+    game = "PW[north]PB[south]RE[B+1];W[31hefe]C[Good.];B[double];W[drop])"
+    first = "(;FF[4]GM[6]" + game
+    for cut in range(2, len(first)):
+        with pytest.raises(bg.FormatError, match="cut short") as refusal:
+            read(first[:cut] + start + game)
+        assert refusal.value.code == "bad_format"

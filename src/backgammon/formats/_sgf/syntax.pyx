@@ -11,6 +11,8 @@ MAX_DEPTH = 1_000
 
 _CUT_SHORT = "the file is cut short in the middle of a game"
 _TREE = re.compile(r"\(\s*;")
+# A value that is cut short runs on to the first "]" of the game that was joined to it.
+_TREE_IN_VALUE = re.compile(r"\(\s*;\s*[A-Z]{2}\s*\[[^\[\]]*\Z")
 _STRAY_NODE = re.compile(r";\s*[A-Z]{1,2}\s*\[")
 _LOWER_CASE = re.compile("[a-z]")
 _ESCAPE = re.compile(r"\\\n|\\(.)", re.DOTALL)
@@ -132,13 +134,17 @@ cdef class Scanner:
     cdef str read_value(self):
         cdef str text = self.text, value
         cdef Py_ssize_t end = self.offset, size = len(text)
-        cdef bint has_escape = False
+        cdef bint has_escape = False, has_bracket = False
         while end < size and (letter := text[end]) != "]":
             has_escape |= letter == "\\"
+            has_bracket |= letter == "["
             end += 2 if letter == "\\" else 1
         if end >= size:
             self.offset -= 1
             raise self.error(_CUT_SHORT)
+        if has_bracket and (tree := _TREE_IN_VALUE.search(text, self.offset, end)):
+            self.offset = tree.start()
+            raise self.error(f"{_CUT_SHORT}, and another game begins here")
         value, self.offset = text[self.offset:end], end + 1
         return _ESCAPE.sub(r"\1", value) if has_escape else value
 
