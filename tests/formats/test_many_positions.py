@@ -37,7 +37,8 @@ def test_a_damaged_id_in_a_list_is_refused(line, damaged):
 
 
 def test_a_list_may_have_headings_and_an_id_on_two_lines():
-    text = "# From WBGF2024Open\nDailyGammon OPENINGS\n4HPwATDgc/ABMA\ncInlAAAAAAAE\nsGfwATDgc/ABMA"
+    text = "# From WBGF2024Open\nDailyGammon OPENINGS\n4HPwATDgc/ABMA\ncInlAAAAAAAE\n"
+    text += "\nsGfwATDgc/ABMA"
     assert [state.dice for state in load_all(text)] == [bg.Dice(3, 1), None]
 
 

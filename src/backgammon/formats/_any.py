@@ -183,7 +183,7 @@ def _positions_of_file(
     text: str, kind: str | None, variant: Variant, on_problem: OnProblem
 ) -> list[GameState]:
     whole, text = text, text if kind else _pasted.without_comments(text)
-    ids = _pasted.find_ids(text)
+    ids = _pasted.find_ids(text, is_strict=True)
     if kind is None:
         _pasted.check_list(text, ids)
         if doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant)):
@@ -224,7 +224,7 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """
     check_type("variant", variant, Variant)
     _pasted.check_text(text, "an ID")
-    ids = _pasted.find_ids(text) if _SEPARATOR.search(text.strip()) else []
+    ids = _pasted.find_ids(text, is_strict=True) if _SEPARATOR.search(text.strip()) else []
     found = _positions(text, ids, variant, functools.partial(warn, category=ProblemWarning))
     if ids and (doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant))):
         warn(doubt[1], ProblemWarning)

@@ -1,6 +1,5 @@
 """Finds the fields of an ID in the text that was pasted with it."""
 
-import bisect
 import html
 import re
 import urllib.parse
@@ -9,6 +8,7 @@ from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.position import Position
+from backgammon.formats._halves import LINE_END, Half, pair
 
 _COLON = " ?: ?"
 _NUMBER = "[+-]?[0-9]+"
@@ -64,6 +64,10 @@ _END_OF_PATH = re.compile(rf"(?<=/){_BASE64}{{14}}(?!{_BASE64})")
 _GNUBG_LABEL = re.compile(r"(?:gnu ?(?:bg|backgammon)|position|match)[-_ ]?id", re.IGNORECASE)
 # The last five bits of a Match ID are 0, so it ends in a capital, unlike an ordinary word.
 _MATCH_ID = re.compile(rf"{_BASE64}{{10}}[AEIMQUYcgkosw048][A-H]")
+_WORD_IN_CAPITALS = re.compile(r"(?!.*AA)[A-Z]+")
+_HTML_LINE_END = re.compile(r"(?i)<br ?/?>|</(?:p|div|li|tr)>")
+_PAGE_LINE_END = re.compile(r"\x02(?: \x01)?")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 # Its label, its colon, or a word that is nearly one: most have "AA" for their zero bits.
 _TRACE_OF_MATCH_ID = re.compile(
     rf"(?i:match[-_ ]?id)|{_BASE64}{{14}}=*{_FIELD_COLON}{_BASE64}"
@@ -108,7 +112,7 @@ def _tidied(text: str) -> str:
 def _address_with_id(link: re.Match[str]) -> str:
     """The address of a forum's link, if it holds an ID that the link's text does not repeat."""
     shown = (link[2] or "").replace(" ", "")
-    is_lost = any(written not in shown for *_, written in _located(link[1]))
+    is_lost = any(written not in shown for *_, written in _located(link[1], link[1]))
     return f" {link[1]} " if is_lost else " "
 
 
@@ -141,18 +145,19 @@ def _with_dashes_as_typed(found: re.Match[str]) -> str:
     return next((board for board in boards if len(board) == 26), found[0])
 
 
-def find_ids(text: str) -> list[tuple[str, str]]:
+def find_ids(text: str, *, is_strict: bool = False) -> list[tuple[str, str]]:
     """The kind and the text of each ID in pasted text of any length, in order.
 
     The kinds are "xgid", "gnubg", "ogid", "fibs", and "position" for a Position ID alone.
+    With `is_strict`, a Match ID that belongs to none of the Position IDs for certain is refused.
     """
-    return [(kind, written) for _, _, kind, written in _located(_mended(text))]
+    return [(kind, written) for *_, kind, written in _located(_mended(text), text, is_strict)]
 
 
 def split_at_ids(line: str) -> tuple[list[str], list[str]]:
     """A line's IDs, and the text around them: one piece before the first, and one after each."""
     plain = _mended(line)
-    found = _located(plain)
+    found = _located(plain, line)
     starts = [0, *(end for _, end, _, _ in found)]
     ends = [*(start for start, _, _, _ in found), len(plain)]
     pieces = (_GNUBG_LABEL.sub(" ", plain[a:b]) for a, b in zip(starts, ends, strict=True))
@@ -163,30 +168,67 @@ def _mended(text: str) -> str:
     return _BROKEN_TEN.sub(":10", _tidied(text))
 
 
-def _located(plain: str) -> list[tuple[int, int, str, str]]:
+def _located(plain: str, text: str, is_strict: bool = False) -> list[tuple[int, int, str, str]]:
     """Each ID's start, end, kind and text. The end is that of a Position ID, not its Match ID."""
     found: list[tuple[int, int, str, str]] = []
     for kind, pattern in ("xgid", XGID), ("xgid", _DAMAGED_XGID), ("ogid", OGID), ("fibs", FIBS):
         found += ((*each.span(), kind, each[0]) for each in pattern.finditer(plain))
         plain = pattern.sub(_blank, plain)
-    words = list(_LONG_WORD.finditer(_GNUBG_LABEL.sub(_blank, plain)))
-    boards = [word for word in words if _is_position_id(word[0])]
-    rests = [word for word in words if _MATCH_ID.fullmatch(word[0])]
-    # A Match ID goes with the Position ID before it, unless all are the other way round.
-    is_turned = len(boards) == len(rests) > 0 and rests[0].start() < boards[0].start()
-    starts = [rest.start() for rest in rests]
-    for number, board in enumerate(boards):
-        index = number if is_turned else bisect.bisect(starts, board.start())
-        end = boards[number + 1].start() if number + 1 < len(boards) else len(plain)
-        after = _NEAR.match(plain, board.end(), end)
+    words = [
+        word
+        for word in _LONG_WORD.finditer(_GNUBG_LABEL.sub(_blank, plain))
+        if _is_match_id(word[0]) or _is_position_id(word[0])
+    ]
+    kinds = {_is_match_id(word[0]) for word in words}
+    partners = _partners([word[0] for word in words], text, is_strict) if len(kinds) > 1 else {}
+    for index, board in enumerate(words):
+        if _is_match_id(board[0]):
+            continue
+        if index in partners:
+            found.append((*board.span(), "gnubg", f"{board[0]}:{words[partners[index]][0]}"))
+            continue
+        following = words[index + 1] if index + 1 < len(words) else None
+        after = _NEAR.match(plain, board.end(), following.start() if following else len(plain))
         near = board[0] + (after[0] if after else "")
-        if index < len(rests) and starts[index] < end:
-            found.append((*board.span(), "gnubg", f"{board[0]}:{rests[index][0]}"))
-        elif _TRACE_OF_MATCH_ID.search(near):
+        if following and _is_match_id(following[0]):
+            near = _GNUBG_LABEL.split(near)[0]  # The label is that of the next record.
+        if _TRACE_OF_MATCH_ID.search(near):
             found.append((*board.span(), "gnubg", near))  # Its reader will say what is wrong.
         else:
             found.append((*board.span(), "position", board[0]))
     return sorted(found)
+
+
+def _partners(words: list[str], text: str, is_strict: bool) -> dict[int, int]:
+    """For the Position IDs and Match IDs of a text, the index of each one's other half."""
+    lines = _LINE_BREAK.split(text.replace(LINE_END, " "))
+    # A tag that ends a line on the page is not counted in the numbers of the lines.
+    marked = _tidied(_HTML_LINE_END.sub(" \x02 ", " \x01\n".join(lines)))
+    halves, start, line = [], 0, 1
+    for word in words:
+        at = max(marked.find(word, start), start)
+        before, start = marked[start:at], at + len(word) * marked.startswith(word, at)
+        line += before.count(LINE_END)
+        before = _PAGE_LINE_END.sub(LINE_END, before)
+        halves.append(Half(word, not _is_match_id(word), min(line, len(lines)), before))
+    partners = pair(halves, lines)
+    for index, half in enumerate(halves if is_strict else ()):
+        if not half.is_board and index not in partners:
+            raise FormatError(
+                f"line {half.line}: it is not clear which Position ID the Match ID"
+                f" {quote(half.text)} belongs to; write each pair as PositionID:MatchID"
+            )
+    return partners
+
+
+def _is_match_id(word: str) -> bool:
+    return bool(_MATCH_ID.fullmatch(word)) and not _WORD_IN_CAPITALS.fullmatch(word)
+
+
+def first_gnubg_id(text: str) -> str | None:
+    """The first ID that has both halves, if the text is longer than one such ID."""
+    ids = find_ids(text, is_strict=True) if len(text) > len("4HPwATDgc/ABMA:cInlAAAAAAAE") else ()
+    return next((each for kind, each in ids if kind == "gnubg" and find_gnubg_id(each)), None)
 
 
 def without_comments(text: str) -> str:
