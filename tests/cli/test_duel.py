@@ -220,6 +220,12 @@ def test_a_duel_that_is_stopped_prints_its_figures_and_keeps_its_games(
     assert "4 of the games" in run(*words, "--games", 4).out
 
 
+def test_a_duel_says_when_its_starts_bring_other_rules(run):
+    Path("book.txt").write_text("0GfwQSDgc/ABMA:cAkAAAAAAAAA")
+    status, _, err = run("duel", "random", "random", "--starts", "book.txt")
+    assert (status, "jacoby=True" in err) == (0, True)
+
+
 def test_starts_are_read_from_a_file(run, transcript):
     state = bg.GameState(
         bg.Position.start(), dice=(6, 5), score=(1, 0), match_length=2, is_crawford=True

@@ -43,7 +43,7 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--starts",
         metavar="FILE",
-        help="play on from each position in this file, which brings its cube and score; by default"
+        help="play on from each position in this file, which brings its cube, score and rules; by default"
         " --games is then two for each",
     )
     parser.add_argument(
@@ -146,4 +146,6 @@ def _starts(name: str, variant: Variant, length: int | None) -> list[GameState]:
         # A Position ID has only the checkers.
         is_bare = record == GameState(record.position, record.turn, variant=record.variant)
         states.append(replace(record, match_length=length) if is_bare and length else record)
+    if states and (rules := states[0].variant) != variant:
+        complain(f"{label_of(name)}: the duel has the rules of the first position, {rules!r}")
     return states
