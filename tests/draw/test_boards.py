@@ -357,6 +357,12 @@ def test_play_must_belong_to_the_board(subject, play, second, code):
     assert caught.value.code == code
 
 
+def test_a_roll_that_leaves_the_route_open_is_only_one_of_the_possible_rolls():
+    position = bg.Position.from_points({18: 1, 6: 14}, {8: 1, 11: 1, 6: 13})
+    with pytest.raises(bg.BackgammonError, match="3-2"):
+        draw.svg(position, "18/13")
+
+
 def test_the_second_play_helps_to_tell_the_roll():
     drawn = draw.svg(START, "13/7", second_play="8/4 6/4")
     assert drawn == draw.svg(START, START.parse_play("13/7", (4, 2)), second_play="8/4 6/4")

@@ -153,7 +153,7 @@ def _roll_of(position: Position, plays: list[Play | str]) -> Dice:
     by_moves: dict[int, list[Dice]] = {}
     for dice in Dice.all():
         with contextlib.suppress(IllegalPlayError):
-            moves = sum(len(position.parse_play(each, dice).moves) for each in notations)
+            moves = sum(_moves_in(position, each, dice) for each in notations)
             by_moves.setdefault(moves, []).append(dice)
     named = " and ".join(map(quote, notations))
     if not by_moves:
@@ -166,6 +166,13 @@ def _roll_of(position: Position, plays: list[Play | str]) -> Dice:
             code=AmbiguousPlayError.code,
         )
     return rolls[0]
+
+
+def _moves_in(position: Position, notation: str, dice: Dice) -> int:
+    try:
+        return len(position.parse_play(notation, dice).moves)
+    except AmbiguousPlayError:  # One checker takes both dice, in either order.
+        return 2
 
 
 def _figures(state: GameState, player: Player, with_pips: bool) -> str:
