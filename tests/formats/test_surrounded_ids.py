@@ -111,3 +111,65 @@ WORDS = st.sampled_from(
 def test_words_paths_and_links_are_not_ids(start, between, words):
     with pytest.raises(bg.FormatError):
         formats.load_all(io.StringIO(start + between.join(words)))
+
+
+LABELS = ["", "2:", "2)", "2.", "Pos2:", "a.txt:2:", "_", "__", "~~", "局面", "https://e.org/p/"]
+ENDINGS = ["", "_", "__", "~~", "です", "/", ".png"]
+XGID = "XGID=-a-B--E-B-a-dDB--b-bcb----:1:1:-1:00:0:0:0:5:10"
+OGID = "444cchhiijjkkll:33555666688mmoo:W1N:56:W:R:1:3:9:0"
+FIBS = fibs.dumps(ogid.loads(OGID))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(LABELS), ids(), st.sampled_from(ENDINGS)),
+        min_size=1,
+        max_size=4,
+        unique_by=lambda line: formats.parse_id(line[1]).position,
+    ),
+    st.sampled_from(["\n", " and "]),
+)
+@example([("", XGID, ""), ("2:", OGID, "")], "\n")
+@example([("", XGID, ""), ("2.", OGID, "")], " and ")
+@example([("", XGID, ""), ("", "4HPwATDgc/ABMA", "/")], " and ")
+def test_every_id_of_a_list_is_read_or_the_text_is_refused(lines, between):
+    try:
+        found = formats.load_all(io.StringIO(between.join(map("".join, lines))))
+    except bg.FormatError:
+        return
+    assert found == [formats.parse_id(written) for _, written, _ in lines]
+
+
+@pytest.mark.parametrize("written", [OGID, FIBS, "4HPwATDgc/ABMA", "4HPwATDgc/ABMA:cInlAAAAAAAE"])
+@pytest.mark.parametrize(
+    "around", ["_{id}_", "__{id}__", "~~{id}~~", "局面{id}です", "https://e.org/p/{quoted}/"]
+)
+def test_an_id_that_touches_marks_or_japanese_is_read(written, around):
+    line = around.format(id=written, quoted=urllib.parse.quote(written, safe=""))
+    found = formats.load_all(io.StringIO(f"{XGID}\n{line}"))
+    assert found == [formats.parse_id(XGID), formats.parse_id(written)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(OGID[:length] for length in range(8, 35)),
+        *(XGID[:length] for length in range(6, 14)),
+        *(f"{label}{OGID}" for label in ("2:", "2)", "2.", "Pos2:")),
+    ],
+)
+def test_an_id_that_is_not_read_is_refused_with_its_line(line):
+    with pytest.raises(bg.FormatError, match="line 2") as caught:
+        formats.load_all(io.StringIO(f"{XGID}\n{line}\n{XGID}\n"))
+    assert caught.value.code == "bad_format"
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        *("at 11:11:11", "2024-11-11T11:22:33", "00000011", "cell:1234", "it begins with XGID="),
+        *("https://e.org/1122aabb/?xgid=abc", "http://e.org:8888/a/", "the board: a prime: 5"),
+    ],
+)
+def test_words_times_and_links_beside_ids_are_not_refused(remark):
+    assert len(formats.load_all(io.StringIO(f"{XGID} ({remark})\n{OGID}\n"))) == 2

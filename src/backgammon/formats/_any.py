@@ -186,8 +186,11 @@ def _positions_of_file(
     ids = _pasted.find_ids(text, is_strict=True)
     if kind is None:
         _pasted.check_list(text, ids)
-        if doubt := check_rolls(text, ids, functools.partial(_read_id, variant=variant)):
-            report(Problem(doubt[0], 0, doubt[1], 1), on_problem)
+    if ids or kind is None:
+        _pasted.check_all_read(text, ids)
+    read = functools.partial(_read_id, variant=variant)
+    if kind is None and (doubt := check_rolls(text, ids, read)):
+        report(Problem(doubt[0], 0, doubt[1], 1), on_problem)
     guesses: list[str] = []
     try:
         found = _positions(text, ids, variant, guesses.append)

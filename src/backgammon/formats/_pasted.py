@@ -44,6 +44,7 @@ _TYPED_DASHES = (str.maketrans({"—": "--"}), str.maketrans({"–": "--", "—"
 # It starts with a colon if White has none left, and the word before that is no part of it.
 _OGID_START = (
     r"(?:(?<![^ =,;|>])|(?<=[Ii][Dd]:)|(?<=[^ 0-9a-p]:)"
+    r"|(?:(?<=~~)|(?<=[\u3040-\u30ff\u4e00-\u9fff]))(?=[0-9a-p])"
     r"""|(?<=["'`*_(\[\]</#]|[^\w\x00-\x7f\ufffd])(?:(?=[0-9a-p])|(?<!\w[^\]/#])))"""
     r"(?![0-9a-p]*+[-\w]++ :)"
 )
@@ -53,7 +54,7 @@ OGID = re.compile(
 # An OGID is mended across a line break. A comma keeps a line's number or the next cell out of it.
 _NUMBER_APART = re.compile(r"\A[\s#]*+\d++(?= ++(?:[0-9a-p]*+:){2}[NWBD?])|\d(?=\t[0-9a-p:])")
 _ONLY_OGID = re.compile(r"(?:[0-9a-p]*:){2}\S{3}:[0-9]*:[WB](?::[A-Z]*(?::[0-9CLG]*)*)?")
-FIBS = re.compile(rf"\bboard(?::[^:]*){{2}}(?:{_COLON}{_NUMBER})+", re.IGNORECASE)
+FIBS = re.compile(rf"(?<![a-z0-9])board(?::[^:]*){{2}}(?:{_COLON}{_NUMBER})+", re.IGNORECASE)
 
 _WORD = re.compile(f"{_BASE64}+")
 _LONG_WORD = re.compile(f"{_BASE64}{{12,}}")
@@ -61,6 +62,10 @@ _LONG_WORD = re.compile(f"{_BASE64}{{12,}}")
 _NEAR = re.compile(r".{0,24}\S{0,14}")
 _LINK = re.compile(r"https?://\S+")
 _END_OF_PATH = re.compile(rf"(?<=/){_BASE64}{{14}}(?!{_BASE64})")
+# No ID ends in a slash, since its last bits are 0.
+_SLASH_AFTER_ID = re.compile(
+    rf"(?:(?<=[/=#]{_BASE64}{{13}}[AQgw])|(?<=:{_BASE64}{{11}}[A-H]))/(?!{_BASE64})"
+)
 _GNUBG_LABEL = re.compile(r"(?:gnu ?(?:bg|backgammon)|position|match)[-_ ]?id", re.IGNORECASE)
 # The last five bits of a Match ID are 0, so it ends in a capital, unlike an ordinary word.
 _MATCH_ID = re.compile(rf"{_BASE64}{{10}}[AEIMQUYcgkosw048][A-H]")
@@ -80,6 +85,15 @@ _ID_SIZED_WORD = re.compile(rf"(?<!{_BASE64}){_BASE64}{{7,28}}(?!{_BASE64})")
 _START_OF_OTHER_ID = re.compile(
     r"(?<!\S)(?:[-\w=]{9,}:[-\w]*:|board:\S|(?=\S*-[A-Oa-o])-[-A-Oa-o]{11})"
 )
+# What only an ID has, whatever it touches: an XGID's start, an OGID's cube, a FIBS line's numbers.
+_PART_OF_ID = re.compile(
+    r"XGID=[-a-o][-A-Oa-o]*+(?![0-9A-Za-z])|[-A-Oa-o]{26}(?::-?[0-9]+){2}"
+    r"|:[0-9a-p]*+:[NWBD?][0-9]+[NOTP](?![A-Za-z])|(?<![0-9])(?::-?[0-9]++){40,}"
+)
+_BESIDE_SLASH = re.compile(rf"(?<![A-Za-z0-9+])(?=({_BASE64}{{14}})(?![A-Za-z0-9+]))")
+_BOTH_HALVES = re.compile(rf"({_BASE64}{{14}}):{_MATCH_ID.pattern}")
+_RISING = "".join(f"{point}*+" for point in "0123456789abcdefghijklmnop")
+_CHECKERS = re.compile(rf"(?<![0-9A-Za-z])(?=[0-9a-p:]{{8}}){_RISING}(?::{_RISING})?(?![0-9a-z])")
 # A line such as "#12 ..." is numbered, and is no comment.
 _COMMENT = re.compile(r"(?m)^[ \t]*+#++(?![ \t]*[0-9]+(?![\w+/]))[^\r\n]*")
 
@@ -104,7 +118,7 @@ def _tidied(text: str) -> str:
     text = _HTML_ESCAPE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
     text = urllib.parse.unquote(_ESCAPED_AGAIN.sub("", _WORD_BREAK.sub("", text)))
     text = _NUMBER_APART.sub(r"\g<0>,", text.replace("\\", ""))
-    text = _LINK.sub(lambda link: _END_OF_PATH.sub(_set_apart, link[0]), text)
+    text = _LINK.sub(_with_id_apart, text)
     text = _FORUM_LINK.sub(_address_with_id, text)
     return clean(text if text.isascii() else _SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
 
@@ -116,12 +130,19 @@ def _address_with_id(link: re.Match[str]) -> str:
     return f" {link[1]} " if is_lost else " "
 
 
+def _with_id_apart(link: re.Match[str]) -> str:
+    return _END_OF_PATH.sub(_set_apart, _SLASH_AFTER_ID.sub(" ", link[0]))
+
+
 def _set_apart(found: re.Match[str]) -> str:
     """A space before a Position ID at the end of a path, since "/" is one of an ID's letters."""
-    word = found[0]
+    return f" {found[0]}" if _is_clearly_position_id(found[0]) else found[0]
+
+
+def _is_clearly_position_id(word: str) -> bool:
     is_id = _is_position_id(word) and Position.from_id(word).id == word
     is_mixed = _LIKE_AN_ID.fullmatch(word) or not (word.isalpha() or word == word.lower())
-    return f" {word}" if is_id and is_mixed else word
+    return is_id and bool(is_mixed)
 
 
 def with_names_after_id(text: str) -> str:
@@ -271,6 +292,47 @@ def check_list(text: str, ids: list[tuple[str, str]]) -> None:
         is_meant = _START_OF_OTHER_ID.search(line) or any(map(_LIKE_AN_ID.fullmatch, words))
         if is_meant and not find_ids(line):
             raise FormatError(f"line {number}: {quote(line)} is not a whole ID")
+
+
+def check_all_read(text: str, ids: list[tuple[str, str]]) -> None:
+    """Refuse a text in which something is clearly an ID, or the start of one, and was not found."""
+    unread = _unread(text, ids, is_list := _is_list(_lines(text), ids))
+    # With no other ID in the text, a reader mends this one or says what is wrong with it.
+    if not unread or (not ids and len(text) <= MAX_PASTED and len(unread) == 1):
+        return
+    lines = list(enumerate(text.splitlines(), 1))
+    at_fault = (
+        (number, line)
+        for number, line in lines
+        if unread[0] in _mended(line) and _unread(line, find_ids(line), is_list)
+    )
+    number, line = next(at_fault, lines[0])
+    raise FormatError(
+        f"line {number}: {quote(line.strip())} has an ID that is not whole, or that touches other"
+        " text; put a space before and after each ID"
+    )
+
+
+def _unread(text: str, ids: list[tuple[str, str]], is_list: bool) -> list[str]:
+    """The parts of IDs that are left in a text when `ids` are taken out."""
+    plain, pieces, start = _mended(text), [], 0
+    for kind, written in ids:
+        taken = written[:14] if kind == "gnubg" else written
+        if (at := plain.find(taken, start)) >= 0:
+            pieces.append(plain[start:at])
+            start = at + len(taken)
+    rest = " ".join([*pieces, plain[start:]])
+    words = _LINK.sub(" ", rest)
+    # A much longer word is encoded data, such as a picture, in which any letters can occur.
+    paths = " ".join(word for word in _LONG_WORD.findall(words) if len(word) <= 50)
+    boards = {*_BOTH_HALVES.findall(rest), *_BESIDE_SLASH.findall(paths)}
+    parts = [*_PART_OF_ID.findall(rest), *sorted(filter(_is_clearly_position_id, boards))]
+    # An OGID's checkers are in rising order, and unlike the letters of a word, many repeat.
+    for checkers in _CHECKERS.findall(words) if ids or is_list else ():
+        is_stacked = 8 <= len(checkers) <= 31 and len(checkers) - len(set(checkers)) >= 2
+        if is_stacked and re.search("[a-p]", checkers) and (is_list or ":" in checkers):
+            parts.append(checkers)
+    return parts
 
 
 def _blank(found: re.Match[str]) -> str:
