@@ -9,6 +9,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import bots, formats
+from backgammon.cli import _bots
 
 WANDERER = """\
 import os
@@ -156,3 +157,8 @@ def test_two_bots_may_not_import_one_name_from_two_folders_as_they_play(run):
     sys.modules.pop("late_values")
     status, _, err = run("duel", "v1/late1.py:Late", "v2/late2.py:Late", "--games", 2)
     assert (status, "have a module late_values" in err) == (2, True)
+
+
+def test_a_quoted_path_on_windows_loses_its_quotes_and_keeps_its_backslashes():
+    words = _bots._command(r'"C:\My Bots\engine.exe" --net C:\net.bin', is_posix=False)
+    assert words == [r"C:\My Bots\engine.exe", "--net", r"C:\net.bin"]

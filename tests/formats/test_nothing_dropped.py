@@ -381,3 +381,9 @@ def test_a_kept_tag_does_not_become_a_ruling_by_losing_a_control_character(modul
     text = module.dumps(match, notes=formats.notes.Notes(tags=(("CrawfordNext", "On\x13"),)))
     again = module.loads(text)
     assert (again.is_crawford, again.notes.tags) == (False, (("CrawfordNext", "On "),))
+
+
+@pytest.mark.parametrize("comment", ["it begins (;GM[6", "(;FF [4", "(;FF[4] and (;GM[ x;y"])
+def test_a_comment_that_quotes_the_start_of_an_sgf_game_reads_back(comment):
+    text = formats.sgf.dumps(bg.Match(5), notes=formats.notes.Notes(comment=comment))
+    assert formats.sgf.loads(text).notes.comment == comment

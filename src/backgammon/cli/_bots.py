@@ -78,7 +78,7 @@ def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
         raise BackgammonError(f"{kind} takes no number of plies: give {kind}, or coach:{setting}")
     if kind == "ubgi":
         try:
-            engine = bots.UbgiBot(shlex.split(setting, posix=os.name == "posix"))
+            engine = bots.UbgiBot(_command(setting, is_posix=os.name == "posix"))
         except (ValueError, TypeError):
             raise BackgammonError(f"{quote(spec)} needs a whole command after ubgi:") from None
         vars(engine)["_folder"] = at_home(os.curdir)
@@ -107,6 +107,12 @@ def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
     if not (found is None or is_network_file(source)):
         vars(bot)["_made_from"] = source  # For a league's store, as a repr may show no arguments.
     return bot
+
+
+def _command(text: str, *, is_posix: bool) -> list[str]:
+    """The words of a command. On Windows a backslash is no escape, and `shlex` keeps the quotes."""
+    words = shlex.split(text, posix=is_posix)
+    return words if is_posix else [re.sub(r"""^(["'])(.*)\1$""", r"\2", word) for word in words]
 
 
 def is_network_file(spec: str) -> bool:

@@ -60,7 +60,10 @@ def prop(name, *values):
     for text in map(str, values):
         if not text.isprintable():
             text = _UNWRITABLE.sub(" ", text.replace("\r\n", "\n"))
-        name += "[" + text.replace("\\", "\\\\").replace("]", "\\]") + "]"
+        text = text.replace("\\", "\\\\").replace("]", "\\]")
+        if "[" in text and (tree := _TREE_IN_VALUE.search(text)):  # It must not look cut short.
+            text = text[:tree.start()] + tree[0].replace(";", "\\;", 1)
+        name += "[" + text + "]"
     return name
 
 
