@@ -51,4 +51,4 @@ def share_and_margin(wins: Sequence[float], counts: ArrayLike = 2) -> tuple[floa
     """
     sizes = np.broadcast_to(counts, len(wins)).tolist()
     _, margin = mean_and_margin([*wins, 0, 2], [*sizes, 2, 2])
-    return sum(wins) / sum(sizes), min(margin, 1.0)
+    return sum(wins) / sum(sizes), margin

@@ -1,5 +1,6 @@
 """GNU Backgammon as an opponent."""
 
+import contextlib
 import dataclasses
 import os
 import shutil
@@ -24,7 +25,6 @@ from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.formats import fibs
 
 _MAX_PLIES = 7
-_TIMEOUT = 60.0
 _LONGEST_MATCH = 64
 # GNU Backgammon has no limit on the cube. A limit this high changes no decision.
 _HARMLESS_LIMIT = 1024
@@ -67,13 +67,7 @@ class GnubgBot(Bot):
         plies: int = 2,
         *,
         program: str | os.PathLike[str] | None = None,
-        timeout: float = _TIMEOUT,
-    ) -> None:
-        self._configure(plies, program, timeout)
-        _find_program(self._program)
-
-    def _configure(
-        self, plies: int, program: str | os.PathLike[str] | None, timeout: float
+        timeout: float = 60.0,
     ) -> None:
         self._plies = as_integer(plies, "plies")
         if not 0 <= self._plies <= _MAX_PLIES:
@@ -84,6 +78,7 @@ class GnubgBot(Bot):
         # One process for games with a cube and one for games without: that setting cannot be
         # changed once the socket is open.
         self._running: dict[bool, _External] = {}
+        _find_program(self._program)  # Last, for `maybe_missing`.
 
     def check_rules(self, variant: Variant) -> None:
         """Refuses fewer than 15 checkers, and a cube with a limit or without backgammons."""
@@ -201,7 +196,8 @@ class GnubgBot(Bot):
 def maybe_missing(plies: int) -> GnubgBot:
     """A bot that looks for the program only when it is asked, as a store may have all its games."""
     bot = GnubgBot.__new__(GnubgBot)
-    bot._configure(plies, None, _TIMEOUT)  # noqa: SLF001
+    with contextlib.suppress(BotError):
+        GnubgBot.__init__(bot, plies)
     return bot
 
 
