@@ -382,6 +382,31 @@ class Holder(bots.Bot):
         return state.legal_plays()[self.is_odd]
 
 
+class Tensor:
+    """Like a tensor of PyTorch that is being trained, it cannot be turned into an array."""
+
+    __module__ = "numpy"  # The store does not look inside a library's objects.
+
+    def __init__(self, number):
+        self._numbers = [[0.5, number]]
+
+    def __array__(self, *_, **__):
+        raise RuntimeError("it requires grad")
+
+    def tolist(self):
+        return self._numbers
+
+
+class Layer:
+    __module__ = "numpy"
+
+    def __init__(self, number):
+        self._weight = Tensor(number)
+
+    def state_dict(self):
+        return {"weight": self._weight}
+
+
 def archive(number):
     np.savez(file := io.BytesIO(), weights=[number])
     return np.load(io.BytesIO(file.getvalue()))
@@ -396,6 +421,9 @@ def archive(number):
         lambda number: (ring := [number]).extend([ring] * 50) or ring,
         fractions.Fraction,
         archive,
+        Tensor,
+        Layer,
+        lambda number: np.array([[number], None], dtype=object),
         lambda number: enum.Enum("Style", {"CAREFUL": number}).CAREFUL,
         lambda number: functools.partialmethod(max, number),
         lambda number: range(number, 10**12),

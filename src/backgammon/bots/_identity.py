@@ -43,6 +43,8 @@ _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
 _COLLECTIONS, _DEEPEST = (Mapping, Set, MutableSequence, tuple, ValuesView), 50
+# The methods that give the weights of a model, in PyTorch and in Keras.
+_WEIGHTS = "state_dict", "get_weights"
 _IMPORTED = " in an imported module"
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
@@ -143,14 +145,29 @@ def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) ->
             seen[id(value)] = value, _digest(str(texts).encode())
         return seen[id(value)][1]
     if isinstance(value, Bot) and not dataclasses.is_dataclass(value):
-        return label(value)
+        return label(value) + _numbers(seen, value, depth)
     if isinstance(value, Network) and value is not evaluate:
         return _digest_of_weights(value._content)  # noqa: SLF001
     if isinstance(value, PurePath):
         return value.as_posix()
     if isinstance(value, enum.Enum):
         return f"{value.name} {_text(seen, value.value, depth + 1)}"
-    return str(value) if isinstance(value, (*PLAIN, Number)) else ""
+    return str(value) if isinstance(value, (*PLAIN, Number)) else _numbers(seen, value, depth)
+
+
+def _numbers(seen: dict[int, tuple[object, str]], value: Any, depth: int) -> str:
+    """A text for a tensor or a model of another library, and "" for any other object."""
+    kind = type(value)
+    with contextlib.suppress(Exception):  # A method of that name may have another purpose.
+        if hasattr(kind, "__array__"):
+            # `tolist` also reads a tensor that is on a GPU, or is being trained.
+            is_listed = hasattr(kind, "tolist") and not isinstance(value, np.ndarray)
+            numbers = np.asarray(value.tolist() if is_listed else value)
+            return _text(seen, [*numbers.flat] if numbers.dtype.hasobject else numbers, depth + 1)
+        for name in _WEIGHTS:
+            if hasattr(kind, name):
+                return _text(seen, getattr(value, name)(), depth + 1)
+    return ""
 
 
 def _answers(settings: Settings, bot: Bot) -> Answers:
