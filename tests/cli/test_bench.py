@@ -1,5 +1,6 @@
 """``bench``."""
 
+import dataclasses
 from pathlib import Path
 
 from backgammon import bots
@@ -27,3 +28,13 @@ def test_a_bad_line_is_named(run):
     status, out, err = run("bench", "random", "--decisions", "mine.jsonl")
     assert (status, out) == (2, "")
     assert "mine.jsonl, line 2" in err
+
+
+def test_one_decision_is_singular_and_has_no_margin(run):
+    Path("mine.jsonl").write_text(LINE)
+    result = bots.benchmark(bots.RandomBot(), decisions="mine.jsonl")
+    (plan,) = result.counts
+    report = str(dataclasses.replace(result, decisions=1, counts={plan: 1}))
+    assert report.count(" 1 decision") == 2
+    assert ("1 decisions" in report, "inf" in report) == (False, False)
+    assert "too few positions for a margin" in report

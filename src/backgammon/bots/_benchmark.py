@@ -5,6 +5,7 @@ import functools
 import heapq
 import itertools
 import json
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -28,6 +29,7 @@ from backgammon.bots._bot import Bot, check_bot, closing
 from backgammon.bots._decisions import Question
 from backgammon.bots._memory import Seated, own_copy, template
 from backgammon.bots._runner import Move, Script, Seat, run
+from backgammon.bots._tally import counted
 from backgammon.bots._traits import Traits
 
 # Both are written by training/label_decisions.py.
@@ -117,18 +119,21 @@ class BenchmarkResult:
 
     def __str__(self) -> str:
         parts = {} if self.cubeless else {"plays": self.play_rating, "cube": self.cube_rating}
-        asked = "plays without the cube" if self.cubeless else "decisions"
+        asked = counted(self.decisions, "decision", "decisions")
+        if self.cubeless:
+            asked = f"{counted(self.decisions, 'play', 'plays')} without the cube"
+        margin = f"+/- {self.margin:.2f} (95% margin"
+        margin = margin if self.margin < math.inf else "(too few positions for a margin"
         lines = [
-            f"{printable(self.name)}: {self.decisions:,} {asked}, "
-            f"{1000 * self.seconds_per_decision:,.3f} ms each",
-            f"rating (PR) {self.rating:8.2f} +/- {self.margin:.2f} (95% margin; lower is better)",
+            f"{printable(self.name)}: {asked}, {1000 * self.seconds_per_decision:,.3f} ms each",
+            f"rating (PR) {self.rating:8.2f} {margin}; lower is better)",
             *_rows({name: figure for name, figure in parts.items() if figure is not None}),
             "by game plan",
-            *(
-                f"{row} +/- {self.margins[plan]:<6.2f}{self.counts[plan]:6,} decisions"
-                for row, plan in zip(_rows(self.by_plan), self.by_plan, strict=True)
-            ),
         ]
+        for row, plan in zip(_rows(self.by_plan), self.by_plan, strict=True):
+            margin = f"+/- {self.margins[plan]:.2f}" if self.margins[plan] < math.inf else ""
+            count = self.counts[plan]
+            lines += [f"{row} {margin:<10}{count:6,} decision{'s' * (count != 1)}"]
         if self.estimated:
             lines += [f"plays that the file does not list, valued by the coach: {self.estimated:,}"]
         if self.levels:
