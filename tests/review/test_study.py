@@ -256,3 +256,13 @@ def test_bad_arguments_are_refused(reviews):
         coach.study([3], "south")
     with pytest.raises(TypeError, match="player must be a str"):
         coach.study(reviews, bg.Player.WHITE)
+
+
+@pytest.mark.parametrize("names", [("south", "south"), ("South", "SOUTH")])
+def test_a_match_in_which_both_players_have_the_name_is_skipped(blunders, reviews, names):
+    twins = QUICK.review(blunders(names, "b"))
+    study = coach.study([twins, reviews[0]], player="south")
+    assert (len(study.matches), study.absent) == (1, 0)
+    assert ["both players" in notice for notice in study.skipped] == [True]
+    with pytest.raises(bg.BackgammonError, match="both players"):
+        coach.study([twins], player="south")

@@ -181,13 +181,17 @@ class StudyBuilder:
         self, record: Studied, source: str, place: int | None, oddities: list[FileNotice]
     ) -> Iterator[_Chunk]:
         """Add a review, or give the work that a match needs."""
-        side = _side_of(self._name, record.players)
-        if side is None:
+        sides = _sides_of(self._name, record.players)
+        if not sides:
             self._absent += 1
             if not self._counted:
                 self._others.update(record.players)
             return
-        label = f"{source} #{place}" if place else source
+        side, label = sides[0], f"{source} #{place}" if place else source
+        if len(sides) > 1:
+            self._skip(label, Message("both players have this name"))
+            self._unjudged.append(self._skipped[-1])
+            return
         choices: Sequence[Decision | Unjudged]
         judged: list[Decision] = []
         asked: list[Unjudged] = []
@@ -342,13 +346,12 @@ def _oddity(path: str, problem: formats.mat.Problem) -> FileNotice:
     return FileNotice.on(path, gist, problem)
 
 
-def _side_of(name: str, players: tuple[str, str]) -> Player | None:
-    """The player with exactly this name, or else with this name ignoring case."""
+def _sides_of(name: str, players: tuple[str, str]) -> list[Player]:
+    """The players with exactly this name, or else with this name ignoring case."""
     for spelling in (str, _folded, _folded_in_turkish):
-        for side in Player:
-            if spelling(players[side]) == spelling(name):
-                return side
-    return None
+        if sides := [side for side in Player if spelling(players[side]) == spelling(name)]:
+            return sides
+    return []
 
 
 def _folded(name: str) -> str:
