@@ -77,3 +77,15 @@ def test_hint_rolls_gives_the_coachs_equity_for_each_throw(run):
 def test_a_name_that_does_not_fit_the_picture_is_refused(run, option):
     assert run("show", "start", *option)[:2] == (2, "")
     assert not Path(option[1]).exists()
+
+
+@pytest.mark.parametrize("options", [(), ("--svg",)])
+@pytest.mark.parametrize(("offer", "cube"), [("D", "1:-1"), ("B", "2:-1")])
+def test_hint_rolls_takes_a_pending_double(run, options, offer, cube):
+    def rolls(fields):
+        xgid = f"XGID=-b----E-C---eE---c-e----B-:{fields}:0:0:2:0:10"
+        return run("hint", xgid, "--rolls", "--plies", 0, *options)
+
+    status, out, err = rolls(f"0:0:1:{offer}")
+    assert (status, out, "") == rolls(f"{cube}:1:00")
+    assert "after a take" in err

@@ -13,6 +13,7 @@ from backgammon._display.phrases import decimal
 from backgammon._display.table import Row, Table
 from backgammon._review import tables
 from backgammon._review.judging import cube_choices
+from backgammon._rules.action import Action
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.refusals import why_no_double
@@ -20,7 +21,7 @@ from backgammon._rules.state import GameState, offers_made
 from backgammon._rules.variant import for_match
 from backgammon.cli._arguments import Parser, add_position, at_least, explain
 from backgammon.cli._bots import add_level, coach_for
-from backgammon.cli._console import OK
+from backgammon.cli._console import OK, complain
 from backgammon.cli._pictures import add_picture, look, wants_picture, write_picture
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.cli._positions import read_state, split_roll
@@ -89,9 +90,12 @@ def run(arguments: Namespace) -> int:
     state = _with_stakes(read_state(arguments), arguments)
     coach = coach_for(arguments.level, arguments.plies, arguments.evaluator)
     if arguments.rolls:
+        # The figures leave out a resignation, so the board does too.
+        state = dataclasses.replace(state, resignation=None)
+        if offers_made(state):
+            state = state.after(Action.TAKE)
+            complain("a double is pending, so these are the rolls after a take")
         equities = coach.roll_equities(state)
-        # The figures leave out any offer, so the board does too.
-        state = dataclasses.replace(state, double_pending=False, resignation=None)
         if is_drawn:
             write_picture(arguments, draw.temperature_map(equities, **look(arguments)))
         else:
