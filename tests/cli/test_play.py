@@ -194,6 +194,10 @@ def test_first_releases_secret_file_still_resumes(run):
         (["--save", "missing/match.json"], "missing"),
         (["--resume", "missing.json"], "missing.json"),
         (["--resume", "x.json", "--length", "3"], "--length is for a new match"),
+        (["--names", "a", "a"], "both players have the name 'a'"),
+        (["--names", "Black", ""], "both players have the name 'Black'"),
+        (["--cube-limit", "3"], "--cube-limit is 2, 4, 8 and so on, not 3"),
+        (["--automatic-doubles", "99"], "--automatic-doubles is at most 62"),
     ],
 )
 def test_match_that_cannot_be_kept_does_not_start(run, words, cause):

@@ -105,7 +105,7 @@ def test_a_study_never_writes_over_a_file_that_it_reads(run, output):
 def test_another_match_is_replaced_only_by_force(run):
     before, words = (
         Path("odd.mat").read_text("utf-8"),
-        ["review", "match.mat", "-o", "odd.mat", *QUICK],
+        ["review", "match.mat", "-o", "odd.mat", "--format", "sgf", *QUICK],
     )
     assert ("--force" in run(*words).err, Path("odd.mat").read_text("utf-8")) == (True, before)
     assert (run(*words, "--force").status, Path("odd.mat").read_text("utf-8") == before) == (

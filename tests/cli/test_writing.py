@@ -149,3 +149,37 @@ def test_the_store_of_another_run_is_not_replaced(run):
     Path("league.sqlite").write_bytes(content := b"SQLite format 3\0" + bytes(100))
     assert run("show", "position", "--svg", "league.sqlite").status == 2
     assert Path("league.sqlite").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "review match.mat --plies 0 -o new.pdf",
+        "review match.mat --plies 0 -o new.MAT",
+        "play --against human --save new.mat",
+        "play --against human --save new.sgf",
+        "show position --svg new.xg",
+        "verify save --html new.pdf",
+        "league random pubeval --games 2 --html new.csv",
+    ],
+)
+def test_a_name_that_ends_like_another_format_is_refused_before_any_work(run, words):
+    before = os.listdir()
+    status, out, err = run(*words.split())
+    assert (status, out, os.listdir()) == (2, "", before)
+    assert "cannot be a ." in err
+
+
+@pytest.mark.parametrize(
+    ("words", "start"),
+    [
+        ("review match.mat --plies 0 -o new.htm", "<!"),
+        ("review match.mat --plies 0 -o new.v2", "<!"),
+        ("review match.mat --plies 0 --format json -o new.mat", "{"),
+        ("play --against human --save new.txt", "{"),
+        ("show position --svg new.html", "<svg"),
+    ],
+)
+def test_any_other_name_gets_the_format_that_was_asked_for(run, words, start):
+    assert run(*words.split()).status == 0
+    assert Path(words.split()[-1]).read_text("utf-8").startswith(start)

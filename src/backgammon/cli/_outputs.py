@@ -20,6 +20,11 @@ _BOTS = "bot", "opponent", "bots", "evaluator"
 # `review` sees to its own "files", because a study shows their paths.
 _PATHS = *_OUTPUTS, "file", "first", "starts", "store", "resume", "decisions"
 
+# The suffixes that promise a format. A text file may hold any of ours.
+_FORMATS = {"html", "htm", "json", "csv", "mat", "sgf", "xg", "xgp", "bgf", "ogxm", "zip"}
+_FORMATS |= {"svg", "png", "jpg", "jpeg", "gif", "webp", "pdf", "doc", "docx", "xls", "xlsx"}
+_FITTING = {"html": ("html", "htm"), "svg": ("svg", "html", "htm")}
+
 _STORE_FILE = "league.sqlite"
 # Beside a store: for each file of games, a digest of it and its duel, and the duel's `--games`.
 _SAVED = f"{_STORE_FILE}.saved"
@@ -38,6 +43,15 @@ def check_outputs(arguments: Namespace) -> None:
             _check_apart(target, store)
     for target in targets:
         check_output(target, *sources, force=arguments.force or _may_go_on(arguments))
+    for kind in ("svg", "png", "html"):
+        check_suffix(vars(arguments).get(kind), kind, f"--{kind} writes {kind.upper()}")
+
+
+def check_suffix(name: str | None, kind: str, reason: str) -> None:
+    """Refuses a file's name that ends like another format than `kind`."""
+    suffix = Path(name or "").suffix.lower()[1:]
+    if suffix in _FORMATS and suffix not in _FITTING.get(kind, [kind]):
+        raise BackgammonError(f"{reason}, so its file cannot be a .{suffix}")
 
 
 def keeping_paths(arguments: Namespace) -> contextlib.AbstractContextManager[None]:

@@ -1,6 +1,5 @@
 """``--svg`` and ``--png``, for the commands that draw."""
 
-import os
 import re
 from argparse import Namespace
 from typing import Any
@@ -10,8 +9,6 @@ from backgammon._base.files import write_atomically
 from backgammon._display.png import to_png
 from backgammon.cli._arguments import Parser, at_least
 from backgammon.cli._files import add_force, write_output
-
-_PICTURES = ("svg", "png", "jpg", "jpeg", "gif", "webp", "pdf")
 
 
 def add_picture(parser: Parser, subject: str, *, of_board: bool = True) -> None:
@@ -39,17 +36,10 @@ def wants_picture(arguments: Namespace) -> bool:
     if target is None and (given := look(arguments)):
         option = next(iter(given)).replace("pips", "no-pips").replace("_", "-")
         raise BackgammonError(f"--{option} goes with --svg or --png")
-    if target is not None:
-        _check_name(target, "svg" if arguments.png is None else "png")
+    if re.fullmatch("[1-6][-,:xX]?[1-6]", target or ""):
+        kind = "svg" if arguments.png is None else "png"
+        raise BackgammonError(f"{target} is a roll, not a file's name: put it before --{kind}")
     return target is not None
-
-
-def _check_name(name: str, kind: str) -> None:
-    if re.fullmatch("[1-6][-,:xX]?[1-6]", name):
-        raise BackgammonError(f"{name} is a roll, not a file's name: put it before --{kind}")
-    suffix = os.path.splitext(name)[1][1:].lower()
-    if suffix != kind and suffix in _PICTURES:
-        raise BackgammonError(f"--{kind} writes {kind.upper()}, so its file cannot be a .{suffix}")
 
 
 def look(arguments: Namespace) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from backgammon.cli._files import (
     write_output,
 )
 from backgammon.cli._folder import at_home
+from backgammon.cli._outputs import check_suffix
 from backgammon.cli._pool import add_jobs, pool
 from backgammon.formats._folders import is_folder
 
@@ -151,6 +152,8 @@ def _format(arguments: Namespace) -> str:
     suffix = Path(arguments.output or "").suffix.lower()[1:].replace("txt", "text")
     implied = "text" if arguments.text else suffix if suffix in _FORMATS else "html"
     form: str = arguments.format or implied
+    if arguments.format is None:
+        check_suffix(arguments.output, form, "review writes HTML, text, JSON, CSV or SGF")
     if form == "sgf" and arguments.player is not None:
         raise BackgammonError("SGF holds one match, not a study: leave out --player")
     return form

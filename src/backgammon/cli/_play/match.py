@@ -9,7 +9,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from backgammon._base.errors import BackgammonError, InvalidPositionError
+from backgammon._base.errors import BackgammonError, InvalidPositionError, quote
 from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._board.dice import Dice
 from backgammon._display.names import printable
@@ -18,9 +18,9 @@ from backgammon._rules.fair_dice import verdict
 from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon._rules.narration import status
-from backgammon._rules.player import DEFAULT_NAMES
+from backgammon._rules.player import DEFAULT_NAMES, spoken_names
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import Variant, describe, is_for_money
+from backgammon._rules.variant import MOST_DOUBLINGS, Variant, describe, is_for_money
 from backgammon.bots import Bot
 from backgammon.cli._arguments import (
     DEFAULT_LENGTH,
@@ -32,6 +32,7 @@ from backgammon.cli._arguments import (
 )
 from backgammon.cli._bots import add_level, coach_for, is_network_file, load_bot
 from backgammon.cli._console import OK, ask
+from backgammon.cli._outputs import check_suffix
 from backgammon.cli._play.commands import words_of
 from backgammon.cli._play.saves import PlayOptions, SavedMatch
 from backgammon.cli._play.turns import Turns
@@ -112,6 +113,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatch, Bot | None]:
+    check_suffix(arguments.save, "json", "--save writes JSON (convert makes other formats from it)")
+    if (limit := arguments.cube_limit) and limit.bit_count() != 1:
+        raise BackgammonError(f"--cube-limit is 2, 4, 8 and so on, not {limit}")
+    if (arguments.automatic_doubles or 0) > MOST_DOUBLINGS:
+        raise BackgammonError(f"--automatic-doubles is at most {MOST_DOUBLINGS}")
     settings = _settings(arguments, PlayOptions())
     variant = Variant.from_name(arguments.variant or "backgammon")
     variant = replace(
@@ -128,6 +134,9 @@ def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatc
     black = translate(_BOT_NAMES.get(settings.against, ""), settings.language) or DEFAULT_NAMES[1]
     names = arguments.names or (DEFAULT_NAMES[0], black)
     match = Match(length or None, variant=variant, players=map(printable, names))
+    white, black = spoken_names(name.strip() for name in match.players)
+    if white == black:
+        raise BackgammonError(f"both players have the name {quote(white)}: change one in --names")
     bot = _opponent(settings, variant, stack)
     return SavedMatch.begin(match, arguments.save, settings), bot
 
