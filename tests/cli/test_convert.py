@@ -114,8 +114,8 @@ def test_the_names_and_analysis_of_a_gnubg_text_export_are_named_as_lost(run):
     play = " 1. Cubeful 0-ply  24/23 13/9  Eq.: +0.193\n   0.498 0.139 0.008 - 0.502 0.140 0.007\n"
     for text, lost in (
         (ids, ""),
-        (ids + board, "the players' names"),
-        ((ids + board + play) * 2, "the players' names, GNU Backgammon's analysis"),
+        (ids + board, "the text around the positions"),
+        ((ids + board + play) * 2, "the text around the positions"),
     ):
         status, _, err = run("convert", "-", "--to", "sgf", typed=[text])
         assert (status, err.partition("output: ")[2].strip()) == (0, lost)

@@ -13,7 +13,6 @@ from backgammon.formats import json, mat
 from backgammon.formats.notes import Note
 
 WHITE = bg.Player.WHITE
-START, OTHER = "4HPwATDgc/ABMA", "sGfwATDgc/ABMA"
 
 
 def three_games():
@@ -148,74 +147,11 @@ def test_a_game_of_a_match_knows_why_it_stops():
     assert match.games[0].notes.cut_short == match.games[2].at(0).notes.cut_short == ()
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        OTHER[:12],
-        "tTsAAMDdMRoI",
-        "tTsAAMDdMRoIA",
-        f"{OTHER} 31",
-        f"{OTHER}, 3-1",
-        f"{OTHER}\t66",
-        f"{START}:cInlAAAAAAAE 42 8/4",
-    ],
-)
-def test_a_list_of_ids_names_the_line_that_it_cannot_use_whole(line):
-    with pytest.raises(bg.FormatError, match=r"^line 2: "):
-        formats.load_all(io.StringIO(f"{START}\n{line}\n{OTHER}\n"))
-
-
-@pytest.mark.parametrize(
-    "rest", [":cInlAAAAAAAE 13", "\ncInlAAAAAAAE", " # 31", "\n# 31", " 55.2%", " 167"]
-)
-def test_a_list_of_ids_may_have_remarks(rest):
-    assert len(formats.load_all(io.StringIO(f"{START}{rest}\n{OTHER}{rest}\n"))) == 2
-
-
-def load_list(line):
-    return formats.load_all(io.StringIO(f"{OTHER}\n{line}\n"))[1]
-
-
-@pytest.mark.parametrize("load", [formats.parse_id, load_list])
-@pytest.mark.parametrize(
-    "line", ["{} 11 point match", "{} roll 31", "31,{}", "{} 3 and 1", "{} 31P", "{} 3/1", "{}\n31"]
-)
-def test_digits_that_may_be_a_roll_are_reported(load, line):
-    with pytest.warns(mat.ProblemWarning, match="beside an ID"):
-        assert load(line.format(START)).dice is None
-
-
-def test_other_dice_and_a_word_after_an_id_with_dice_are_reported():
-    with pytest.warns(mat.ProblemWarning, match="beside an ID"):
-        assert load_list(f"{START}:cInlAAAAAAAE 42 to play").dice == bg.Dice(3, 1)
-
-
 def test_a_table_reports_notes_on_a_game_that_is_not_there():
     match, lines = three_games(), []
     match.notes = replace(match.notes, decisions=(Note(4, 0, "Lost?"),))
     formats.table(match, lines.append)
     assert ["game 4" in line for line in lines] == [True]
-
-
-@pytest.mark.parametrize("load", [formats.parse_id, load_list])
-@pytest.mark.parametrize(
-    "line",
-    [
-        "{} 31",
-        "{};3-1",
-        "{} 31: 8/5 6/5",
-        "{} 21:13/11 6/5",
-        "{},31,100",
-        "{} 3\u20131",
-        '"{}","3","1"',
-        "| {} | 31 |",
-        "#7 {} 3,1",
-    ],
-)
-def test_a_roll_after_an_id_is_refused(load, line):
-    with pytest.raises(bg.FormatError) as refusal:
-        load(line.format(START))
-    assert refusal.value.code == "roll_after_id"
 
 
 SHORT = (

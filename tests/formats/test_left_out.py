@@ -22,16 +22,14 @@ def test_a_mark_of_luck_is_named_unless_the_luck_shows_it(marks, is_lost):
     assert bool(left_out(f"(;GM[6]MI[length:5];W[31xufe];B[65aggl]{marks})")) == is_lost
 
 
-@pytest.mark.parametrize("text", [f"Before.\n{COPY}", f"{COPY}After.", f"Look: {COPY}"])
-def test_text_around_a_copied_position_is_named(text):
+@pytest.mark.parametrize(
+    "text", [f"Before.\n{COPY}", f"{COPY}After.", f"Look: {COPY}", f"# Openings\n{XGID}"]
+)
+def test_text_around_a_position_is_named(text):
     assert left_out(text) == ("the text around the positions",)
 
 
-def test_an_id_in_a_comment_of_a_list_is_named():
-    assert left_out(f"## Problem 1: {XGID}\n{XGID}\n") == ("IDs in lines that begin with #",)
-
-
-@pytest.mark.parametrize("text", [f"{COPY}\n{COPY}\n{XGID}", f"# Openings\n{XGID}\n"])
+@pytest.mark.parametrize("text", [f"{COPY}\n{COPY}\n{XGID}", f"1. {XGID}\n"])
 def test_nothing_is_named_where_every_position_and_note_is_read(text):
     assert not left_out(text)
 

@@ -36,20 +36,46 @@ def test_a_damaged_id_in_a_list_is_refused(line, damaged):
         load_all("".join(map(line.format, ids)))
 
 
-def test_a_list_may_have_headings_and_an_id_on_two_lines():
-    text = "# From WBGF2024Open\nDailyGammon OPENINGS\n4HPwATDgc/ABMA\ncInlAAAAAAAE\n"
-    text += "\nsGfwATDgc/ABMA"
-    assert [state.dice for state in load_all(text)] == [bg.Dice(3, 1), None]
-
-
 @pytest.mark.parametrize("module", [xgid, gnubg, ogid, fibs])
 @pytest.mark.parametrize(
-    "line", ["{}\n", "{}\r\n", "Position 7: **{}**, from the final.\n", '"{}",']
+    "line", ["{}\n", "{}\r\n", '"{}",', "# From WBGF2024Open\n\n12. {}  # 31\n", "- **{}**\n"]
 )
 def test_every_id_of_a_list_is_read(module, line):
     text = "".join(line.format(module.dumps(state)) for state in STATES * 3)
     assert len(text) > 4_000
     assert load_all(text) == [module.loads(module.dumps(state)) for state in STATES] * 3
+
+
+@pytest.mark.parametrize("line", ["Position 7: **{}**, from the final.\n", "7,{},0.125\n"])
+def test_among_other_text_only_marked_ids_are_read(line):
+    def text(write):
+        return "".join(line.format(write(state)) for state in STATES)
+
+    for module in xgid, gnubg:
+        found = load_all(text(module.dumps))
+        assert found == [module.loads(module.dumps(state)) for state in STATES]
+        assert found[0].notes.left_out == ("the text around the positions",)
+    for write in ogid.dumps, fibs.dumps, lambda s: s.position.id, lambda s: xgid.dumps(s)[5:]:
+        with pytest.raises(bg.FormatError, match=r"^line 1: .*one ID on each line"):
+            load_all(text(write))
+
+
+@pytest.mark.parametrize(
+    "line", ["sGfwATDgc/AB", "tTsAAMDdMRoI", "sGfwATDgc/ABMA 31", f"{SECOND},66", "Openings", "31"]
+)
+def test_a_list_names_the_line_that_is_not_just_an_id(line):
+    for first, last in (FIRST, SECOND), ("4HPwATDgc/ABMA", "sGfwATDgc/ABMA"):
+        with pytest.raises(bg.FormatError, match=r"^line 2: "):
+            load_all(f"{first}\n{line}\n{last}\n")
+
+
+@pytest.mark.parametrize("read", [formats.parse_id, load_all])
+@pytest.mark.parametrize("text", ["{} 31", "{};3-1", '"{}","3","1"', "| {} | 31 |", "{}\n3\u20131"])
+def test_a_roll_after_an_id_is_refused_unless_the_id_has_it(read, text):
+    with pytest.raises(bg.FormatError) as refusal:
+        read(text.format("4HPwATDgc/ABMA"))
+    assert refusal.value.code == "roll_after_id"
+    assert read(text.format("4HPwATDgc/ABMA:cInlAAAAAAAE")) == read("4HPwATDgc/ABMA:cInlAAAAAAAE")
 
 
 def test_position_ids_alone_and_mixed_kinds_are_all_read():
@@ -82,7 +108,7 @@ def test_what_takes_one_position_says_that_there_are_more():
 
 @pytest.mark.parametrize("damaged", [SECOND[:30], SECOND + ":1:1", gnubg.dumps(STATES[1])[:-2]])
 def test_a_damaged_id_in_a_list_is_named(damaged):
-    with pytest.raises(bg.FormatError, match="is not a") as caught:
+    with pytest.raises(bg.FormatError, match="is not") as caught:
         load_all(f"{FIRST}\n{damaged}\n{FIRST}")
     assert damaged[:14] in str(caught.value)
 
@@ -139,19 +165,11 @@ def test_a_position_or_a_match_beside_a_match_is_reported(first):
     assert len(problems) == 2
 
 
-@pytest.mark.parametrize("write", [formats.xgid.dumps, formats.gnubg.dumps])
-@pytest.mark.parametrize(
-    ("text", "read"),
-    [
-        ("# {}\n{}\n{}\n", [1, 2]),
-        ("{}\r\n  #too easy: {}\r\n{}\r\n", [0, 2]),
-        ("{}\n#{}\n## {}", [0]),
-        ("#1 {}\n# 2. {}\n{}\n", [0, 1, 2]),
-        ("# {}\nRun.\n# {}\nHit.\n# {}\n", [0, 1, 2]),
-        ("# {}\nRun.\nIt is close.\nSo is\nthis one:\n{}\nand\n{}\n", [0, 1, 2]),
-    ],
-)
-def test_an_id_in_a_comment_of_a_list_is_not_read(write, text, read):
-    states = [bg.GameState(bg.Position.start(), dice=(6, die)) for die in (1, 2, 3)]
-    found = formats.load_all(io.StringIO(text.format(*map(write, states))), pytest.fail)
-    assert [state.dice for state in found] == [states[index].dice for index in read]
+@pytest.mark.parametrize("text", ["# {}\n{}\n", "{} # see {}", "#1 {}\n2. {}"])
+def test_an_id_in_a_remark_of_a_list_is_refused(text):
+    with pytest.raises(bg.FormatError, match=r"^line 1: .*heading or a comment"):
+        load_all(text.format(FIRST, SECOND))
+
+
+def test_ids_in_the_headings_of_prose_are_read():
+    assert load_all(f"## Problem 1: {FIRST}\nRun.\n## Problem 2: {SECOND}\nHit.") == STATES[:2]

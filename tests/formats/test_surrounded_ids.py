@@ -127,14 +127,13 @@ FIBS = fibs.dumps(ogid.loads(OGID))
         max_size=4,
         unique_by=lambda line: formats.parse_id(line[1]).position,
     ),
-    st.sampled_from(["\n", " and "]),
 )
-@example([("", XGID, ""), ("2:", OGID, "")], "\n")
-@example([("", XGID, ""), ("2.", OGID, "")], " and ")
-@example([("", XGID, ""), ("", "4HPwATDgc/ABMA", "/")], " and ")
-def test_every_id_of_a_list_is_read_or_the_text_is_refused(lines, between):
+@example([("", XGID, ""), ("2:", OGID, "")])
+@example([("", XGID, ""), ("", "4HPwATDgc/ABMA", "/")])
+def test_every_id_of_a_list_is_read_or_the_text_is_refused(lines):
+    lines = [*lines, *[("", "4HPwATDgc/ABMA:cInlAAAAAAAE", ""), ("", OGID, "")] * 3]
     try:
-        found = formats.load_all(io.StringIO(between.join(map("".join, lines))))
+        found = formats.load_all(io.StringIO("\n".join(map("".join, lines))))
     except bg.FormatError:
         return
     assert found == [formats.parse_id(written) for _, written, _ in lines]
@@ -146,8 +145,7 @@ def test_every_id_of_a_list_is_read_or_the_text_is_refused(lines, between):
 )
 def test_an_id_that_touches_marks_or_japanese_is_read(written, around):
     line = around.format(id=written, quoted=urllib.parse.quote(written, safe=""))
-    found = formats.load_all(io.StringIO(f"{XGID}\n{line}"))
-    assert found == [formats.parse_id(XGID), formats.parse_id(written)]
+    assert formats.parse_id(line) == formats.parse_id(written)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +158,7 @@ def test_an_id_that_touches_marks_or_japanese_is_read(written, around):
 )
 def test_an_id_that_is_not_read_is_refused_with_its_line(line):
     with pytest.raises(bg.FormatError, match="line 2") as caught:
-        formats.load_all(io.StringIO(f"{XGID}\n{line}\n{XGID}\n"))
+        formats.load_all(io.StringIO(f"{XGID}\n{line}\n{OGID}\n"))
     assert caught.value.code == "bad_format"
 
 
@@ -172,4 +170,4 @@ def test_an_id_that_is_not_read_is_refused_with_its_line(line):
     ],
 )
 def test_words_times_and_links_beside_ids_are_not_refused(remark):
-    assert len(formats.load_all(io.StringIO(f"{XGID} ({remark})\n{OGID}\n"))) == 2
+    assert len(formats.load_all(io.StringIO(f"{XGID} ({remark})\nXGID={XGID[5:-2]}6\n"))) == 2

@@ -17,7 +17,9 @@ from backgammon._rules.advice import CubeAdvice, Probabilities
 from backgammon._rules.notes import Notes
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState, with_notes
-from backgammon.formats import _pasted
+from backgammon.formats._id_forms import XGID
+from backgammon.formats._id_search import find_ids
+from backgammon.formats._pasted import tidy, with_names_after_id
 from backgammon.formats._problem import OnProblem, Problem, report
 from backgammon.formats._replay.entries import Remark, WrittenCandidate
 from backgammon.formats._replay.remarks import as_note
@@ -68,22 +70,21 @@ def read(
     """What `read_ids` finds in a text, with the names, analysis and note that XG copied."""
     if not (lines := _lines(text)) or not (copies := list(_copies(lines))):
         states = read_ids(text)
-        # A page often has an ID twice: in a link or a picture's address, and in its text.
-        return [state for state, _ in groupby(states)] if _is_page(text) else states
+        # An ID is often there twice: in a link or a picture's address, and in the text.
+        has_links = "://" in text or _is_page(text)
+        return [state for state, _ in groupby(states)] if has_links else states
     # An ID within a note is part of that note.
     within = {index for copy in copies for index in copy[1:]}
     states = read_ids("\n".join("" if i in within else line.text for i, line in enumerate(lines)))
     index = -1
     for copy in copies:
-        (state,) = read_ids(_pasted.xgids_in(lines[copy.start].text)[-1])
+        (state,) = read_ids(_xgids_in(lines[copy.start].text)[-1])
         index = states.index(state, index + 1)
         body = _Body(lines[copy.start + 1 : copy.stop])
         left_out = states[index].notes.left_out
         states[index] = with_left_out(with_notes(state, body.notes(state)), *left_out)
         for line, why in body.oddities:
             report(Problem(line, 0, why, index + 1), on_problem)
-    if any(_has_words(line.text) for i, line in enumerate(lines) if i not in within):
-        states[0] = with_left_out(states[0], "the text around the positions")
     return states
 
 
@@ -94,10 +95,8 @@ def with_left_out(state: GameState, *what: str) -> GameState:
     return with_notes(state, replace(state.notes, left_out=(*state.notes.left_out, *what)))
 
 
-def _has_words(line: str) -> bool:
-    """Whether a line has more than IDs, their labels and punctuation."""
-    rest = " ".join(_pasted.split_at_ids(line)[1])
-    return any(map(str.isalnum, re.sub("(?i)[xo]gid", "", rest)))
+def _xgids_in(line: str) -> list[str]:
+    return XGID.findall(tidy(line)) if line.count(":") >= 8 else []
 
 
 def _is_page(text: str) -> bool:
@@ -111,7 +110,7 @@ def _lines(text: str) -> list[_Line]:
     if _is_page(text):
         text = _PageText.of(text)
     lines = []
-    for number, line in enumerate(_pasted.with_names_after_id(text).splitlines(), 1):
+    for number, line in enumerate(with_names_after_id(text).splitlines(), 1):
         line = _FORUM_CODE.sub("", line).rstrip()
         plain = unicodedata.normalize("NFKC", line) if len(line) <= _LONGEST_LINE else "..."
         plain = " ".join(re.sub("[−–]", "-", plain).replace("\u200b", "").split())
@@ -121,7 +120,7 @@ def _lines(text: str) -> list[_Line]:
 
 def _copies(lines: list[_Line]) -> Iterator[range]:
     """The lines of each copied position, from its XGID to the line with XG's version."""
-    with_xgid = [i for i, line in enumerate(lines) if _pasted.xgids_in(line.text)]
+    with_xgid = [i for i, line in enumerate(lines) if _xgids_in(line.text)]
     starts = [
         start
         for start, stop in zip(with_xgid, [*with_xgid[1:], len(lines)], strict=False)
@@ -130,7 +129,7 @@ def _copies(lines: list[_Line]) -> Iterator[range]:
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False):
         after = range(start + 1, stop)
         end = next((i + 1 for i in after if _VERSION.fullmatch(lines[i].plain)), None)
-        yield range(start, end or next((i for i in after if _pasted.find_ids(lines[i].text)), stop))
+        yield range(start, end or next((i for i in after if find_ids(tidy(lines[i].text))), stop))
 
 
 def _begins_copy(line: _Line, following: list[str]) -> bool:

@@ -12,7 +12,8 @@ from backgammon._board.dice import ROLLS, Dice
 from backgammon._board.position import Position
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, describe, for_match
-from backgammon.formats._pasted import ONLY_ONE, find_ids, tidy
+from backgammon.formats._id_search import ONLY_ONE, find_ids
+from backgammon.formats._pasted import check_text, tidy
 from backgammon.formats._problem import ProblemWarning
 
 MAX_NUMBER = 999_999_999
@@ -25,9 +26,10 @@ _DICE = {"00": None} | {f"{one}{other}": roll for (one, other), roll in ROLLS.it
 def read(reader: Callable[[str, Variant], _Read], text: str, what: str, variant: Variant) -> _Read:
     """Give `reader` the cleaned text, and make any refusal a `FormatError` that names the ID."""
     check_type("variant", variant, Variant)
-    text = tidy(text, what)
+    check_text(text, what)
+    text = tidy(text)
     if " " in text:
-        ids = set(find_ids(text))
+        ids = {(each.kind, each.text) for each in find_ids(text)}
         if len(ids) > len({kind for kind, _ in ids}):
             warn(ONLY_ONE, ProblemWarning)
     try:

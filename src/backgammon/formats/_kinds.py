@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from backgammon.formats._encoding import decode
-from backgammon.formats._pasted import find_ids, is_about_positions
+from backgammon.formats._id_search import find_ids
+from backgammon.formats._pasted import tidy
 
 MAX_SIZE = 32_000_000
 """The limit for a file of any kind. Some kinds have a lower one."""
@@ -78,6 +79,9 @@ _ESCAPED_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
+_FIRST_TURN = re.compile(r"\b1\)\s{1,99}[1-6]{2}:")
+_TRANSCRIPT_ROW = re.compile(r"\d[).]\s{0,99}[1-6]{2}:|Wins \d")
+_TRANSCRIPT_COMMENT = re.compile(r"(?m)^[ \t]*+;.*")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
 
@@ -112,12 +116,21 @@ def _kind_of(text: str | None) -> str | None:
     if (
         re.search(_GAME_LINE, head, re.I)
         and re.search(_LENGTH_LINE, head, re.I)
-        and not is_about_positions(head)
+        and not _is_about_positions(head)
     ):
         is_escaped = "&" in text and _ESCAPED_LINE.search(f"\n{text}")
         return _MATCH_IN_PAGE if is_escaped or _PAGE_START.match(head) else TRANSCRIPT
     guess = next((kind for kind, mark in _LAST_GUESSES.items() if re.search(mark, head)), None)
     return _MATCH_IN_PAGE if guess == SGF and _PAGE_START.match(head) else guess
+
+
+def _is_about_positions(text: str) -> bool:
+    """Whether a text with the headings of a transcript gives positions, and no game's turns."""
+    if "eXtreme Gammon Version" in text and not _FIRST_TURN.search(text):
+        return True
+    if _TRANSCRIPT_ROW.search(text):
+        return False
+    return bool(find_ids(tidy(_TRANSCRIPT_COMMENT.sub("", text))))
 
 
 OUTSIDE = "the text outside the games"
@@ -126,7 +139,7 @@ OUTSIDE = "the text outside the games"
 def left_out(text: str) -> str:
     """What to report of text around a match, if it holds a position or another match."""
     kind = _kind_of(f"\n{text}")
-    found = kind if kind in READABLE else "a position" if find_ids(text) else ""
+    found = kind if kind in READABLE else "a position" if find_ids(tidy(text)) else ""
     return f"{OUTSIDE} holds {found}, which is left out" if found else ""
 
 

@@ -14,7 +14,7 @@ from backgammon._rules.scoring import winner_on_board
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _ids
-from backgammon.formats._pasted import fibs_fields
+from backgammon.formats._id_forms import fibs_fields
 
 __all__ = ["dumps", "loads"]
 

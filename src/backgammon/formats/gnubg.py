@@ -19,7 +19,7 @@ from backgammon._rules.state_core import with_result
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.events import Resigned
 from backgammon.formats import _ids
-from backgammon.formats._pasted import first_gnubg_id, gnubg_parts
+from backgammon.formats._id_search import gnubg_parts
 from backgammon.formats._problem import ProblemWarning
 
 __all__ = ["dumps", "loads"]
@@ -66,11 +66,7 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
 
 
 def _loads(text: str, variant: Variant, on_guess: Callable[[str], object]) -> GameState:
-    def read(plain: str, variant: Variant) -> tuple[GameState, str]:
-        # Pairing the halves needs the line breaks, which the plain text has lost.
-        return _read(first_gnubg_id(text) or plain, variant)
-
-    state, guess = _ids.read(read, text, _WHAT, variant)
+    state, guess = _ids.read(_read, text, _WHAT, variant)
     if guess:
         on_guess(guess)
     return state

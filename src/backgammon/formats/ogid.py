@@ -12,7 +12,7 @@ from backgammon._rules.scoring import Ending, score_game
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _ids
-from backgammon.formats._pasted import ogid_fields
+from backgammon.formats._id_forms import ogid_fields
 
 __all__ = ["dumps", "loads"]
 

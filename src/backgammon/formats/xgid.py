@@ -11,8 +11,8 @@ from backgammon._rules.player import Player
 from backgammon._rules.state import GameState, cube_before_offers, offers_made
 from backgammon._rules.variant import BACKGAMMON, MOST_DOUBLINGS, Variant, without_cube
 from backgammon.formats import _ids
+from backgammon.formats._id_forms import xgid_fields
 from backgammon.formats._ids import number
-from backgammon.formats._pasted import xgid_fields
 
 __all__ = ["dumps", "loads"]
 

@@ -1,0 +1,147 @@
+"""Finds the IDs in a text that has been through `tidy`."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from backgammon._base.errors import FormatError, quote
+from backgammon.formats._id_forms import (
+    BASE64,
+    DAMAGED_XGID,
+    FIBS,
+    FIELD_COLON,
+    GNUBG_LABEL,
+    MATCH_ID,
+    OGID,
+    XGID,
+    is_match_id,
+    is_position_id,
+)
+
+ONLY_ONE = "the text holds several positions, and only one is read; see formats.load_all"
+
+_WORD = re.compile(f"{BASE64}+")
+_LONG_WORD = re.compile(f"{BASE64}{{12,}}")
+_BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
+_JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
+_LABEL = re.compile(f"(?i)[xo]gid|{GNUBG_LABEL.pattern}|gnu backgammon")
+# The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
+_NEAR = re.compile(r".{0,24}\S{0,14}")
+# Its label, its colon, or a word that is nearly one: most have "AA" for their zero bits.
+_TRACE_OF_MATCH_ID = re.compile(
+    rf"(?i:match[-_ ]?id)|{BASE64}{{14}}=*{FIELD_COLON}{BASE64}"
+    rf"|(?<![\w+/.])(?=\S{{0,11}}AA){BASE64}{{9,13}}(?!\S)"
+)
+
+
+class Found(NamedTuple):
+    """An ID. It may be damaged, which its reader will then say."""
+
+    start: int
+    end: int
+    kind: str
+    """One of "xgid", "gnubg", "ogid" and "fibs"; or "position" or "match" for half an ID."""
+    text: str
+    is_marked: bool = False
+    """Whether it has the label ``XGID=``, or is a Position ID joined to its Match ID."""
+
+
+def find_ids(plain: str) -> list[Found]:
+    """The IDs of a text, in order."""
+    found: list[Found] = []
+    for kind, pattern in ("xgid", XGID), ("xgid", DAMAGED_XGID), ("ogid", OGID), ("fibs", FIBS):
+        for each in pattern.finditer(plain):
+            is_marked = "xgid=" in plain[max(each.start() - 6, 0) : each.start() + 5].lower()
+            found.append(Found(*each.span(), kind, each[0], is_marked and kind == "xgid"))
+        plain = pattern.sub(_blank, plain)
+    return sorted([*found, *_gnubg_ids(plain)])
+
+
+def _gnubg_ids(plain: str) -> Iterator[Found]:
+    """Halves are known by their form, since their labels come in many languages."""
+    words = list(_LONG_WORD.finditer(GNUBG_LABEL.sub(_blank, plain)))
+    boards = {word for word in words if is_position_id(word[0])}
+    words = [word for word in words if word in boards or is_match_id(word[0])]
+    pairs = [
+        (one, other)
+        for one, other in itertools.pairwise(words)
+        if one in boards
+        and other not in boards
+        and _JOINT.fullmatch(plain, one.end(), other.start())
+    ]
+    is_joined = bool(pairs)
+    if not pairs and all((a in boards) != (b in boards) for a, b in itertools.pairwise(words)):
+        pairs = [] if len(words) % 2 else list(zip(words[::2], words[1::2], strict=True))
+    for one, other in pairs:
+        text = f"{one[0]}:{other[0]}" if one in boards else f"{other[0]}:{one[0]}"
+        yield Found(one.start(), other.end(), "gnubg", text, is_joined)
+    paired = {word[0] for pair in pairs for word in pair}
+    for word, following in itertools.zip_longest(words, words[1:]):
+        if word[0] in paired:
+            continue
+        if word in boards:
+            after = _NEAR.match(plain, word.end(), following.start() if following else len(plain))
+            near = word[0] + (after[0] if after else "")
+            is_lone = not _TRACE_OF_MATCH_ID.search(near)
+            kind, text = ("position", word[0]) if is_lone else ("gnubg", near)
+            yield Found(word.start(), word.end(), kind, text)
+        elif boards or plain.endswith(":", 0, word.start()):
+            yield Found(word.start(), word.end(), "match", word[0])
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def check_paired(ids: list[Found]) -> None:
+    """Refuse a Match ID that is left over beside other IDs."""
+    if len(ids) > 1 and (alone := next((each for each in ids if each.kind == "match"), None)):
+        raise FormatError(
+            f"it is not clear which Position ID the Match ID {quote(alone.text)} belongs to;"
+            " write each pair as PositionID:MatchID"
+        )
+
+
+def has_other_words(plain: str, ids: list[Found]) -> bool:
+    """Whether a text has more than its IDs, their labels and punctuation."""
+    starts, ends = [0, *(each.end for each in ids)], [*(each.start for each in ids), len(plain)]
+    rest = " ".join(plain[start:end] for start, end in zip(starts, ends, strict=True))
+    return any(map(str.isalnum, _LABEL.sub("", rest)))
+
+
+def find_gnubg_id(plain: str) -> tuple[str, str] | None:
+    """The first Position ID that has its Match ID."""
+    if not (both := _BOTH_HALVES.fullmatch(plain)):
+        check_paired(ids := find_ids(plain))
+        both = next(filter(None, (_BOTH_HALVES.fullmatch(each.text) for each in ids)), None)
+    return (both[1], both[2]) if both else None
+
+
+def find_lone_position_id(text: str) -> str | None:
+    """A Position ID with no Match ID beside it, not even a damaged one."""
+    words = _words(text)
+    if len(words) == 1 and len(words[0]) == 14:
+        return words[0]
+    return None if _TRACE_OF_MATCH_ID.search(text) else next(filter(is_position_id, words), None)
+
+
+def gnubg_parts(text: str) -> tuple[str, str]:
+    """The Position ID and the Match ID, which their lengths tell apart."""
+    if found := find_gnubg_id(text):
+        return found
+    # One of them is damaged, which the caller will explain, or a line break has split it.
+    for words in _words(text), _words(text.replace(" ", "")):
+        words.sort(key=len)
+        if [len(word) for word in words] == [12, 14]:
+            return words[1], words[0]
+    if find_lone_position_id(text):
+        raise FormatError("the Match ID is missing (Position.from_id reads a Position ID alone)")
+    raise FormatError(
+        "it needs a Position ID of 14 characters, a colon and a Match ID of 12,"
+        " all letters, digits, + or /"
+    )
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(GNUBG_LABEL.sub(" ", text))

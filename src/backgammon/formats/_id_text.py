@@ -1,0 +1,220 @@
+"""Reads the positions of a text that holds IDs of any kind."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from backgammon._base.checks import check_type
+from backgammon._base.errors import FormatError, InvalidPositionError, quote, warn
+from backgammon._base.text import MAX_PASTED
+from backgammon._board.position import Position
+from backgammon._rules.state import GameState
+from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon.formats import _copied, _id_forms, _kinds, fibs, gnubg, ogid, xgid
+from backgammon.formats._id_search import (
+    ONLY_ONE,
+    Found,
+    check_paired,
+    find_gnubg_id,
+    find_ids,
+    find_lone_position_id,
+    has_other_words,
+)
+from backgammon.formats._ids import checkers
+from backgammon.formats._pasted import check_text, tidy
+from backgammon.formats._problem import OnProblem, Problem, ProblemWarning, report
+from backgammon.formats._replay.rules import why_unused
+from backgammon.formats.gnubg import _loads as _gnubg_loads
+
+_OnGuess: TypeAlias = Callable[[str], object]
+_Read: TypeAlias = tuple[Found, GameState]
+
+_AROUND = "the text around the positions"
+_SEPARATOR = re.compile(r"[^-\w:=+/]")
+_ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
+_REMARK = re.compile(r"(?<![^\s\ufeff])#")
+_LONG_WORD = re.compile(r"\S{14}")
+_ROLL = re.compile(r"[^\w#]+([1-6])[^\w/.:]{0,3}([1-6])\W*")
+_RICHEST_FIRST = ("xgid", "gnubg", "ogid", "fibs", "position", "match")
+_WHOLE = (
+    (_id_forms.XGID.search, xgid.loads),
+    (find_gnubg_id, gnubg.loads),
+    (_id_forms.OGID.search, ogid.loads),
+    (_id_forms.FIBS.search, fibs.loads),
+)
+# These patterns pick the reader for a damaged ID, so that it can say what is wrong.
+_DAMAGED = (
+    (re.compile(r"(?i)^board:"), fibs.loads),
+    (re.compile(r"(?i:\bogid\b)|^(?:[0-9a-p]*:){2}"), ogid.loads),
+    (re.compile(r"(?i)^-|\bxgid|^[^:]*(?:: ?[^: ]* ?){8}"), xgid.loads),
+    (re.compile(r"(?i)\bgnu|\b(?:position|match)[-_ ]?id"), gnubg.loads),
+    (re.compile(r"(?i)[a-z0-9+/]{12}=*(?: ?:| \S{11})|^[a-z0-9+/ ]+:[a-z0-9+/ ]+$"), gnubg.loads),
+)
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    ids: list[Found]
+    """Empty unless the line has nothing else, apart from its number and its remark."""
+    has_words: bool
+    remark: str
+
+
+def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
+    """Read an XGID, a GNU Backgammon ID, an OGID or a FIBS board line, even amid other text.
+
+    A Position ID alone gives a money game with White to roll. Of several positions it reads one,
+    with a warning; `load_all` reads a list. It also warns if the ID overrules `variant`.
+
+    >>> from backgammon import formats
+    >>> state = formats.parse_id("Your play in **4HPwATDgc/ABMA:cInlAAAAAAAE**?")
+    >>> state.position == bg.Position.start(), str(state.dice)
+    (True, '3-1')
+    """
+    check_type("variant", variant, Variant)
+    check_text(text, "an ID")
+    on_guess = functools.partial(warn, category=ProblemWarning)
+    if _SEPARATOR.search(text.strip()):
+        found = _read_text(text, tidy(text), variant, on_guess)
+        _, state = min(found, key=_rank)
+        if any(other != state for _, other in found):
+            warn(ONLY_ONE, ProblemWarning)
+    else:
+        state = _read_id(text, variant, on_guess)
+    if variant is not BACKGAMMON and (why := why_unused(variant, state.variant)):
+        warn(why, ProblemWarning)
+    return state
+
+
+def read_file(text: str, variant: Variant, on_problem: OnProblem) -> list[GameState]:
+    """The positions of a list of IDs, of text that XG copied, or of prose."""
+    guesses: list[str] = []
+    read_prose = functools.partial(_read_prose, variant=variant, on_guess=guesses.append)
+    states = _read_list(text, variant, guesses.append) or _copied.read(text, read_prose, on_problem)
+    for guess in guesses:
+        report(Problem(1, 0, guess), on_problem)
+    return states
+
+
+def _read_list(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
+    """The positions of a text in which most lines hold only IDs. Any other text gives none."""
+    lines = list(_lines(text))
+    listed = [line for line in lines if line.ids]
+    others = [line for line in lines if line.has_words]
+    if len(listed) <= len(others):
+        return []
+    found: list[_Read] = []
+    for line in listed:
+        try:
+            found += ((each, _read_id(each.text, variant, on_guess)) for each in line.ids)
+        except FormatError as error:
+            raise FormatError(f"line {line.number}: {error}") from error
+    first, *rest = (state for _, state in _merged(found))
+    if others and rest:
+        raise _not_an_id(others[0])
+    if others:
+        return []
+    remarked = [line for line in lines if line.remark]
+    known = {each.text for each, _ in found}
+    for line in remarked:
+        if any(each.text not in known for each in find_ids(tidy(line.remark))):
+            raise FormatError(
+                f"line {line.number}: an ID after a # may be a heading or a comment;"
+                " remove the # to read it, or else remove the ID"
+            )
+    return [_copied.with_left_out(first, _AROUND) if remarked else first, *rest]
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    for number, line in enumerate(text.splitlines(), 1):
+        entry, *remark = _REMARK.split(_ITEM_NUMBER.sub("", line), maxsplit=1)
+        plain = tidy(entry) if _LONG_WORD.search(entry) else ""
+        ids = [each for each in find_ids(plain) if each.kind != "match"] if plain else []
+        has_words = has_other_words(plain, ids) if ids else any(map(str.isalnum, entry))
+        yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
+
+
+def _not_an_id(line: _Line) -> FormatError:
+    return FormatError(
+        f"line {line.number}: {quote(line.text)} is not just a whole ID; to read several"
+        " positions, put one ID on each line, with a # before any other text"
+    )
+
+
+def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
+    """Several positions must all be marked, since among words a damaged ID would go unnoticed."""
+    found = _read_text(text, plain := tidy(text), variant, on_guess)
+    states = [state for _, state in found]
+    if len(set(states)) > 1 and set(states) != {state for each, state in found if each.is_marked}:
+        lines = [line for line in _lines(text) if line.text]
+        raise _not_an_id(next((line for line in lines if line.has_words), lines[0]))
+    if has_other_words(plain, find_ids(plain)):
+        states[0] = _copied.with_left_out(states[0], _AROUND)
+    return states
+
+
+def _read_text(text: str, plain: str, variant: Variant, on_guess: _OnGuess) -> list[_Read]:
+    """Each position of a text, with the ID that it was read from."""
+    check_paired(ids := find_ids(plain))
+    if not ids:
+        return [(Found(0, 0, "position", text), _read_id(text, variant, on_guess))]
+    # With the whole text, a reader can mend an ID that a line break has split.
+    is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
+    found = [(each, _read_id(text if is_alone else each.text, variant, on_guess)) for each in ids]
+    roll = _ROLL.fullmatch(plain, ids[-1].end)
+    if roll and set(found[-1][1].dice or ()) != set(map(int, roll.groups())):
+        raise FormatError(
+            f"{roll[1]}{roll[2]} looks like a roll, but the ID before it does not have those dice;"
+            " give an ID that has them, such as an XGID",
+            code="roll_after_id",
+        )
+    return _merged(found)
+
+
+def _merged(found: list[_Read]) -> list[_Read]:
+    """Programs print a position as several kinds of ID, one after the other. It counts once."""
+    groups: list[list[_Read]] = []
+    for each in found:
+        if groups and all(_is_another_id_of(each, other) for other in groups[-1]):
+            groups[-1].append(each)
+        else:
+            groups.append([each])
+    return [min(group, key=_rank) for group in groups]
+
+
+def _is_another_id_of(one: _Read, other: _Read) -> bool:
+    kinds = {one[0].kind, other[0].kind}
+    facts = () if "position" in kinds else ("dice", "score", "match_length", "cube")
+    return len(kinds) == 2 and all(
+        getattr(one[1], fact) == getattr(other[1], fact) for fact in ("position", *facts)
+    )
+
+
+def _rank(read: _Read) -> int:
+    return _RICHEST_FIRST.index(read[0].kind)
+
+
+def _read_id(text: str, variant: Variant, on_guess: _OnGuess) -> GameState:
+    check_text(text, "an ID")
+    plain = tidy(text)
+    for find, read in _WHOLE:
+        if find(plain):
+            if read is gnubg.loads:
+                return _gnubg_loads(text, variant, on_guess)
+            return read(text, variant=variant)
+    if alone := find_lone_position_id(plain):
+        try:
+            return GameState(Position.from_id(alone, checkers(variant)), variant=variant)
+        except InvalidPositionError as error:
+            raise FormatError(str(error)) from error
+    if kind := _kinds.identify(text).kind if plain else None:
+        raise FormatError(f"{quote(plain)} is not an ID: it is {kind}")
+    for pattern, read in _DAMAGED:
+        if pattern.search(plain):
+            return read(text, variant=variant)
+    raise FormatError(
+        f"{quote(plain)} is not an ID: give an XGID, a Position ID of 14 characters,"
+        " PositionID:MatchID, an OGID or a FIBS board line"
+    )
