@@ -1,5 +1,6 @@
 """Transcripts joined as ``cat`` joins them, and other text that runs together on one line."""
 
+import codecs
 import io
 import itertools
 from dataclasses import replace
@@ -60,15 +61,19 @@ def test_a_length_that_runs_into_a_move_is_refused():
 
 
 @pytest.mark.parametrize("encodings", [("cp1254", "utf-8-sig"), ("utf-8-sig", "cp1254")])
-def test_joined_files_may_differ_in_encoding(encodings):
-    assert_read_as_apart(*((WHOLE + "\n").encode(name) for name in encodings))
+def test_joined_files_that_differ_in_encoding_are_refused(encodings):
+    with pytest.raises(bg.FormatError, match="different encodings"):
+        read(b"".join((WHOLE + "\n").encode(name) for name in encodings))
 
 
 def test_real_files_read_as_they_do_apart_or_the_joint_is_reported(real_matches):
     contents = [path.read_bytes() for path in sorted(real_matches.glob("*.mat"))]
     apart = {content: facts(read(content)[0][0]) for content in contents}
     for first, second in itertools.product(contents, repeat=2):
-        joined, problems = read(first + second)
+        both = first + second
+        if codecs.BOM_UTF8 in both and both.decode(errors="ignore").encode() != both:
+            continue  # They differ in encoding.
+        joined, problems = read(both)
         if list(map(facts, joined)) != [apart[first], apart[second]]:
             assert first.count(b"\n") + 1 in [problem.line for problem in problems]
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
-from backgammon._base.errors import FormatError
+from backgammon._base.errors import FormatError, quote
 
 Source: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Target: TypeAlias = str | os.PathLike[str] | IO[str]
@@ -21,6 +21,14 @@ def check_size(content: str | bytes, limit: int, what: str) -> None:
     """Refuse content past the limit; `what` is a noun with its article, such as "a save"."""
     if len(content) > limit:
         raise FormatError(f"too large for {what}: the limit is {limit:,} bytes")
+
+
+def check_encoding(name: str) -> None:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        b" ".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise FormatError(f"there is no encoding {quote(name)}") from None
 
 
 def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
@@ -43,12 +51,18 @@ def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
     return content
 
 
-def write_atomically(target: Target, text: str | bytes) -> None:
+def write_atomically(target: Target | IO[bytes], text: str | bytes) -> None:
     """Write to an open file; or to a path, in UTF-8, leaving the old content if that fails."""
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
             raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
-        cast("IO[Any]", target).write(text)
+        file = cast("IO[Any]", target)
+        try:
+            file.write(text)
+        except TypeError:
+            if isinstance(text, bytes):
+                raise
+            file.write(text.encode())  # The file is binary.
         return
     path, content = os.fsdecode(target), text.encode() if isinstance(text, str) else text
     try:

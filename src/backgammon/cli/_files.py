@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from backgammon import formats
-from backgammon._base.errors import BackgammonError, FormatError, quote
-from backgammon._base.files import write_atomically
+from backgammon._base.errors import BackgammonError, FormatError
+from backgammon._base.files import check_encoding, write_atomically
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
@@ -185,7 +185,7 @@ def label_of(name: str | File) -> str:
 
 def _encoding(name: str) -> str:
     try:
-        b" ".decode(name, "ignore")
-    except (LookupError, ValueError):
-        raise ArgumentTypeError(f"there is no encoding {quote(name)}") from None
+        check_encoding(name)
+    except FormatError as error:
+        raise ArgumentTypeError(str(error)) from None
     return name

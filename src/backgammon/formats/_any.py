@@ -3,7 +3,6 @@
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, warn
 from backgammon._base.files import Source, check_size, read_bounded
-from backgammon._base.text import MAX_PASTED
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _gammonview, _kinds, json
@@ -143,13 +142,15 @@ def _parse(
 def _positions(
     text: str, kind: str | None, variant: Variant, on_problem: OnProblem
 ) -> list[GameState]:
+    why = ""
     try:
-        return read_file(text, variant, on_problem)
+        if states := read_file(text, variant, on_problem):
+            return states
     except FormatError as error:
         if find_ids(tidy(text)):
             raise
         is_meant = "ID" in text or (":" in text and text.count("\n") < 2)
-        why = f": {error}" if is_meant and len(text) <= MAX_PASTED else ""
+        why = f": {error}" if is_meant else ""
     if kind:
         raise FormatError(f"cannot read this file: it is {kind}")
     raise FormatError(

@@ -1,14 +1,14 @@
-"""Text from the bytes of a file, and back."""
+"""Text from the bytes of a file."""
 
 import codecs
 import contextlib
 import re
-from typing import IO, Any, cast
+from typing import Any
 
 from charset_normalizer import from_bytes
 
 from backgammon._base.errors import FormatError, quote
-from backgammon._base.files import Target, write_atomically
+from backgammon._base.files import check_encoding
 
 NAME_BYTES = 31
 """GNU Backgammon cuts a name here, even inside a character."""
@@ -53,7 +53,7 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
     if "\ufffd" in content.decode(errors="replace"):
         content = _LONGEST_NAME.sub(_without_half_a_character, content)
     if encoding is not None:
-        _check_encoding(encoding)
+        check_encoding(encoding)
     elif declared := _SGF_CHARSET.match(content, 0, 1_000):
         with contextlib.suppress(LookupError, ValueError):
             text = content.decode(name := declared[1].decode(), "replace")
@@ -65,7 +65,7 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
     if best is not None and best.encoding.startswith("utf"):
         return str(best), ""
     if codecs.BOM_UTF8 in content and len(_MATCH_LENGTH.findall(content)) > 1:
-        return _decode_joined(content, encoding)
+        raise FormatError("it is joined from files in different encodings: read them one by one")
     if content.startswith(codecs.BOM_UTF8):
         why = "the file is marked as UTF-8, but some of its bytes are not; they are read as U+FFFD"
         return content.decode("utf-8-sig", "replace"), why
@@ -73,21 +73,6 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
         return None, ""
     if encoding is None and best is not None and best.encoding == "ascii":
         return str(best), ""
-    return _decode_old(content, encoding)
-
-
-def write_text(target: Target | IO[bytes], text: str) -> None:
-    """Write to a path or an open file. A binary file gets UTF-8, as a path does."""
-    try:
-        write_atomically(cast("Target", target), text)
-    except TypeError:
-        if not hasattr(target, "write"):
-            raise
-        cast("IO[bytes]", target).write(text.encode())
-
-
-def _decode_old(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """Like `decode`, for text that is not Unicode."""
     if encoding is None:
         text, _ = codecs.charmap_decode(content, "strict", _LETTERS)
         return text, f"the file was read as cp1254, by a guess; {_ADVICE}"
@@ -95,26 +80,6 @@ def _decode_old(content: bytes, encoding: str | None) -> tuple[str, str]:
         return content.decode(encoding), ""
     except ValueError as error:
         raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
-
-
-def _decode_joined(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """Like `decode`, for transcripts that were joined, of which only some are in UTF-8."""
-    lines, doubt = [], ""
-    for line in content.replace(codecs.BOM_UTF8, b"").splitlines(keepends=True):
-        try:
-            text = line.decode()
-        except UnicodeError:
-            text, doubt = _decode_old(line, encoding)
-        lines.append(text)
-    return "".join(lines), doubt
-
-
-def _check_encoding(name: str) -> None:
-    """Refuse a name that is not that of a text encoding."""
-    try:
-        b" ".decode(name, "ignore")
-    except (LookupError, ValueError):
-        raise FormatError(f"there is no encoding {quote(name)}") from None
 
 
 def _without_half_a_character(found: re.Match[bytes]) -> bytes:

@@ -77,7 +77,7 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     check_text(text, "an ID")
     on_guess = functools.partial(warn, category=ProblemWarning)
     if _SEPARATOR.search(text.strip()):
-        found = _read_text(text, tidy(text), variant, on_guess)
+        found = _read_text(text, plain := tidy(text), find_ids(plain), variant, on_guess)
         _, state = min(found, key=_rank)
         if any(other != state for _, other in found):
             warn(ONLY_ONE, ProblemWarning)
@@ -145,19 +145,24 @@ def _not_an_id(line: _Line) -> FormatError:
 
 def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
     """Several positions must all be marked, since among words a damaged ID would go unnoticed."""
-    found = _read_text(text, plain := tidy(text), variant, on_guess)
+    ids = find_ids(plain := tidy(text))
+    if not ids and len(text) > MAX_PASTED:
+        return []
+    found = _read_text(text, plain, ids, variant, on_guess)
     states = [state for _, state in found]
     if len(set(states)) > 1 and set(states) != {state for each, state in found if each.is_marked}:
         lines = [line for line in _lines(text) if line.text]
         raise _not_an_id(next((line for line in lines if line.has_words), lines[0]))
-    if has_other_words(plain, find_ids(plain)):
+    if has_other_words(plain, ids):
         states[0] = _copied.with_left_out(states[0], _AROUND)
     return states
 
 
-def _read_text(text: str, plain: str, variant: Variant, on_guess: _OnGuess) -> list[_Read]:
+def _read_text(
+    text: str, plain: str, ids: list[Found], variant: Variant, on_guess: _OnGuess
+) -> list[_Read]:
     """Each position of a text, with the ID that it was read from."""
-    check_paired(ids := find_ids(plain))
+    check_paired(ids)
     if not ids:
         return [(Found(0, 0, "position", text), _read_id(text, variant, on_guess))]
     # With the whole text, a reader can mend an ID that a line break has split.

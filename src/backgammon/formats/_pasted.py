@@ -50,7 +50,7 @@ def tidy(text: str) -> str:
     text = urllib.parse.unquote(_ESCAPED_AGAIN.sub("", _WORD_BREAK.sub("", text)))
     text = _NUMBER_APART.sub(r"\g<0>,", text.replace("\\", ""))
     text = _LINK.sub(_with_id_apart, text)
-    text = _FORUM_LINK.sub(r" \1 ", text)
+    text = _FORUM_LINK.sub(r" \1 | ", text)
     text = clean(text if text.isascii() else _SHORTENED_BOARD.sub(_with_dashes_as_typed, text))
     return _BROKEN_TEN.sub(":10", text)
 

@@ -21,7 +21,6 @@ from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon.formats import _kinds
-from backgammon.formats._encoding import write_text
 from backgammon.formats._save import reader
 from backgammon.formats._save.field import parse
 from backgammon.formats._save.reader import WrongSeedError
@@ -66,7 +65,7 @@ def dump(game_or_match: Game | Match, path: files.Target | IO[bytes]) -> None:
     ...     json.load(pathlib.Path(folder, "match.json"))
     <Match of backgammon to 5: 'White' 0, 'Black' 0>
     """
-    write_text(path, dumps(game_or_match))
+    files.write_atomically(path, dumps(game_or_match))
 
 
 def loads(

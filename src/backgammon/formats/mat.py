@@ -3,12 +3,11 @@
 from typing import IO
 
 from backgammon._base.errors import FormatError
-from backgammon._base.files import Source, Target, check_size, read_bounded
+from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon.formats._any import loads_as
-from backgammon.formats._encoding import write_text
 from backgammon.formats._kinds import HEAD, TRANSCRIPT
 from backgammon.formats._mat.parser import MAX_SIZE as MAX_SIZE
 from backgammon.formats._mat.writer import write
@@ -66,7 +65,7 @@ def dump(match: Match | Game, path: Target | IO[bytes], notes: Notes | None = No
     >>> mat.loads(file.getvalue()).length
     5
     """
-    write_text(path, dumps(match, notes))
+    write_atomically(path, dumps(match, notes))
 
 
 def dumps(match: Match | Game, notes: Notes | None = None) -> str:

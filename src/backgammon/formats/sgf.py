@@ -2,13 +2,12 @@
 
 from typing import IO
 
-from backgammon._base.files import Source, Target, check_size, read_bounded
+from backgammon._base.files import Source, Target, check_size, read_bounded, write_atomically
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon._rules.state import GameState
 from backgammon.formats._any import Loaded, loads_as
-from backgammon.formats._encoding import write_text
 from backgammon.formats._kinds import SGF
 from backgammon.formats._problem import OnProblem
 from backgammon.formats._replay.remarks import notes_to_write
@@ -56,7 +55,7 @@ def dump(
     >>> sgf.loads(file.getvalue()).dice
     Dice(6, 5)
     """
-    write_text(path, dumps(record, notes))
+    write_atomically(path, dumps(record, notes))
 
 
 def dumps(record: Match | Game | GameState, notes: Notes | None = None) -> str:
