@@ -56,7 +56,7 @@ def test_among_other_text_only_marked_ids_are_read(line):
         assert found == [module.loads(module.dumps(state)) for state in STATES]
         assert found[0].notes.left_out == ("the text around the positions",)
     for write in ogid.dumps, fibs.dumps, lambda s: s.position.id, lambda s: xgid.dumps(s)[5:]:
-        with pytest.raises(bg.FormatError, match=r"^line 1: .*one ID on each line"):
+        with pytest.raises(bg.FormatError, match="among other text"):
             load_all(text(write))
 
 
@@ -173,3 +173,27 @@ def test_an_id_in_a_remark_of_a_list_is_refused(text):
 
 def test_ids_in_the_headings_of_prose_are_read():
     assert load_all(f"## Problem 1: {FIRST}\nRun.\n## Problem 2: {SECOND}\nHit.") == STATES[:2]
+
+
+@pytest.mark.parametrize(
+    "line", ["row,{}:cInlAAAAAAAE\n", "Position ID: {}\nMatch ID : cInlAAAAAAAE\n"]
+)
+@pytest.mark.parametrize("damaged", ["sGfwATDgc/ABM", "sGfwAT?gc/ABMA", "//fwATDgc/ABMA"])
+def test_a_damaged_position_id_is_refused_though_its_match_id_is_anothers(line, damaged):
+    with pytest.raises(bg.FormatError, match="not clear"):
+        load_all(line.format("4HPwATDgc/ABMA") + line.format(damaged))
+
+
+@pytest.mark.parametrize("text", ["See {}:{}.", "{} {}", "Position ID: {}\nMatch ID: {}"])
+def test_a_match_id_may_be_all_capitals(text):
+    assert load_all(text.format("4HMbAxDDZvABJA", "MIENACABCAEE"))[0].score == (18, 33)
+
+
+def test_a_number_in_the_last_cell_of_a_table_is_no_roll():
+    assert load_all(f"first,{FIRST},12\nsecond,{SECOND},12") == STATES[:2]
+
+
+def test_a_position_keeps_its_oddities():
+    text, problems = COPIED.replace("8/4 6/4", "8/1 6/1"), []
+    found = formats.load_all(io.StringIO(text), problems.append)
+    assert [state.notes.oddities for state in found] == [(), ((0, str(problems[0])),)]

@@ -4,7 +4,7 @@ from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, warn
 from backgammon._base.files import Source, check_size, read_bounded
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import BACKGAMMON, Variant
+from backgammon._rules.variant import Variant
 from backgammon.formats import _gammonview, _kinds, json
 from backgammon.formats._encoding import GuessWarning
 from backgammon.formats._id_search import find_ids
@@ -79,34 +79,32 @@ def _load(
         check_size(content, _LIMITS[kind], kind)
         matches = _parse(kind, content, text, doubt, encoding)
         return replay_all(matches, on_problem, variant, is_one=is_one)
-    found: list[Loaded]
-    if is_save := kind in (_kinds.SAVE, _kinds.OTHER_JSON):
-        try:
-            saved = json.loads(text)
-        except FormatError:
-            if kind == _kinds.SAVE or not find_ids(tidy(text[: _kinds.HEAD])):
-                raise
-            raise FormatError(
-                "this JSON is not a save; to read its IDs, give them as text, one on each line"
-            ) from None
-        found = [with_variant(saved, variant) if variant else saved]
-    elif kind in (None, _kinds.WEB_PAGE):
-        found = [*_positions(text, kind, variant or BACKGAMMON, on_problem)]
-        if is_one and any(other != found[0] for other in found):
-            raise FormatError(f"it holds {len(found):,} positions; formats.load_all reads them all")
-        if is_one:  # A question and its answer may both give the position.
-            found = [
-                max(
-                    found,
-                    key=lambda state: any(n.candidates or n.cube for n in state.notes.decisions),
-                )
-            ]
-    else:
+    if kind in (_kinds.SAVE, _kinds.OTHER_JSON):
+        return [_saved(text, kind, variant, on_problem)]
+    if kind not in (None, _kinds.WEB_PAGE):
         raise FormatError(f"cannot read this file: it is {kind}")
-    for number, loaded in enumerate(found, 1):
-        if variant and (why := why_unused(variant, loaded.variant, is_exact=is_save)):
-            report(Problem(1, 0, why, number), on_problem)
-    return found
+    found = _positions(text, kind, variant, on_problem)
+    if not is_one:
+        return [*found]
+    if any(other != found[0] for other in found):
+        raise FormatError(f"it holds {len(found):,} positions; formats.load_all reads them all")
+    # A question and its answer may both give the position.
+    return [max(found, key=lambda each: any(n.candidates or n.cube for n in each.notes.decisions))]
+
+
+def _saved(text: str, kind: str | None, variant: Variant | None, on_problem: OnProblem) -> Loaded:
+    try:
+        saved = json.loads(text)
+    except FormatError:
+        if kind == _kinds.SAVE or not find_ids(tidy(text[: _kinds.HEAD])):
+            raise
+        raise FormatError(
+            "this JSON is not a save; to read its IDs, give them as text, one on each line"
+        ) from None
+    saved = with_variant(saved, variant) if variant else saved
+    if variant and (why := why_unused(variant, saved.variant, is_exact=True)):
+        report(Problem(1, 0, why), on_problem)
+    return saved
 
 
 def loads_as(
@@ -140,7 +138,7 @@ def _parse(
 
 
 def _positions(
-    text: str, kind: str | None, variant: Variant, on_problem: OnProblem
+    text: str, kind: str | None, variant: Variant | None, on_problem: OnProblem
 ) -> list[GameState]:
     why = ""
     try:

@@ -1,5 +1,6 @@
 """What each kind of ID looks like, and its fields. All text here has been through `tidy`."""
 
+import base64
 import re
 
 from backgammon._base.errors import FormatError, InvalidPositionError
@@ -39,6 +40,8 @@ GNUBG_LABEL = re.compile(r"(?:gnu ?(?:bg|backgammon)|position|match)[-_ ]?id", r
 # The last five bits of a Match ID are 0, so it ends in a capital, unlike an ordinary word.
 MATCH_ID = re.compile(rf"{BASE64}{{10}}[AEIMQUYcgkosw048][A-H]")
 _WORD_IN_CAPITALS = re.compile(r"(?!.*AA)[A-Z]+")
+# The bits of a Match ID that are set only if the length or a score is above 1,023.
+_HIGH_BITS = sum(0b11111 << bit for bit in (31, 46, 61))
 
 
 def xgid_fields(text: str) -> list[str]:
@@ -82,4 +85,8 @@ def is_position_id(word: str) -> bool:
 
 
 def is_match_id(word: str) -> bool:
-    return bool(MATCH_ID.fullmatch(word)) and not _WORD_IN_CAPITALS.fullmatch(word)
+    """Whether a word has the form of a Match ID, and is not an ordinary word in capitals."""
+    if not MATCH_ID.fullmatch(word):
+        return False
+    is_huge = int.from_bytes(base64.b64decode(word), "little") & _HIGH_BITS
+    return not (is_huge and _WORD_IN_CAPITALS.fullmatch(word))

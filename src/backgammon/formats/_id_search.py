@@ -76,9 +76,12 @@ def _gnubg_ids(plain: str) -> Iterator[Found]:
     for one, other in pairs:
         text = f"{one[0]}:{other[0]}" if one in boards else f"{other[0]}:{one[0]}"
         yield Found(one.start(), other.end(), "gnubg", text, is_joined)
-    paired = {word[0] for pair in pairs for word in pair}
+    paired = {word for pair in pairs for word in pair}
+    known = {word[0] for word in paired}
     for word, following in itertools.zip_longest(words, words[1:]):
-        if word[0] in paired:
+        # Many positions have the same Match ID, so one after a colon is no mere repetition.
+        is_second_half = word not in boards and plain.endswith((":", ": "), 0, word.start())
+        if word in paired or (word[0] in known and not is_second_half):
             continue
         if word in boards:
             after = _NEAR.match(plain, word.end(), following.start() if following else len(plain))
@@ -86,7 +89,7 @@ def _gnubg_ids(plain: str) -> Iterator[Found]:
             is_lone = not _TRACE_OF_MATCH_ID.search(near)
             kind, text = ("position", word[0]) if is_lone else ("gnubg", near)
             yield Found(word.start(), word.end(), kind, text)
-        elif boards or plain.endswith(":", 0, word.start()):
+        elif boards or is_second_half:
             yield Found(word.start(), word.end(), "match", word[0])
 
 

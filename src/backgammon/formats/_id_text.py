@@ -3,13 +3,14 @@
 import functools
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import FormatError, InvalidPositionError, quote, warn
 from backgammon._base.text import MAX_PASTED
 from backgammon._board.position import Position
-from backgammon._rules.state import GameState
+from backgammon._rules.state import GameState, with_notes
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats import _copied, _id_forms, _kinds, fibs, gnubg, ogid, xgid
 from backgammon.formats._id_search import (
@@ -31,6 +32,7 @@ _OnGuess: TypeAlias = Callable[[str], object]
 _Read: TypeAlias = tuple[Found, GameState]
 
 _AROUND = "the text around the positions"
+_HOW_TO_LIST = "to read several positions, put one ID on each line, and a # before any other text"
 _SEPARATOR = re.compile(r"[^-\w:=+/]")
 _ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
 _REMARK = re.compile(r"(?<![^\s\ufeff])#")
@@ -88,13 +90,24 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     return state
 
 
-def read_file(text: str, variant: Variant, on_problem: OnProblem) -> list[GameState]:
+def read_file(text: str, variant: Variant | None, on_problem: OnProblem) -> list[GameState]:
     """The positions of a list of IDs, of text that XG copied, or of prose."""
-    guesses: list[str] = []
-    read_prose = functools.partial(_read_prose, variant=variant, on_guess=guesses.append)
-    states = _read_list(text, variant, guesses.append) or _copied.read(text, read_prose, on_problem)
-    for guess in guesses:
-        report(Problem(1, 0, guess), on_problem)
+    problems: list[Problem] = []
+    rules = variant or BACKGAMMON
+
+    def on_guess(why: str) -> None:
+        problems.append(Problem(1, 0, why))
+
+    read_prose = functools.partial(_read_prose, variant=rules, on_guess=on_guess)
+    states = _read_list(text, rules, on_guess) or _copied.read(text, read_prose, problems.append)
+    for number, state in enumerate(states if variant else (), 1):
+        if why := why_unused(rules, state.variant):
+            problems.append(Problem(1, 0, why, number))
+    for problem in problems:
+        report(problem, on_problem)
+        notes = (state := states[problem.match - 1]).notes
+        notes = replace(notes, oddities=(*notes.oddities, (0, str(problem))))
+        states[problem.match - 1] = with_notes(state, notes)
     return states
 
 
@@ -113,7 +126,8 @@ def _read_list(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameStat
             raise FormatError(f"line {line.number}: {error}") from error
     first, *rest = (state for _, state in _merged(found))
     if others and rest:
-        raise _not_an_id(others[0])
+        why = f"{quote(others[0].text)} is not just a whole ID; {_HOW_TO_LIST}"
+        raise FormatError(f"line {others[0].number}: {why}")
     if others:
         return []
     remarked = [line for line in lines if line.remark]
@@ -136,13 +150,6 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
 
 
-def _not_an_id(line: _Line) -> FormatError:
-    return FormatError(
-        f"line {line.number}: {quote(line.text)} is not just a whole ID; to read several"
-        " positions, put one ID on each line, with a # before any other text"
-    )
-
-
 def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
     """Several positions must all be marked, since among words a damaged ID would go unnoticed."""
     ids = find_ids(plain := tidy(text))
@@ -150,9 +157,10 @@ def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameSta
         return []
     found = _read_text(text, plain, ids, variant, on_guess)
     states = [state for _, state in found]
-    if len(set(states)) > 1 and set(states) != {state for each, state in found if each.is_marked}:
-        lines = [line for line in _lines(text) if line.text]
-        raise _not_an_id(next((line for line in lines if line.has_words), lines[0]))
+    marked = {state for each, state in found if each.is_marked}
+    unmarked = [each for each, state in found if state not in marked]
+    if unmarked and len(set(states)) > 1:
+        raise FormatError(f"{quote(unmarked[0].text)} stands among other text; {_HOW_TO_LIST}")
     if has_other_words(plain, ids):
         states[0] = _copied.with_left_out(states[0], _AROUND)
     return states
@@ -168,8 +176,9 @@ def _read_text(
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
     found = [(each, _read_id(text if is_alone else each.text, variant, on_guess)) for each in ids]
-    roll = _ROLL.fullmatch(plain, ids[-1].end)
-    if roll and set(found[-1][1].dice or ()) != set(map(int, roll.groups())):
+    is_bare = is_alone and not has_other_words(plain[: ids[0].end], ids)
+    roll = _ROLL.fullmatch(plain, ids[0].end) if is_bare else None
+    if roll and set(found[0][1].dice or ()) != set(map(int, roll.groups())):
         raise FormatError(
             f"{roll[1]}{roll[2]} looks like a roll, but the ID before it does not have those dice;"
             " give an ID that has them, such as an XGID",
