@@ -141,6 +141,22 @@ def test_what_would_get_a_mark_is_judged_again_and_every_report_names_the_level(
     assert {d for _, d in worst} == {m for m in review.mistakes if m.player is WHITE}
 
 
+@pytest.mark.parametrize("answer", ["take", "drop"])
+@pytest.mark.parametrize(
+    "xgid",
+    ["-b----E-C---eE---c-e----B-", "----BDE-BB-------b-eec----", "-BBBBBE-----------------o-"],
+)
+def test_a_double_and_its_answer_share_one_analysis_even_in_a_study(xgid, answer):
+    game = bg.Game.from_state(formats.xgid.loads(f"XGID={xgid}:0:0:1:00:0:0:0:0:10"))
+    game.double()
+    getattr(game, answer)()
+    review = coach.Coach().review(game)
+    double, answered = review.decisions
+    assert double.cube == answered.cube
+    for name, totals in zip(review.players, review.totals, strict=True):
+        assert coach.study([game], name).cube_loss == totals.cube_loss
+
+
 def test_the_second_look_can_take_a_mark_away():
     def loss(judge, state, play):
         ranked = judge.rank(state)

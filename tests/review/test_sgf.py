@@ -77,6 +77,24 @@ def test_gnubg_adds_up_the_same_losses_luck_and_match_chances(review, opened):
     assert last_row("Luck") == pytest.approx(luck, abs=0.01)
 
 
+def test_gnubg_adds_up_the_same_cube_losses_where_only_the_double_is_a_mistake(gnubg, tmp_path):
+    game = bg.Game(dice=bg.ScriptedDice([3, 1, 6, 1]), first=bg.Player.WHITE)
+    for play in ("8/5 6/5", "13/7 8/7"):
+        game.roll()
+        game.play(play)
+    game.double()
+    game.take()
+    review = coach.Coach().review(game)
+    assert [bool(decision.mark) for decision in review.decisions[-2:]] == [True, False]
+    (tmp_path / "review.sgf").write_text(review.to_sgf(game), "utf-8")
+    (tmp_path / "commands").write_text("load match review.sgf\nshow statistics match\n")
+    command = [gnubg, "-t", "-q", "-r", "-c", "commands"]
+    printed = subprocess.check_output(command, cwd=tmp_path, stdin=subprocess.DEVNULL, text=True)
+    _, cube, _ = re.findall(r"Error total EMG \(\w+\) +(\S+) +\(.*?\) +(\S+)", printed)
+    losses = [-totals.cube_loss for totals in review.totals]
+    assert list(map(float, cube)) == pytest.approx(losses, abs=0.001)
+
+
 def test_the_file_itself_holds_every_mark(match, review):
     loaded = sgf.loads(review.to_sgf(match), on_problem=lambda problem: None)
     marks = [note.mark for note in loaded.notes.decisions if note.mark]

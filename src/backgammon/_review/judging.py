@@ -1,6 +1,7 @@
 """Finds each decision of a record, and judges it: what each choice was worth, and what was lost."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from backgammon import events
@@ -163,24 +164,52 @@ def _questions(
 
 
 def in_chunks(asked: list[Unjudged]) -> list[list[Unjudged]]:
-    step = _DECISIONS_PER_CHUNK
-    return [asked[first : first + step] for first in range(0, len(asked), step)]
+    """A double and its answer stay in one chunk, where they share an analysis."""
+    chunks: list[list[Unjudged]] = []
+    for question in asked:
+        is_full = chunks and len(chunks[-1]) >= _DECISIONS_PER_CHUNK
+        if not chunks or (is_full and not question.state.double_pending):
+            chunks.append([])
+        chunks[-1].append(question)
+    return chunks
 
 
 def judge(analyst: Analyst, thresholds: Thresholds, asked: Sequence[Unjudged]) -> list[Decision]:
     """Judges each decision. A stronger analyst, if there is one, checks those that get a mark."""
-    return [_judge(analyst, thresholds, question) for question in asked]
+    checker = analyst.checker()
+    advise = functools.cache(analyst.advise)
+    advise_again = functools.cache(checker.advise) if checker else advise
+    judged = []
+    for question in asked:
+        stop_if_abandoned()
+        state, made = question.state, question.made
+        found, luck = _analyse(analyst, advise, state, made), 0.0
+        if checker and thresholds.mark(_largest_loss(question, found)):
+            found = _analyse(checker, advise_again, state, made)
+        if isinstance(made, Play):
+            luck = analyst.luck(state, could_be_double=question.could_be_double)
+        judged.append(verdict(question, found, luck, thresholds))
+    return judged
 
 
-def _judge(analyst: Analyst, thresholds: Thresholds, question: Unjudged) -> Decision:
-    stop_if_abandoned()
-    state, made = question.state, question.made
-    found, luck = _analyse(analyst, state, made), 0.0
-    if thresholds.mark(rating.loss(found.equities, made)) and (checker := analyst.checker()):
-        found = _analyse(checker, state, made)
-    if isinstance(made, Play):
-        luck = analyst.luck(state, could_be_double=question.could_be_double)
-    return verdict(question, found, luck, thresholds)
+def _largest_loss(question: Unjudged, found: Analysis) -> float:
+    """The decision's loss. For a double or its answer, the larger loss of the two.
+
+    So both are checked, or neither. They are about one position, and GNU Backgammon keeps only one
+    analysis for them.
+    """
+    state, loss = question.state, rating.loss(found.equities, question.made)
+    if found.cube and question.answer:
+        answers = cube_choices(found.cube, replace(state, double_pending=True))
+        return max(loss, rating.loss(answers, question.answer))
+    if found.cube and offers_made(state) == 1:
+        choices = cube_choices(found.cube, _before_double(state))
+        return max(loss, rating.loss(choices, CubeAction.DOUBLE))
+    return loss
+
+
+def _before_double(state: GameState) -> GameState:
+    return replace(state, double_pending=False) if offers_made(state) == 1 else state
 
 
 def verdict(question: Unjudged, found: Analysis, luck: float, thresholds: Thresholds) -> Decision:
@@ -236,11 +265,13 @@ def _has_match_chances(state: GameState) -> bool:
     return state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE
 
 
-def _analyse(analyst: Analyst, state: GameState, made: Choice) -> Analysis:
+def _analyse(
+    analyst: Analyst, advise: Callable[[GameState], CubeAdvice], state: GameState, made: Choice
+) -> Analysis:
     if isinstance(made, Play):
         return _play(analyst, state, made)
     if isinstance(made, CubeAction):
-        return of_cube(analyst.advise(state), state, made)
+        return of_cube(advise(_before_double(state)), state, made)
     return _resignation(analyst, state, made)
 
 
