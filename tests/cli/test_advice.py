@@ -1,11 +1,12 @@
 """``hint``."""
 
+import dataclasses
 import re
 
 import pytest
 
 import backgammon as bg
-from backgammon import coach
+from backgammon import coach, formats
 from backgammon.formats import xgid
 
 QUICK = ["--plies", "0"]
@@ -96,6 +97,18 @@ def test_hint_rolls_out_the_top_plays_or_the_cube(run):
 def test_a_rollout_of_the_cube_gives_one_verdict(run):
     out = run("hint", "XGID=-----AA-----------------a-:0:0:1:00:0:0:2:0:10", "--rollout", "48").out
     assert re.findall(r"a double is to (\w+)", out) == ["beaver"]
+
+
+@pytest.mark.parametrize("offers", [["beaver"], ["beaver", "raccoon"]])
+def test_a_refused_rollout_names_the_offer(run, tmp_path, offers):
+    rules = dataclasses.replace(bg.BACKGAMMON, beavers=True, raccoons=True)
+    game = bg.Game.from_state(bg.GameState(bg.Position.start(), variant=rules))
+    for action in ("double", *offers):
+        getattr(game, action)()
+    formats.sgf.dump(game.state, tmp_path / "offer.sgf")
+    status, _, err = run("hint", tmp_path / "offer.sgf", "--rollout", "36")
+    assert status == 2
+    assert f"the answer to a {offers[-1]}" in err
 
 
 def test_a_length_alone_keeps_the_score(run):

@@ -111,6 +111,7 @@ def test_bad_requests_are_refused():
         (RACE, {"cubeful": "yes"}, TypeError, "cubeful"),
         (RACE, {"play": coach.CubeAction.DROP}, bg.BackgammonError, "NO_DOUBLE or"),
         (rolled, {"play": coach.CubeAction.TAKE}, bg.IllegalActionError, "before the roll"),
+        (RACE, {"play": "take"}, bg.IllegalActionError, "CubeAction.TAKE"),
         (rolled, {}, bg.IllegalActionError, "name the play"),
         (rolled, {"play": "9/1"}, bg.IllegalPlayError, "9/1"),
         (dataclasses.replace(RACE, double_pending=True), {}, bg.IllegalActionError, "double"),

@@ -105,7 +105,8 @@ def run(arguments: Namespace) -> int:
     if not is_due and (why := why_no_double(state)):
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")
     if arguments.rollout is not None and offers_made(state) > 1:
-        raise BackgammonError("the answer to a beaver cannot be rolled out: leave out --rollout")
+        offer = "beaver" if state.beaver_pending else "raccoon"
+        raise BackgammonError(f"the answer to a {offer} cannot be rolled out: leave out --rollout")
     # A rollout has the last word on the cube, so that there is one verdict.
     advice = advise(state, coach, arguments.top, verdict=arguments.rollout is None)
     print(f"{_board(state)}\n\n{advice}", flush=True)

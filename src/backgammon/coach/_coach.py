@@ -399,6 +399,9 @@ class Coach(Bot):
                 )
             self._check_cube(state)
             return play
+        if isinstance(play, str) and play in ("no double", "take") and offers_made(state) < 2:
+            name = play.upper().replace(" ", "_")
+            raise IllegalActionError(f"{quote(play)} is not a play: pass CubeAction.{name}")
         if state.double_pending:
             raise IllegalActionError("cannot roll out: the double must be answered first")
         if isinstance(play, CubeAction):
