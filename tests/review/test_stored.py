@@ -1,5 +1,6 @@
 """Reviews and studies from the analysis stored in a file, and how they show in a notebook."""
 
+import csv
 import dataclasses
 import itertools
 import json
@@ -13,6 +14,7 @@ import pytest
 import backgammon as bg
 import xg_files
 from backgammon import coach, formats
+from backgammon._review import tables
 from backgammon.formats._xg.archive import read_members
 from backgammon.formats.notes import Note, Notes
 
@@ -152,6 +154,31 @@ def test_exports_show_what_has_no_analysis(review, first_game_only):
         (False, None, None),
         (False, "bar/23 8/2", 0.0),  # It is forced.
     }
+
+
+def test_the_cube_alone_gives_no_rating_in_any_report(blunders):
+    matches = [blunders(seed=seed) for seed in ("", "a", "bb")]
+    for match in matches[:2]:
+        notes = formats.sgf.loads(coach.Coach(0).review(match).to_sgf(match)).notes
+        cube_only = tuple(note for note in notes.decisions if note.cube)
+        match.notes = dataclasses.replace(notes, decisions=cube_only)
+    reviews = [*map(coach.stored_review, matches[:2]), coach.Coach(0).review(matches[2])]
+
+    study = coach.study(reviews[:2], "south")
+    assert all(match.decisions for match in study.matches)
+    data = study.to_dict()
+    assert [data[key] for key in ("rating", "grade", "play_rating", "margin")] == [None] * 4
+    assert data["cube_rating"] == study.cube_rating
+    assert [match["rating"] for match in data["matches"]] == [None, None]
+    assert [row["rating"] for row in csv.DictReader(study.to_csv().splitlines())] == ["", ""]
+    assert re.findall(r"#\d +north +\d+ +(\S+)", study.to_text()) == ["-", "-"]
+    assert [row.cells[-1] for row in tables.by_plan(study, "en").rows] == ["-"] * len(study.by_plan)
+    assert "The PR is" not in study.to_text()
+
+    mixed = coach.study(reviews, "south")
+    ratings = [match["rating"] for match in mixed.to_dict()["matches"]]
+    assert ratings == [None, None, reviews[2].totals[1].rating]
+    assert "PR, match by match" not in mixed.to_html()
 
 
 def test_totals_are_those_that_gnubg_prints_for_its_own_analysis(gnubg, blunders, tmp_path):

@@ -21,6 +21,7 @@ from backgammon._review.findings import (
     Study,
     Tally,
     all_decisions,
+    has_rating,
 )
 from backgammon._review.judging import questions
 from backgammon._review.words import OUR_COACH, PLAYS_ONLY, id_of
@@ -118,13 +119,19 @@ def _csv(columns: str, rows: Iterable[Mapping[str, Any]]) -> str:
 
 def _player(player: PlayerSummary) -> dict[str, Any]:
     names = [field.name for field in dataclasses.fields(PlayerSummary)]
-    names += ["rating", "grade", "play_rating", "cube_rating"]
     return {name: getattr(player, name) for name in names} | {
-        "rating": player.rating if player.grade else None,
+        "rating": _rating(player),
+        "grade": player.grade,
+        "play_rating": _rating(player.rated_plays),
+        "cube_rating": _rating(player.rated_cube),
         "rated_plays": _tally(player.rated_plays),
         "rated_cube": _tally(player.rated_cube),
         "by_error": _tallies(player.by_error),
     }
+
+
+def _rating(of: Tally | PlayerSummary) -> float | None:
+    return of.rating if has_rating(of) else None
 
 
 def _tally(tally: Tally) -> dict[str, Any]:
@@ -198,7 +205,7 @@ def _match(match: StudiedMatch) -> dict[str, Any]:
         "date": match.date and match.date.isoformat(),
         "opponent": match.opponent,
         "analysed_by": match.analysed_by,
-        "rating": match.rating if match.decisions else None,
+        "rating": _rating(match),
     }
 
 

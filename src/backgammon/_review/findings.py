@@ -167,7 +167,7 @@ class PlayerSummary:
     @property
     def grade(self) -> str | None:
         """The rating as a word, such as "expert". None if no play is rated."""
-        if not self.rated_plays.decisions:
+        if not has_rating(self):
             return None
         return next(str(grade) for limit, grade in GRADES if self.rating < limit)
 
@@ -286,6 +286,7 @@ class StudiedMatch(Tally):
     """As `Review.analysed_by`."""
     number: int | None = None
     """Its place in its file, from 1, if the file holds several. Otherwise None."""
+    _rated_plays: int = field(default=0, repr=False)
 
     @property
     def opponent(self) -> str:
@@ -307,7 +308,8 @@ class Study(PlayerSummary):
     """
 
     margin: float
-    """Half the width of the rating's 95% interval. It is infinite for a single match."""
+    """Half the width of the rating's 95% interval. It is infinite for a single match, and
+    where there is no `grade`."""
     matches: tuple[StudiedMatch, ...] = field(repr=False)
     """The matches by date, and otherwise in the order given. Those with no date come last."""
     by_plan: Mapping[str, Tally] = field(repr=False, hash=False)
@@ -458,6 +460,13 @@ def _sum(tally: _Tally, more: Tally) -> _Tally:
         loss=loss,
         weight=weighted / loss if loss else more.weight,
     )
+
+
+def has_rating(of: Tally | PlayerSummary) -> bool:
+    """Whether reports show its PR. The cube alone gives none to a player, or to a match."""
+    if isinstance(of, PlayerSummary):
+        return of.rated_plays.decisions > 0
+    return (of._rated_plays if isinstance(of, StudiedMatch) else of.decisions) > 0  # noqa: SLF001
 
 
 def rating_of(tallies: Sequence[Tally]) -> float:

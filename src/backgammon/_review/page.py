@@ -25,6 +25,7 @@ from backgammon._review.findings import (
     Review,
     Study,
     all_decisions,
+    has_rating,
     rating_of,
 )
 from backgammon._review.judging import chances_after, cube_choices
@@ -67,7 +68,7 @@ def of_review(review: Review, language: str) -> str:
 
 
 def of_study(study: Study, language: str) -> str:
-    rated = [match for match in study.matches if match.decisions]
+    rated = [match for match in study.matches if has_rating(match)]
     dated = [match for match in rated if match.date]
     # Matches with no date cannot be placed in a graph of dated ones.
     shown = dated if len(dated) > 1 else rated

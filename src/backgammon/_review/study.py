@@ -18,6 +18,7 @@ from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.messages import Message
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
+from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
 from backgammon._review import stored
 from backgammon._review.copies import Copies, Moves
@@ -31,6 +32,7 @@ from backgammon._review.findings import (
     Totals,
     add_tallies,
     all_decisions,
+    has_rating,
     largest_first,
     plus,
 )
@@ -296,6 +298,8 @@ class StudyBuilder:
                 ranked = sorted([*self._worst, (match, decision)], key=lambda each: -each[1].loss)
                 # The second half is for the places of a match that is replaced.
                 self._worst = ranked[: 2 * _QUIZ]
+        plays = counted.totals.rated[Play].decisions
+        counted.match = dataclasses.replace(counted.match, _rated_plays=plays)
 
     def _finished(self) -> Study:
         if not (counted := self._counted.values()):
@@ -306,11 +310,10 @@ class StudyBuilder:
             add_tallies(by_plan, each.by_plan)
         matches = [each.match for each in counted]
         first, rated = matches[0], [match for match in matches if match.decisions]
-        margin = math.inf
-        if rated:
+        totals, margin = summed.summary(first.players[first.side]), math.inf
+        if has_rating(totals):
             losses = [match.loss * match.weight for match in rated]
             _, margin = mean_and_margin(losses, [match.decisions for match in rated])
-        totals = summed.summary(first.players[first.side])
         return Study(
             **{field.name: getattr(totals, field.name) for field in dataclasses.fields(totals)},
             margin=SCALE * margin,

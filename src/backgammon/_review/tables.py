@@ -9,7 +9,7 @@ from backgammon._display.phrases import decimal
 from backgammon._display.table import Row, Table
 from backgammon._review.decision import Choice, ResignAction
 from backgammon._review.facts import ERRORS
-from backgammon._review.findings import GRADES, PlayerSummary, Tally
+from backgammon._review.findings import GRADES, PlayerSummary, Study, Tally, has_rating
 from backgammon._rules.action import CubeAction
 from backgammon._rules.advice import CubeAdvice, RankedPlay
 
@@ -149,7 +149,7 @@ def totals(players: Sequence[PlayerSummary], names: Sequence[str], language: str
         Message("PR of the cube"): lambda p: rating(p.rated_cube),
         Message("Rated plays"): lambda p: str(p.rated_plays.decisions),
         Message("Rated cube decisions"): lambda p: str(p.rated_cube.decisions or NOTHING),
-        Message("Error rate"): lambda p: decimal(p.error_rate, 1) if p.grade else NOTHING,
+        Message("Error rate"): lambda p: decimal(p.error_rate, 1) if has_rating(p) else NOTHING,
         Message("Doubtful"): lambda p: str(p.doubtful),
         Message("Bad"): lambda p: str(p.bad),
         Message("Very bad"): lambda p: str(p.very_bad),
@@ -186,18 +186,17 @@ def by_error(player: PlayerSummary, language: str) -> Table:
     return translated(Table(head, rows), language)
 
 
-def by_plan(tallies: Mapping[str, Tally], language: str) -> Table:
-    rows = [
-        Row((_PLANS[plan], str(tally.decisions), decimal(tally.loss), rating(tally)))
-        for plan, tally in tallies.items()
-    ]
+def by_plan(study: Study, language: str) -> Table:
+    rows = []
+    for plan, tally in study.by_plan.items():
+        figure = rating(tally) if has_rating(study) else NOTHING
+        rows.append(Row((_PLANS[plan], str(tally.decisions), decimal(tally.loss), figure)))
     head = (Message("Position"), Message("Decisions"), Message("Loss"), Message("PR"))
     return translated(Table(head, rows), language)
 
 
 def rating(of: Tally | PlayerSummary) -> str:
-    is_rated = of.decisions if isinstance(of, Tally) else of.grade
-    return decimal(of.rating, 1) if is_rated else NOTHING
+    return decimal(of.rating, 1) if has_rating(of) else NOTHING
 
 
 def name_of(choice: Choice) -> str:

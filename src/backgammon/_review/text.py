@@ -44,7 +44,7 @@ def of_study(study: Study, language: str, *, summary: bool) -> str:
     heading = words.say(Message("Study of {name}", name=words.names[0]))
     shown = [
         tables.totals([study], words.names[:1], language),
-        tables.by_plan(study.by_plan, language),
+        tables.by_plan(study, language),
         tables.by_error(study, language),
         matches(study.matches[-RECENT:] if summary else study.matches, language),
     ]
