@@ -367,6 +367,19 @@ def test_a_later_save_that_fails_is_not_called_saved(run, monkeypatch):
     assert "plays" in out
 
 
+def test_a_secret_file_that_is_deleted_during_play_is_written_again(run, monkeypatch):
+    answers = iter(["1", "quit"])
+
+    def delete_and_answer(_):
+        Path("match.json.secret").unlink(missing_ok=(answer := next(answers)) == "quit")
+        return answer
+
+    monkeypatch.setattr("builtins.input", delete_and_answer)
+    run(*TWO)
+    monkeypatch.setattr("builtins.input", lambda _: "quit")
+    assert run("play", "--resume", "match.json")[0] == 0
+
+
 def test_hypergammon_against_your_own_network_offers_no_review(run):
     coach.Network.from_layers([([[0.0] * 5] * 196, [0.0] * 5)]).save("mine.npz")
     options = "--variant", "hypergammon", "--evaluator", "mine.npz", "--plies", 0, "--length", 1

@@ -62,11 +62,15 @@ def ask(prompt: str) -> str:
     """A line from the keyboard; EOFError when there are no more."""
     if sys.stdin is None or sys.stdin.closed:
         raise EOFError
+    is_typed = sys.stdin.isatty()
+    if not is_typed:
+        # `input` would not notice a signal that a program sends as soon as it sees the prompt.
+        print(prompt, end="", flush=True)
     try:
-        answer = input(prompt)
+        answer = input(prompt if is_typed else "")
     except UnicodeDecodeError:
         return "?"
-    if not sys.stdin.isatty():
+    if not is_typed:
         print()  # Nobody pressed Enter on the screen.
     return answer.strip()
 

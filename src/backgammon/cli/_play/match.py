@@ -258,6 +258,7 @@ def _say_where(saved: SavedMatch, error: BaseException | None) -> None:
         return
     if not saved.written:
         return
+    saved.restore_secret()
     if saved.match.is_over:
         message = Message("The match is saved. To check its dice: backgammon verify {file}")
     else:

@@ -119,6 +119,7 @@ class SavedMatch:
                     file=self.path,
                 )
             )
+        self.restore_secret()
         text = save_format.dumps(self.match)
         write_atomically(self.path, text)
         self.written = text.encode()
@@ -134,6 +135,11 @@ class SavedMatch:
         """Write the seed and the settings, for the owner's eyes only."""
         create(secret_path(self.path), 0o600)
         write_atomically(secret_path(self.path), self._secret_text())
+
+    def restore_secret(self) -> None:
+        """Write the secret file again if it was deleted while the match needs it."""
+        if not (self.match.is_over or secret_path(self.path).exists()) and self._is_untouched():
+            self.write_secret()
 
     def _secret_text(self) -> str:
         return json.dumps({"format": _FORMAT, "seed": self.seed, **asdict(self.settings)})
