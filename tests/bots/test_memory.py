@@ -1,7 +1,9 @@
 """However a bot keeps its state, its games are those that it would play alone, one by one."""
 
+import array
 import concurrent.futures as futures
 import contextlib
+import ctypes
 import threading
 from dataclasses import replace
 
@@ -125,6 +127,43 @@ def test_a_copy_keeps_a_tensor_and_its_array_in_one_memory():
     twin.buffer[2, 2] = twin.array[1] = 7
     assert (twin.view.tolist(), twin.tensor.tolist()) == ([[0, 0], [0, 7]], [0, 7])
     assert bot.view.sum() == bot.tensor.sum() == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "view"),
+    [
+        (lambda: array.array("b", [0, 0]), lambda part: np.frombuffer(part, np.int8)[1:]),
+        (lambda: bytearray(2), lambda part: np.asarray(memoryview(part)[::-1])),
+        (ctypes.c_int8 * 2, lambda part: np.ctypeslib.as_array(part)[1:]),
+        (lambda: np.zeros(2), lambda part: np.broadcast_to(part[1:], 5)),
+        (lambda: np.zeros(2), lambda part: np.lib.stride_tricks.sliding_window_view(part, 1)[1]),
+    ],
+)
+def test_a_copy_keeps_a_view_in_the_memory_that_it_shows(make, view):
+    bot = InAnArray()
+    bot.buffer = make()
+    bot.view = view(bot.buffer)
+    twin = own_copy(bot)
+    twin.buffer[1] = 7
+    assert (twin.view[0], bot.view[0]) == (7, 0)
+    assert twin.view.flags.writeable == bot.view.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("kind", "view"),
+    [
+        (np.int8, np.ctypeslib.as_ctypes),
+        (np.int8, lambda part: ctypes.c_int8.from_buffer(part, 1)),
+        (np.int8, np.ma.masked_array),
+        (object, lambda part: part[1:]),
+    ],
+)
+def test_a_bot_is_refused_if_parts_of_its_copy_would_stop_sharing_memory(kind, view):
+    bot = InAnArray()
+    bot.buffer = np.zeros(2, kind)
+    bot.view = view(bot.buffer)
+    with refused("share memory"):
+        bots.duel(bot, bot, games=2)
 
 
 def test_a_copy_shares_the_functions_that_were_handed_to_the_bot():

@@ -3,15 +3,19 @@
 After `copy.deepcopy`, a lambda that uses ``self``, a bound method such as ``self.notes.append``, a
 cache around either and a weak reference still refer to the original. A view of an array, or a
 tensor that was made from it, no longer shares that array's memory.
+
+A copy is refused if two parts share memory in the original and would not in the copy.
 """
 
+import array
 import contextlib
 import copy
+import ctypes
 import functools
 import io
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Generic, TypeVar
 from weakref import ProxyTypes, WeakMethod, proxy, ref
@@ -23,6 +27,8 @@ Original = TypeVar("Original")
 
 _PLAIN = int, float, str, bytes, tuple, type(None)
 _NEVER_COPIED = type, FunctionType, BuiltinMethodType, CodeType, property, ref
+_BUFFERS = np.ndarray, bytearray, array.array, ctypes.Array
+_NO_MEMORY = np.empty(0)
 _CACHE: Any = type(functools.cache(int))
 
 
@@ -43,10 +49,17 @@ class Template(Generic[Original]):
     def copy(self) -> Original:
         unpacker = _Unpacker(io.BytesIO(self._content))
         unpacker.outside = outside = copy.deepcopy(self._outside)
-        for tensor, array, (shape, dtype, offset, strides) in self._tensors:
-            view = np.ndarray(shape, dtype, outside[array], offset, strides)
+        for tensor, base, (shape, dtype, offset, strides) in self._tensors:
+            view = np.ndarray(shape, dtype, outside[base], offset, strides)
             outside[tensor].data = sys.modules["torch"].from_numpy(view)
         twin: Original = unpacker.load()
+        for one, other in unpacker.load():
+            if not np.may_share_memory(_memory(one), _memory(other)):
+                raise pickle.PicklingError(
+                    f"two of its parts, of the types {type(one).__name__} and"
+                    f" {type(other).__name__}, share memory and would not in a copy. Keep only one"
+                    " of them, and make the other where it is used"
+                )
         return twin
 
     def __repr__(self) -> str:
@@ -85,7 +98,9 @@ class _Packer(pickle.Pickler):
         self.outside: list[Any] = []
         """The objects that are kept out of the pickle. `copy.deepcopy` copies them instead."""
         self.copied = copied
+        self._parts: dict[int, object] = {}
         self.dump(original)
+        self.dump([*_sharing_memory(self._parts.values())])
         self.content = file.getvalue()
 
     def persistent_id(self, part: Any) -> int | None:
@@ -94,11 +109,11 @@ class _Packer(pickle.Pickler):
         if type(part) in ProxyTypes:
             is_outside = True
         elif isinstance(part, np.ndarray):
-            is_outside = not (part.dtype.hasobject or _is_view(part))
+            is_outside = not part.dtype.hasobject and _base_of(part) is None
         else:
             is_outside = isinstance(part, _NEVER_COPIED) or hasattr(type(part), "__deepcopy__")
         if not isinstance(part, (*_NEVER_COPIED, ModuleType)):
-            self.copied[id(part)] = part
+            self.copied[id(part)] = self._parts[id(part)] = part
         if not is_outside or self.refers_to_copied(part):
             return None
         self.outside.append(part)
@@ -120,10 +135,9 @@ class _Packer(pickle.Pickler):
             return _cell, ()
         if isinstance(part, MethodType) and not isinstance(part.__self__, type):
             return _method, (part.__func__, part.__self__)
-        if isinstance(part, np.ndarray) and _is_view(part):
-            base: Any = part.base
-            offset = part.ctypes.data - base.ctypes.data
-            return np.ndarray, (part.shape, part.dtype, base, offset, part.strides)
+        if (base := _base_of(part)) is not None:
+            offset = part.ctypes.data - _memory(base).ctypes.data
+            return _view, (base, part.flags.writeable, part.shape, part.dtype, offset, part.strides)
         return NotImplemented
 
     def refers_to_copied(self, part: Any) -> bool:
@@ -150,9 +164,46 @@ class _Unpacker(pickle.Unpickler):
         return self.outside[index]
 
 
-def _is_view(array: Any) -> bool:
-    has_base = type(array) is type(array.base) is np.ndarray and array.base.flags.forc
-    return has_base and array.flags.writeable and array.size and not array.dtype.hasobject
+def _memory(part: Any) -> Any:
+    """An array in the memory of a buffer or a PyTorch tensor. It is empty for any other object."""
+    if isinstance(part, np.ndarray):
+        return part
+    with contextlib.suppress(TypeError, ValueError, BufferError, RuntimeError):
+        is_tensor = isinstance(part, getattr(sys.modules.get("torch"), "Tensor", ()))
+        return part.detach().numpy() if is_tensor else np.frombuffer(part, np.uint8)
+    return _NO_MEMORY
+
+
+def _base_of(view: Any) -> Any:
+    """The buffer that a plain array is a view of, if either can be written to. Otherwise None."""
+    if type(view) not in (np.ndarray, np.memmap) or view.dtype.hasobject:
+        return None
+    base, link = None, view.base
+    while link is not None:
+        if isinstance(link, _BUFFERS) and (memory := _memory(link)).flags.forc:
+            (start, end), (first, last) = _bounds(view), _bounds(memory)
+            if first <= start < end <= last and (view.flags.writeable or memory.flags.writeable):
+                base = link
+        link = link.obj if isinstance(link, memoryview) else getattr(link, "base", None)
+    return base if view.size else None
+
+
+def _bounds(memory: Any) -> tuple[int, int]:
+    """The address of an array's first byte, and the address after its last."""
+    steps = [(size - 1) * step for size, step in zip(memory.shape, memory.strides, strict=True)]
+    start = memory.ctypes.data + sum(step for step in steps if step < 0)
+    return start, start + sum(map(abs, steps)) + memory.itemsize
+
+
+def _sharing_memory(parts: Iterable[object]) -> Iterator[tuple[object, object]]:
+    """Pairs of parts that overlap in memory, where at least one can be written to."""
+    spans = [(*_bounds(memory), part) for part in parts if (memory := _memory(part)).size]
+    reached, earlier = 0, None
+    for start, end, part in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start < reached and any(_memory(each).flags.writeable for each in (earlier, part)):
+            yield earlier, part
+        if end > reached:
+            reached, earlier = end, part
 
 
 def _tensors_in_arrays(parts: list[Any]) -> Iterator[tuple[int, int, tuple[Any, ...]]]:
@@ -161,15 +212,17 @@ def _tensors_in_arrays(parts: list[Any]) -> Iterator[tuple[int, int, tuple[Any, 
     arrays = {i: a for i, a in enumerate(parts) if type(a) is np.ndarray and a.flags.forc}
     for index, tensor in enumerate(parts if arrays else ()):
         if isinstance(tensor, tensor_type):
-            with contextlib.suppress(TypeError, RuntimeError):  # numpy has no such array.
-                view = tensor.detach().numpy()
-                for its_index, array in arrays.items():
-                    offset = view.ctypes.data - array.ctypes.data
-                    if (
-                        np.may_share_memory(view, array)
-                        and 0 <= offset <= array.nbytes - view.nbytes
-                    ):
-                        yield index, its_index, (view.shape, view.dtype, offset, view.strides)
+            view = _memory(tensor)
+            for its_index, base in arrays.items():
+                offset = view.ctypes.data - base.ctypes.data
+                if np.may_share_memory(view, base) and 0 <= offset <= base.nbytes - view.nbytes:
+                    yield index, its_index, (view.shape, view.dtype, offset, view.strides)
+
+
+def _view(base: object, is_writable: bool, shape: Any, dtype: Any, *place: Any) -> object:
+    view = np.ndarray(shape, dtype, _memory(base), *place)
+    view.flags.writeable &= is_writable
+    return view
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> object:
