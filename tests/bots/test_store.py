@@ -2,7 +2,9 @@ import array
 import collections
 import concurrent.futures as futures
 import contextlib
+import ctypes
 import dataclasses
+import datetime
 import enum
 import fractions
 import functools
@@ -12,6 +14,7 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -407,6 +410,15 @@ class Layer:
         return {"weight": self._weight}
 
 
+@dataclasses.dataclass(frozen=True)
+class Key:
+    number: int
+
+
+def opening(number):
+    return bg.Position.start().legal_plays((3, 1))[number]
+
+
 def archive(number):
     np.savez(file := io.BytesIO(), weights=[number])
     return np.load(io.BytesIO(file.getvalue()))
@@ -433,6 +445,18 @@ def archive(number):
         lambda number: memoryview(bytes([number])),
         lambda number: collections.UserList([number]),
         lambda number: {"a": number}.values(),
+        lambda number: {(bg.Position.start(), bg.Dice(3, 1)): opening(number)},
+        lambda number: {opening(number).after},
+        lambda number: bg.GameState(opening(number).after),
+        lambda number: bg.Cube(2**number, bg.Player.WHITE),
+        lambda number: [None, bg.TAVLA, bg.BACKGAMMON][number],
+        lambda number: {Key(number): 0},
+        lambda number: np.zeros((number, 2 // number)),
+        lambda number: (ctypes.c_int8 * 2)(number),
+        lambda number: datetime.timedelta(number),
+        lambda number: re.compile("a" * number),
+        lambda number: [None, min, max][number],
+        lambda number: [None, opening, archive][number],
     ],
     ids=lambda holding: type(holding(1)).__name__,
 )
@@ -443,6 +467,26 @@ def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     assert [duel(1).stored, duel(1).stored] == [0, 2]
     with refused("self.held"):
         duel(2)
+
+
+def test_a_bot_with_objects_of_libraries_is_the_same_in_a_new_process(tmp_path):
+    code = """if True:
+        import ctypes, logging, random, sys, threading, numpy as np, backgammon as bg
+        from backgammon import bots, coach
+        class Mine(bots.RandomBot):
+            def takes(self, state):
+                return bool(HELD)
+        state = bg.GameState(bg.Position.start(), dice=(3, 1))
+        HELD = [
+            {state, *state.legal_plays(), "a", "b"}, coach.Coach(0).rank(state), bg.RandomDice(),
+            random.Random(), np.random.default_rng(), np.random.RandomState(), threading.Thread(),
+            logging.getLogger("mine"), ctypes.pythonapi, object(), sys.stderr, bg.FairDice(),
+        ]
+        print(bots.duel(Mine(), bots.RandomBot(), games=2, store=sys.argv[1]).stored)
+    """
+    command = [sys.executable, "-c", code, tmp_path]
+    runs = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12")
+    assert [*map(int, runs)] == [0, 2]
 
 
 @pytest.mark.parametrize(

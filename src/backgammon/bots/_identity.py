@@ -3,15 +3,20 @@
 import array
 import collections
 import contextlib
+import copyreg
+import ctypes
 import dataclasses
 import enum
 import functools
 import hashlib
+import io
 import math
 import os
+import pickle
+import random
 import re
 import sys
-from collections.abc import Callable, Mapping, MutableSequence, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterable, Mapping, MutableSequence, Sequence, Set, ValuesView
 from dataclasses import replace
 from numbers import Number
 from pathlib import PurePath
@@ -26,6 +31,8 @@ from backgammon._board.position import Play
 from backgammon._engine.evaluator import probabilities_from
 from backgammon._engine.network import weights
 from backgammon._engine.network.network import Network, evaluate
+from backgammon._rules.dice_sources import RandomDice
+from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.state import GameState
 from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
@@ -45,6 +52,8 @@ _ITEMS_NOTED = 10_000
 _COLLECTIONS, _DEEPEST = (Mapping, Set, MutableSequence, tuple, ValuesView), 50
 # The methods that give the weights of a model, in PyTorch and in Keras.
 _WEIGHTS = "state_dict", "get_weights"
+# Without a seed, their state differs in every run.
+_GENERATORS = random.Random, np.random.Generator, np.random.RandomState, RandomDice, FairDice
 _IMPORTED = " in an imported module"
 # A prime, so that a bot that counts its turns does not answer both rounds alike by chance.
 _PLAYS = 41
@@ -104,11 +113,13 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
 def _parts(bot: Bot) -> dict[str, str]:
     """Digests of the user's code, and of each variable that it reads."""
     reach, found = Reach(bot, _ITEMS_NOTED), collections.defaultdict(list)
-    text_of = functools.partial(_text, {})
+    text_of = _Texts(reach).of
     found["its repr"] = [text_of(bot)]
     for (_, name), variable, value in reach.slots(reach.keys):
         found[variable].append(f"{text_of(name)}: {text_of(value)}")
-    for _, part in reach.parts:
+    for variable, part in reach.parts:
+        if isinstance(part, FunctionType | type):
+            found[variable].append(text_of(part))
         if isinstance(part, FunctionType) and reach.is_users(part):
             # Bytecode differs between Python versions, so the name includes the version.
             name = f"the code of {part.__code__.co_qualname} ({sys.implementation.cache_tag})"
@@ -119,55 +130,94 @@ def _parts(bot: Bot) -> dict[str, str]:
     if modules := reach.loaded_modules():
         # These have labels of their own, as another run may not have loaded the modules.
         wider = Reach(bot, _ITEMS_NOTED, modules)
+        text_of = _Texts(wider).of
         for (_, name), variable, value in wider.slots(wider.keys.keys() - reach.keys.keys()):
             found[variable + _IMPORTED].append(f"{text_of(name)}: {text_of(value)}")
     return {name: _digest(repr(sorted({*texts})).encode()) for name, texts in found.items()}
 
 
-def _text(seen: dict[int, tuple[object, str]], value: object, depth: int = 0) -> str:
-    """A text for the value, the same in every run. Most objects are described by their slots.
+class _Texts:
+    """Describes values by texts that are the same in every run."""
 
-    `seen` has each container so far, with its text, by its id.
-    """
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        return _digest(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
-    if isinstance(value, bytes | bytearray | memoryview | array.array):
-        return _digest(bytes(value))
-    if isinstance(value, range | slice):
-        return str([_text(seen, each, depth + 1) for each in (value.start, value.stop, value.step)])
-    # `Reach` lists only the first items of a container, and only of the built-in kinds.
-    if isinstance(value, _COLLECTIONS) and value is not os.environ and depth < _DEEPEST:
-        if id(value) not in seen:
-            seen[id(value)] = value, ""  # It may hold itself.
-            items = value.items() if isinstance(value, Mapping) else value
-            texts = [_text(seen, item, depth + 1) for item in items]
+    def __init__(self, reach: Reach) -> None:
+        self._is_users = reach.is_users
+        # Their slots describe these, and leave out what the code does not read.
+        self._listed = {id(part) for _, part in reach.parts if reach.has_attributes_listed(part)}
+        # Each value is kept with its text, so that no other gets its id.
+        self._seen: dict[int, tuple[object, str]] = {}
+
+    def of(self, value: Any, depth: int = 0) -> str:
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+            return f"{value.shape} {value.dtype} {_digest(content)}"
+        if isinstance(value, bytes | bytearray | memoryview | array.array):
+            return _digest(bytes(value))
+        if isinstance(value, Network) and value is not evaluate:
+            return _digest_of_weights(value._content)  # noqa: SLF001
+        if isinstance(value, PurePath):
+            return value.as_posix()
+        if isinstance(value, enum.Enum):
+            return f"{value.name} {self.of(value.value, depth + 1)}"
+        if isinstance(value, (*PLAIN, Number)):
+            return str(value)
+        if value is os.environ or isinstance(value, _GENERATORS) or depth >= _DEEPEST:
+            return ""
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value, ""  # It may hold itself.
+            texts = [self.of(item, depth + 1) for item in self._contents(value)]
+            if isinstance(value, Bot) and not dataclasses.is_dataclass(value):
+                texts.append(label(value))
             texts = sorted(texts) if isinstance(value, Set) else texts
-            seen[id(value)] = value, _digest(str(texts).encode())
-        return seen[id(value)][1]
-    if isinstance(value, Bot) and not dataclasses.is_dataclass(value):
-        return label(value) + _numbers(seen, value, depth)
-    if isinstance(value, Network) and value is not evaluate:
-        return _digest_of_weights(value._content)  # noqa: SLF001
-    if isinstance(value, PurePath):
-        return value.as_posix()
-    if isinstance(value, enum.Enum):
-        return f"{value.name} {_text(seen, value.value, depth + 1)}"
-    return str(value) if isinstance(value, (*PLAIN, Number)) else _numbers(seen, value, depth)
+            self._seen[id(value)] = value, _digest(str(texts).encode())
+        return self._seen[id(value)][1]
+
+    def _contents(self, value: Any) -> Iterable[object]:
+        # `Reach` lists only the first items of a container, and only of the built-in kinds.
+        if isinstance(value, _COLLECTIONS):
+            return value.items() if isinstance(value, Mapping) else value
+        kind = type(value)
+        # A method of such a name may have another purpose, and not every object can be pickled.
+        with contextlib.suppress(Exception):
+            # The pickle of a tensor holds its address, and that of a compiled function a random id.
+            if hasattr(kind, "__array__"):
+                # `tolist` also reads a tensor that is on a GPU, or is being trained.
+                is_listed = hasattr(kind, "tolist") and not isinstance(value, np.ndarray)
+                numbers = np.asarray(value.tolist() if is_listed else value)
+                labels = value.axes if hasattr(kind, "axes") else ()  # As in pandas.
+                return [[*numbers.flat] if numbers.dtype.hasobject else numbers, *labels]
+            for name in _WEIGHTS:
+                if hasattr(kind, name):
+                    return [getattr(value, name)()]
+            if callable(value) and isinstance(called := getattr(value, "__qualname__", 0), str):
+                return [called]
+            # A ctypes class may be the user's, but its data is in no slot.
+            if id(value) not in self._listed or isinstance(value, ctypes.Array | ctypes.Structure):
+                return self._state(value)
+        return []
+
+    def _state(self, value: Any) -> list[object]:
+        """What a pickle would hold. Its bytes will not do, as the order of a set varies.
+
+        Raises for an object that holds a lock, a file or the like, as that belongs to one run.
+        """
+        _Trial(self._is_users).dump(value)
+        reduce = copyreg.dispatch_table.get(type(value))
+        state: Any = reduce(value) if reduce else value.__reduce_ex__(4)
+        if isinstance(state, str):
+            return [state]
+        return [*state[:3], *(list(items or ()) for items in state[3:5])]
 
 
-def _numbers(seen: dict[int, tuple[object, str]], value: Any, depth: int) -> str:
-    """A text for a tensor or a model of another library, and "" for any other object."""
-    kind = type(value)
-    with contextlib.suppress(Exception):  # A method of that name may have another purpose.
-        if hasattr(kind, "__array__"):
-            # `tolist` also reads a tensor that is on a GPU, or is being trained.
-            is_listed = hasattr(kind, "tolist") and not isinstance(value, np.ndarray)
-            numbers = np.asarray(value.tolist() if is_listed else value)
-            return _text(seen, [*numbers.flat] if numbers.dtype.hasobject else numbers, depth + 1)
-        for name in _WEIGHTS:
-            if hasattr(kind, name):
-                return _text(seen, getattr(value, name)(), depth + 1)
-    return ""
+class _Trial(pickle.Pickler):
+    """Leaves out the user's code, which one process may find by its name and another not."""
+
+    def __init__(self, is_users: Callable[[object], bool]) -> None:
+        super().__init__(io.BytesIO())
+        self._is_users = is_users
+
+    def persistent_id(self, part: object) -> bool | None:
+        # The class of a ctypes array is made on demand, so no process finds it by its name.
+        return self._is_users(part) or isinstance(part, type(ctypes.Array)) or None
 
 
 def _answers(settings: Settings, bot: Bot) -> Answers:

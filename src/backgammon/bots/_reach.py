@@ -86,6 +86,10 @@ class Reach:
             return False
         return _is_users(str(name), self._bot.__module__)
 
+    def has_attributes_listed(self, part: object) -> bool:
+        """Whether the slots include those attributes of the part that the code reads."""
+        return isinstance(part, (FunctionType, *_RECORDS)) or self.is_users(type(part))
+
     def imported_code(self) -> Iterator[tuple[str, str]]:
         """The name and the code of each module of the user's that a function imports."""
         return sources(self._imports(), lambda name: _is_users(name, self._bot.__module__))
@@ -146,7 +150,7 @@ class Reach:
         if isinstance(part, ModuleType):
             if self.is_users(part):
                 yield vars(part), "", vars(part)
-        elif isinstance(part, (FunctionType, *_RECORDS)) or self.is_users(type(part)):
+        elif self.has_attributes_listed(part):
             state = object.__getstate__(part)  # With `__slots__`, it is a pair.
             for attributes in state if isinstance(state, tuple) else [state]:
                 yield part, f"{label}.", attributes or {}
