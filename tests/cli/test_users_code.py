@@ -159,6 +159,40 @@ def test_two_bots_may_not_import_one_name_from_two_folders_as_they_play(run):
     assert (status, "have a module late_values" in err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("files", "at_load", "in_play"),
+    [
+        (["twin/values.py"] * 2, "from twin import values", ""),
+        (["twin/deep/values.py"] * 2, "", "import twin.deep.values"),
+        (["twin.py", "twin/values.py"], "from twin import values", ""),
+        (["lib/twin.py"] * 2, "sys.path.append(HERE + '/lib'); import twin", ""),
+        (["lib/twin.py"] * 2, "sys.path.insert(0, HERE + '/lib')", "import twin"),
+        (["twin.py"] * 2, "", "importlib.import_module('twin')"),
+    ],
+)
+def test_two_bots_never_get_one_module_where_each_has_its_own(run, files, at_load, in_play):
+    for folder, file in zip(["former", "latter"], files, strict=True):
+        Path(folder, file).parent.mkdir(parents=True)
+        Path(folder, file).write_text("values = 0")
+        Path(folder, f"{folder}.py").write_text(
+            f"import importlib, os, sys\nHERE = os.path.dirname(__file__)\n{at_load}\n"
+            + UNABLE.replace("return state", f"{in_play}\n        return state")
+        )
+    status, _, err = run("duel", "former/former.py:Able", "latter/latter.py:Able", "--games", 2)
+    for name in [*sys.modules]:
+        if name.partition(".")[0] in ("twin", "former", "latter"):
+            del sys.modules[name]
+    assert (status, "have a module twin" in err) == (2, True)
+
+
+def test_files_that_no_bot_imports_and_folders_of_data_may_have_one_name(run):
+    for folder in "inner/outer", "train", "inner/train":
+        Path(folder).mkdir(parents=True)
+    for file in "outer", "inner/inner", "train/run", "inner/train/run":
+        Path(f"{file}.py").write_text(UNABLE)
+    assert run("duel", "outer:Able", "inner/inner.py:Able", "--games", 2).status == 0
+
+
 def test_a_quoted_path_on_windows_loses_its_quotes_and_keeps_its_backslashes():
     words = _bots._command(r'"C:\My Bots\engine.exe" --net C:\net.bin', is_posix=False)
     assert words == [r"C:\My Bots\engine.exe", "--net", r"C:\net.bin"]

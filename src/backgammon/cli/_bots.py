@@ -2,21 +2,17 @@
 
 import ast
 import functools
-import importlib
 import inspect
 import os
-import pkgutil
 import re
 import shlex
-import sys
 import traceback
-from collections.abc import Iterable, Sequence
-from types import ModuleType
+from collections.abc import Sequence
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
 from backgammon.bots._gnubg import maybe_missing
-from backgammon.bots._reach import Reach
+from backgammon.cli import _modules
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
 from backgammon.cli._folder import at_home
@@ -29,10 +25,6 @@ BOT = (
 _SIMPLE: dict[str, type[bots.Bot]] = {"random": bots.RandomBot, "pubeval": bots.PubevalBot}
 _NAMED = re.compile(r"([^:=(/\\]+)=(.+)", re.DOTALL)
 _USERS = re.compile(r"(.+?):([^\W\d]\w*)(\(.*\))?", re.DOTALL)
-# Those that were put on `sys.path` for users' modules.
-_FOLDERS: set[str] = set()
-_APART = "Rename one, or run a bot apart, as 'ubgi:backgammon engine BOT'"
-_ITEMS_SEARCHED = 100
 
 
 def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bots.Bot]:
@@ -55,18 +47,8 @@ def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bo
             os.chdir(home)
     if moved_to:
         os.chdir(moved_to)
-    _check_later_imports(found.values())
+    _modules.check_later_imports(found.values())
     return found
-
-
-def _check_later_imports(loaded: Iterable[bots.Bot]) -> None:
-    """Refuses a module that a bot imports inside a function, if two bots' folders have one."""
-    folders = sorted(_FOLDERS.intersection(sys.path))
-    for bot in loaded if len(folders) > 1 else ():
-        for name, _ in Reach(bot, _ITEMS_SEARCHED).imported_code():
-            found = [f for f in folders if name in (m.name for m in pkgutil.iter_modules([f]))]
-            if len(found) > 1:
-                raise BackgammonError(f"{found[0]} and {found[1]} have a module {name}. {_APART}")
 
 
 def load_bot(spec: str, *, has_store: bool = False) -> bots.Bot:
@@ -146,12 +128,14 @@ def _load(spec: str) -> bots.Bot | bots.Evaluator:
 def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot | bots.Evaluator:
     values, keywords = _literals(arguments or "()")
     try:
-        found = getattr(_import(module), name)
-        if arguments or _is_factory(found):
-            found = found(*values, **keywords)
+        with _modules.importing(module) as imported:
+            found = getattr(imported, name)
+            if arguments or _is_factory(found):
+                found = found(*values, **keywords)
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        is_users = frame.filename != __file__ and not re.search("importlib|<frozen", frame.filename)
+        is_ours = frame.filename in (__file__, _modules.__file__)
+        is_users = not (is_ours or re.search("importlib|<frozen", frame.filename))
         where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
         if module in ("coach", "gnubg"):
             where += f"; the built-in {module} takes a number of plies, as in {module}:1"
@@ -162,31 +146,6 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
         raise BackgammonError(f"{spec} is not a subclass of backgammon.bots.Bot, nor an evaluator")
     loaded: bots.Bot | bots.Evaluator = found
     return loaded
-
-
-def _import(source: str) -> ModuleType:
-    """Imports a user's module. Refuses it if a module of that name came from another folder."""
-    is_file = source.endswith(".py")
-    folder, name = os.path.split(source.removesuffix(".py")) if is_file else ("", source)
-    if is_file and not os.path.isfile(source):
-        raise FileNotFoundError(f"there is no file {source}")
-    if is_file and "." in name:
-        raise ImportError(f"Python cannot import {name}, as its name has a dot: rename the file")
-    folder, source = os.path.realpath(folder), os.path.realpath(source)
-    others = _FOLDERS.intersection(sys.path) - {folder}
-    for each in pkgutil.iter_modules([folder]):
-        file = getattr(sys.modules.get(each.name), "__file__", None) or ""
-        if os.path.dirname(file.removesuffix(f"{os.sep}__init__.py")) in others:
-            raise ImportError(
-                f"{folder} has a module {each.name}, and another bot uses {file}. {_APART}"
-            )
-    # An installed command, unlike "python -m", does not look in the current directory.
-    sys.path.insert(0, folder)
-    _FOLDERS.add(folder)
-    module = importlib.import_module(name)
-    if is_file and not os.path.samefile(source, module.__file__ or folder):
-        raise ImportError(f"the name {name} is taken by {module!r}: rename the file")
-    return module
 
 
 def _is_factory(found: object) -> bool:
