@@ -64,6 +64,7 @@ class Program(Child):
         for _ in range(_MOST_LINES):
             if not (line := self.receive(countdown).decode(errors="replace")):
                 raise self.death()
+            line = line.removeprefix("\N{BYTE ORDER MARK}")
             self._last = line.strip() or self._last
             if len(line) > LONGEST_LINE:
                 raise self.error(f"floods: a line has more than {LONGEST_LINE:,} characters")

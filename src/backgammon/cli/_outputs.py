@@ -76,7 +76,7 @@ def going_on(arguments: Namespace, games: int) -> Iterator[None]:
     continued = {digest for digest, n in saved if int(n) <= games}
     for target in _targets(arguments):
         force = arguments.force or before.get(target) in continued
-        remark = ". The new file then begins with this duel's games from the store"
+        remark = ". The new file then has all of this duel's games, also any that were stored"
         check_output(target, force=force, remark=remark)
     try:
         yield
