@@ -112,8 +112,10 @@ def test_a_drop_that_the_first_release_wrote_keeps_its_score():
 
 
 @pytest.mark.parametrize("points", [1, 2, 9])
-@pytest.mark.parametrize("winner", bg.Player)
-@pytest.mark.parametrize("board", [bg.Position.start(), bg.Position.from_points({6: 3}, {})])
+@pytest.mark.parametrize(
+    ("board", "winner"),
+    [*((bg.Position.start(), p) for p in bg.Player), (bg.Position.from_points({6: 3}, {}), BLACK)],
+)
 def test_a_ruling_reads_back_as_finished_and_writes_the_same_score(board, winner, points):
     ruling = bg.Result(winner, points, None, bg.Ending.RULING)
     text = gnubg.dumps(bg.GameState(board, score=(1, 3), match_length=5, result=ruling))
@@ -121,6 +123,18 @@ def test_a_ruling_reads_back_as_finished_and_writes_the_same_score(board, winner
     after = list(state.score)
     after[state.result.winner] += state.result.points
     assert after == [1 + points * (winner is WHITE), 3 + points * (winner is BLACK)]
+
+
+@pytest.mark.parametrize(("winner", "points", "cube"), [(WHITE, 1, 1), (BLACK, 3, 4)])
+def test_a_ruling_that_would_not_read_back_is_refused(winner, points, cube):
+    state = bg.GameState(
+        bg.Position.from_points({6: 3}, {}),
+        cube=bg.Cube(cube, WHITE if cube > 1 else None),
+        match_length=3,
+        result=bg.Result(winner, points, None, bg.Ending.RULING),
+    )
+    with pytest.raises(bg.FormatError, match="ruling"):
+        gnubg.dumps(state)
 
 
 def test_a_score_that_the_result_takes_past_the_limit_is_refused():

@@ -87,8 +87,9 @@ def test_position_ids_alone_and_mixed_kinds_are_all_read():
 
 
 def test_one_position_in_several_kinds_of_id_counts_once():
-    text = "".join(f"{gnubg.dumps(state)}\n{xgid.dumps(state)}\n\n" for state in STATES)
+    text = "".join(f"{gnubg.dumps(state)} {xgid.dumps(state)}\n\n" for state in STATES)
     assert load_all(text) == STATES
+    assert load_all(f"{gnubg.dumps(STATES[0])}\n{FIRST}") == STATES[:1]
     assert formats.load(io.StringIO(f"[{FIRST}](https://example.org/?{FIRST})")) == STATES[0]
 
 
@@ -146,9 +147,22 @@ def test_ids_may_be_joined_without_a_space(module, between):
     assert len(load_all(between.join(map(module.dumps, STATES[:3])))) == 3
 
 
-def test_two_kinds_of_id_with_different_cubes_are_two_positions():
-    doubled = dataclasses.replace(STATES[4], cube=bg.Cube(2, bg.Player.WHITE))
-    assert len(load_all(f"{xgid.dumps(STATES[4])}\n{gnubg.dumps(doubled)}")) == 2
+@pytest.mark.parametrize(
+    ("common", "change"),
+    [
+        ({}, {"cube": bg.Cube(2, bg.Player.WHITE)}),
+        ({}, {"double_pending": True}),
+        ({}, {"variant": dataclasses.replace(bg.BACKGAMMON, jacoby=True)}),
+        ({"match_length": 5, "score": (4, 0)}, {"is_crawford": True}),
+    ],
+)
+def test_two_kinds_of_id_that_differ_are_two_positions(common, change):
+    one, other = (bg.GameState(STATES[4].position, **common | each) for each in ({}, change))
+    assert len(load_all(f"{xgid.dumps(one)}\n{gnubg.dumps(other)}")) == 2
+
+
+def test_each_line_of_a_list_gives_a_position():
+    assert len(load_all(f"{FIRST}\n{STATES[0].position.id}\n{SECOND}")) == 3
 
 
 def test_an_xgid_without_its_prefix_that_is_cut_short_is_refused():

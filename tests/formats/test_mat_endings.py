@@ -115,10 +115,11 @@ def test_a_game_whose_points_were_capped_keeps_its_real_ending(written, score):
 NEXT_GAME = " Game 2\n north : {}       south : {}\n  1) 31: 8/5 6/5\n"
 
 
-@pytest.mark.parametrize("following", ["", NEXT_GAME.format(1, 0)])
-def test_a_win_beside_the_last_bear_off_is_that_players(following):
-    match = clean(set_up(RACE, ("21: 1/0 1/0", "Wins 1 point")) + following)
+@pytest.mark.parametrize(("following", "oddities"), [("", 1), (NEXT_GAME.format(1, 0), 0)])
+def test_a_win_beside_the_last_bear_off_is_that_players(following, oddities):
+    match, problems = read(set_up(RACE, ("21: 1/0 1/0", "Wins 1 point")) + following)
     assert (match.games[0].result.ending, match.score) == (bg.Ending.BEAR_OFF, (1, 0))
+    assert len(problems) == oddities
 
 
 @pytest.mark.parametrize("score", [(1, 0), (0, 1)])

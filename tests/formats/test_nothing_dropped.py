@@ -387,3 +387,8 @@ def test_a_kept_tag_does_not_become_a_ruling_by_losing_a_control_character(modul
 def test_a_comment_that_quotes_the_start_of_an_sgf_game_reads_back(comment):
     text = formats.sgf.dumps(bg.Match(5), notes=formats.notes.Notes(comment=comment))
     assert formats.sgf.loads(text).notes.comment == comment
+
+
+def test_a_tag_may_have_a_remark_after_it():
+    match = mat.loads('; [CubeLimit "8"] ; house rule\n' + TYPED)
+    assert (match.variant.cube_limit, match.notes.comment) == (8, "house rule")

@@ -1,6 +1,7 @@
 """Reads the positions of a text that holds IDs of any kind."""
 
 import functools
+import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -38,6 +39,7 @@ _ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
 _REMARK = re.compile(r"(?<![^\s\ufeff])#")
 _LONG_WORD = re.compile(r"\S{14}")
 _ROLL = re.compile(r"[^\w#]+([1-6])[^\w/.:]{0,3}([1-6])\W*")
+_FACTS = "dice", "score", "match_length", "cube", "is_crawford", "double_pending", "beaver_pending"
 _RICHEST_FIRST = ("xgid", "gnubg", "ogid", "fibs", "position", "match")
 _WHOLE = (
     (_id_forms.XGID.search, xgid.loads),
@@ -121,17 +123,19 @@ def _read_list(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameStat
     found: list[_Read] = []
     for line in listed:
         try:
-            found += ((each, _read_id(each.text, variant, on_guess)) for each in line.ids)
+            found += _merged([(each, _read_id(each.text, variant, on_guess)) for each in line.ids])
         except FormatError as error:
             raise FormatError(f"line {line.number}: {error}") from error
-    first, *rest = (state for _, state in _merged(found))
+    # Programs print one position as several kinds of ID, each on a line of its own.
+    found = merged if len(merged := _merged(found)) == 1 else found
+    first, *rest = (state for _, state in found)
     if others and rest:
         why = f"{quote(others[0].text)} is not just a whole ID; {_HOW_TO_LIST}"
         raise FormatError(f"line {others[0].number}: {why}")
     if others:
         return []
     remarked = [line for line in lines if line.remark]
-    known = {each.text for each, _ in found}
+    known = {each.text for line in listed for each in line.ids}
     for line in remarked:
         if any(each.text not in known for each in find_ids(tidy(line.remark))):
             raise FormatError(
@@ -188,7 +192,7 @@ def _read_text(
 
 
 def _merged(found: list[_Read]) -> list[_Read]:
-    """Programs print a position as several kinds of ID, one after the other. It counts once."""
+    """The richest ID of each position that is given in several kinds, one after the other."""
     groups: list[list[_Read]] = []
     for each in found:
         if groups and all(_is_another_id_of(each, other) for other in groups[-1]):
@@ -200,10 +204,11 @@ def _merged(found: list[_Read]) -> list[_Read]:
 
 def _is_another_id_of(one: _Read, other: _Read) -> bool:
     kinds = {one[0].kind, other[0].kind}
-    facts = () if "position" in kinds else ("dice", "score", "match_length", "cube")
-    return len(kinds) == 2 and all(
-        getattr(one[1], fact) == getattr(other[1], fact) for fact in ("position", *facts)
-    )
+    facts: tuple[str, ...] = ("position",) if "position" in kinds else ("position", *_FACTS)
+    if kinds == {"xgid", "gnubg"}:
+        facts += ("variant.jacoby",)
+    get = operator.attrgetter(*facts)
+    return len(kinds) == 2 and get(one[1]) == get(other[1])
 
 
 def _rank(read: _Read) -> int:

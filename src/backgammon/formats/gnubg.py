@@ -5,7 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Callable
 
-from backgammon._base.errors import FormatError, warn
+from backgammon._base.errors import BackgammonError, FormatError, warn
 from backgammon._board.dice import Dice
 from backgammon._board.position import Position
 from backgammon._board.win import Win
@@ -134,7 +134,19 @@ def dumps(state: GameState | Game) -> str:
                 fields |= {"turn": state.turn.opponent, "doubled": 0, "high": 0, "low": 0}
             else:
                 fields["doubled"] = 1
-    return f"{state.position_for(Player(fields['turn'])).id}:{_pack(fields)}"
+    text = f"{state.position_for(Player(fields['turn'])).id}:{_pack(fields)}"
+    if result and result.ending is Ending.RULING and _winner(text, state) is not result.winner:
+        raise FormatError(f"{_WHAT} cannot hold this ruling: it would not show who won")
+    return text
+
+
+def _winner(text: str, state: GameState) -> Player | None:
+    """The winner that the state's ID gives when it is read back, if it can be."""
+    try:
+        result = _read(text, state.variant)[0].result
+    except BackgammonError:
+        return None
+    return result.winner if result else None
 
 
 def _in_progress(state: GameState, fields: dict[str, int]) -> GameState:

@@ -25,6 +25,7 @@ _MAX_NAME = 60
 _FACTS = {"Site": "place", "Event": "event", "Round": "round", "Transcriber": "annotator"}
 
 _TAG = re.compile(r'\[([\w .-]{1,40}) ["“](.*)["”] ?\]')
+_TAG_AND_REMARK = re.compile(r'(\[[\w .-]{1,40} ["“].*["”] ?\])\s*[;#](.*)')
 _BETWEEN_TAGS = re.compile(r'(?<=["”]\])[\s;]*+(?=\[[\w .-]{1,40} ["“])')
 _PLAYER_NUMBER = re.compile(r"^(player ?)([12])\b", re.IGNORECASE)
 _RATING = re.compile(r", ?(\d{3,4}(?:\.\d+)?(?:/\d+)?)$", re.ASCII)
@@ -51,6 +52,8 @@ def read_comments(line: int, comment: str) -> list[Comment]:
     """The free text of a line, or each of its tags."""
     text = comment[1:].strip()
     if not (tag := _TAG.fullmatch(text)):
+        if both := _TAG_AND_REMARK.fullmatch(text):
+            return [*read_comments(line, f";{both[1]}"), Comment(line, "", both[2].strip())]
         return [Comment(line, "", text)]
     tags = [tag]
     if "]" in tag[2] and tag[1] != "Comment" and not text.endswith(" ]"):

@@ -98,6 +98,10 @@ def _winner(replay: GameReplay, outcome: Outcome, next_score: tuple[int, int] | 
         if outcome.doubt and not (by_score or on_board):
             name = quote(game.players[outcome.winner])
             replay.report(outcome.line, f"{outcome.doubt}; read as a win for {name}")
+        if outcome.is_certain and not by_score and on_board is not outcome.winner:
+            name = quote(game.players[outcome.winner])
+            why = f"the win is in the column of {name}, but the opponent won on the board"
+            replay.report(outcome.line, f"{why}; the board stands")
         return by_score or on_board or outcome.winner
     if on_board is by_score is outcome.winner.opponent:
         replay.report(
