@@ -436,6 +436,11 @@ def archive(number):
         Tensor,
         Layer,
         lambda number: np.array([[number], None], dtype=object),
+        lambda number: np.full((number, 2 // number), None),
+        lambda number: np.ma.array([1, 2], mask=[number == 1, number == 2]),
+        lambda number: np.ma.array([1, None], mask=[number == 1, number == 2]),
+        lambda number: np.ma.array([1, 2], mask=[True, False], fill_value=number),
+        lambda number: np.array([number]).view(type("Table", (np.ndarray,), {})),
         lambda number: enum.Enum("Style", {"CAREFUL": number}).CAREFUL,
         lambda number: functools.partialmethod(max, number),
         lambda number: range(number, 10**12),
@@ -467,6 +472,21 @@ def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     assert [duel(1).stored, duel(1).stored] == [0, 2]
     with refused("self.held"):
         duel(2)
+
+
+def test_a_masked_array_that_the_bot_fills_still_counts(tmp_path):
+    class Filler(Holder):
+        def choose(self, state):
+            self.held.filled()
+            return super().choose(state)
+
+    def duel(*mask):
+        bot = Filler(np.ma.array([1, 2], mask=mask))
+        return bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path)
+
+    assert [duel(True, False).stored, duel(True, False).stored] == [0, 2]
+    with refused("self.held"):
+        duel(False, True)
 
 
 def test_a_bot_with_objects_of_libraries_is_the_same_in_a_new_process(tmp_path):
@@ -510,6 +530,7 @@ def test_a_store_compares_a_function_inside_a_wrapper(tmp_path, wrap):
         lambda function: type("Layer", (), {"__matmul__": functools.cache(function)})(),
         lambda function: type("Encoder", (json.JSONEncoder,), {"default": function})(),
         collections.defaultdict,
+        lambda function: np.array([[function]], dtype=object),
     ],
 )
 def test_a_store_compares_code_that_runs_without_being_named(tmp_path, holding):

@@ -50,6 +50,8 @@ _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
 _COLLECTIONS, _DEEPEST = (Mapping, Set, MutableSequence, tuple, ValuesView), 50
+# A subclass may hold more than its numbers, such as a mask.
+_ARRAYS = np.ndarray, np.memmap
 # The methods that give the weights of a model, in PyTorch and in Keras.
 _WEIGHTS = "state_dict", "get_weights"
 # Without a seed, their state differs in every run.
@@ -147,7 +149,7 @@ class _Texts:
         self._seen: dict[int, tuple[object, str]] = {}
 
     def of(self, value: Any, depth: int = 0) -> str:
-        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        if type(value) in _ARRAYS and not value.dtype.hasobject:
             content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
             return f"{value.shape} {value.dtype} {_digest(content)}"
         if isinstance(value, bytes | bytearray | memoryview | array.array):
@@ -178,13 +180,17 @@ class _Texts:
         kind = type(value)
         # A method of such a name may have another purpose, and not every object can be pickled.
         with contextlib.suppress(Exception):
+            if kind in _ARRAYS:
+                return [value.tolist()]
+            if isinstance(value, np.ndarray):
+                # A masked array adds its fill value to its state when that is first read.
+                return [getattr(value, "fill_value", None), *self._state(value)]
             # The pickle of a tensor holds its address, and that of a compiled function a random id.
             if hasattr(kind, "__array__"):
                 # `tolist` also reads a tensor that is on a GPU, or is being trained.
-                is_listed = hasattr(kind, "tolist") and not isinstance(value, np.ndarray)
-                numbers = np.asarray(value.tolist() if is_listed else value)
+                numbers = np.asarray(value.tolist() if hasattr(kind, "tolist") else value)
                 labels = value.axes if hasattr(kind, "axes") else ()  # As in pandas.
-                return [[*numbers.flat] if numbers.dtype.hasobject else numbers, *labels]
+                return [numbers, *labels]
             for name in _WEIGHTS:
                 if hasattr(kind, name):
                     return [getattr(value, name)()]

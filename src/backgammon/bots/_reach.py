@@ -217,6 +217,8 @@ def _installed_in(folder: Path) -> set[str]:
 
 def _items(part: Any, limit: int) -> list[tuple[object, object]]:
     if isinstance(part, np.ndarray):
+        if part.dtype == object:
+            return [*enumerate(np.asarray(part).flat[:limit])]
         numbers = np.asarray(part).flat[:: part.size // _MOST_NUMBERS + 1]
         return [] if part.dtype.hasobject else [("numbers", numbers.tobytes())]
     if isinstance(part, dict):
