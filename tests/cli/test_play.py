@@ -435,6 +435,28 @@ def test_an_abandoned_games_seed_outlasts_the_match_and_stays_secret(run, has_ne
     assert os.name == "nt" or kept.stat().st_mode & 0o777 == 0o600
 
 
+def test_resuming_a_finished_match_names_the_file_with_an_abandoned_games_seed(run):
+    seed = rule_on_the_save(run, lambda match: (match.abandon_game(), match.set_score((99, 0))))
+    status, out, _ = run("play", "--resume", "match.json")
+    run("play", "--resume", "match.json")
+    kept = Path("match.json-2.secret")
+    assert (status, sorted(os.listdir())) == (2, ["match.json", kept.name])
+    assert (json.loads(kept.read_text())["seed"], kept.name in out) == (seed, True)
+
+
+def test_resuming_a_finished_match_says_that_the_save_has_got_its_seed(run):
+    rule_on_the_save(run, lambda match: match.forfeit(bg.Player.WHITE))
+    assert "play --resume" in run("verify", "match.json").out
+    assert "seed from match.json.secret" in run("play", "--resume", "match.json").err
+    assert "seed" not in run("play", "--resume", "match.json").err
+
+
+def test_a_secret_file_without_its_save_brings_no_advice_to_resume(run):
+    Path("match.json.secret").touch()
+    status, _, err = run(*TWO, "--save", "match.json")
+    assert (status, "--resume" in err) == (2, False)
+
+
 def test_undo_does_not_take_back_a_ruling(run, known_dice):
     run("play", "--against", "random", "--variant", "tavla", typed=["1"])
     match = saves.load("match.json")

@@ -239,6 +239,7 @@ def _describe(game: Game, report: DiceReport | None) -> str:
         verdict = "Not checked: the game was abandoned, and its seed was not revealed."
     elif game.is_over:
         verdict = "Not checked: the game is over, but the save lacks its seed."
+        verdict += "\n  If the save has a .secret file, play --resume copies the seed from there."
     else:
         verdict = "Not checked: the seed is not revealed yet."
     seeds = zip(Player, game.player_seeds, strict=True)

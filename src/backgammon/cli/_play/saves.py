@@ -55,7 +55,8 @@ class SavedMatch:
             path = next(filter(_claim, numbered(path)))
         elif not _claim(path):
             taken = path if path.exists() else secret_path(path)
-            raise BackgammonError(f"{taken} exists: go on with --resume, or save under a new name")
+            advice = "go on with --resume" if path.exists() else "move it away"
+            raise BackgammonError(f"{taken} exists: {advice}, or save under a new name")
         saved = cls(match, path, settings)
         try:
             saved.write_secret()
@@ -83,7 +84,11 @@ class SavedMatch:
                 f"{secret} is missing, and the dice cannot go on without its seed"
             )
         if saved.match.is_over:
-            raise BackgammonError(f"{path} holds a finished match: review it, or verify its dice")
+            saved._remove_secret()
+            remark = f", now with the seed from {secret}" if saved._has_seed() else ""
+            raise BackgammonError(
+                f"{path} holds a finished match{remark}: review it, or verify its dice"
+            )
         if commitment:
             with naming(secret):
                 dice = FairDice.from_hex(saved.seed)
@@ -124,8 +129,7 @@ class SavedMatch:
         write_atomically(self.path, text)
         self.written = text.encode()
         if self.match.is_over:
-            self._keep_seed()
-            secret_path(self.path).unlink(missing_ok=True)
+            self._remove_secret()
 
     def say(self, message: str) -> None:
         """Print a message in the match's language."""
@@ -155,10 +159,18 @@ class SavedMatch:
             self.match = _load_match(self.path, dice)
             self.save()
 
+    def _has_seed(self) -> bool:
+        """Whether the save holds the seed of the secret file."""
+        games = self.match.games
+        return any(game.revealed_seed.hex() == self.seed for game in games if game.revealed_seed)
+
+    def _remove_secret(self) -> None:
+        self._keep_seed()
+        secret_path(self.path).unlink(missing_ok=True)
+
     def _keep_seed(self) -> None:
         """Copy the secret file if the save lacks its seed, as it does for an abandoned game."""
-        revealed = (game.revealed_seed.hex() for game in self.match.games if game.revealed_seed)
-        if self.seed and self.seed not in revealed:
+        if self.seed and not self._has_seed():
             names = itertools.islice(numbered(secret_path(self.path)), 1, None)
             kept = next(path for path in names if create(path, 0o600))
             write_atomically(kept, self._secret_text())
