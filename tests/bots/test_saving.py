@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import sqlite3
+import subprocess
 import sys
 import tracemalloc
 
@@ -179,3 +180,19 @@ def test_ctrl_c_at_any_line_of_saving_spoils_no_later_game(tmp_path, monkeypatch
         saver.add(result.records[0])
         assert points_in(*saver.files) == (*kept, result.points[0])
     assert line > 30
+
+
+def test_a_write_that_fails_names_the_file_and_leaves_only_whole_games(tmp_path):
+    pytest.importorskip("resource")
+    code = """if True:
+        import resource, sys
+        from backgammon import bots
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        try:
+            bots.duel(bots.RandomBot(), bots.RandomBot(), names=("new", "old"), save=sys.argv[1])
+        except OSError as error:
+            print(error.filename, error.partial.games, sep="\\n")
+    """
+    path = tmp_path / "duel.mat"
+    output = subprocess.check_output([sys.executable, "-B", "-c", code, path], text=True)
+    assert output.splitlines() == [str(path), str(len(points_in(path)))]

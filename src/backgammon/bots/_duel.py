@@ -69,8 +69,8 @@ def duel(
     :param starts: states or games to play on from. They are used in turn, each for one pair of
         games, with their own variant, cube and score. From a state in a match, the rest of the
         match is played. With ``until``, they are first shuffled, in an order that the seed decides.
-    :param save: a ``.mat`` or ``.sgf`` file that gets each game as it ends. When it is full, the
-        games go on in ``duel.part2.mat`` and so on.
+    :param save: a ``.mat`` or ``.sgf`` file that gets the games in order, each once it and all
+        earlier ones have ended. When it is full, they go on in ``duel.part2.mat`` and so on.
     :raises BotError: if a bot cannot start or ``luck`` fails; and, without ``move_seconds``, if a
         bot raises or plays illegally. The error's ``partial`` is the result so far. A
         ``KeyboardInterrupt`` gets a ``partial`` too.

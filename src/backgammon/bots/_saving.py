@@ -107,14 +107,24 @@ class Saver:
             path = self._path.with_stem(f"{self._path.stem}.part{len(before.files) + 1}")
             before = _Written((*before.files, os.fspath(path)))
             content, session = self._text(record, before)
-            self._place(path).write_bytes(content)
+            write_atomically(self._place(path), content)
         else:
-            with open(self._place(before.files[-1]), "r+b") as file:
-                file.seek(before.size)
-                file.write(content)
-                file.truncate()
+            self._append(before.files[-1], before.size, content)
         size, records = before.size + len(content), self._written.records + 1
         self._written = _Written(before.files, size, before.games + games, session, records)
+
+    def _append(self, name: str, size: int, content: bytes) -> None:
+        """If this fails, as on a full disk, the file still ends with a whole record."""
+        try:
+            with open(self._place(name), "r+b") as file:
+                file.seek(size)
+                file.write(content)
+                file.truncate()
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                os.truncate(self._place(name), size)
+            error.filename = name
+            raise
 
     def _text(
         self, record: Game | Match, before: _Written

@@ -49,7 +49,8 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--save",
         metavar="FILE",
-        help="write each game as it ends to a .mat or .sgf file, and then to FILE.part2 and so on",
+        help="write the games to a .mat or .sgf file, and then to FILE.part2 and so on. Each is"
+        " written once all earlier ones have ended, so add --store to lose none to kill -9",
     )
     add_force(parser)
 
