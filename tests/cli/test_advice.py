@@ -130,3 +130,8 @@ def test_a_length_alone_keeps_the_score(run):
 def test_a_mistyped_hint_names_its_cause(run, words, cause):
     status, _, err = run("hint", "start", *words)
     assert (status, cause in err) == (2, True)
+
+
+def test_a_rollout_shows_the_beaver_that_it_advises(run):
+    out = run("hint", "XGID=------B-----------------a-:0:0:1:D:0:0:3:0:10", "--rollout", "36").out
+    assert "Double, beaver  -2.000" in out.partition("Rollout:")[2]

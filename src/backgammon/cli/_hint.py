@@ -14,6 +14,7 @@ from backgammon._display.table import Row, Table
 from backgammon._review import tables
 from backgammon._review.judging import cube_choices
 from backgammon._rules.action import Action
+from backgammon._rules.advice import CubeAdvice
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.refusals import why_no_double
@@ -212,7 +213,10 @@ def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
     if state.dice is not None:
         return f"{title}\n{Table(head, rows)}"
     rows.append(Row(("Double, drop", "+1.000", "", "", "", "")))
-    return f"{title}\n{Table(head, rows, _cube_verdict(state, coach, *results.values()))}"
+    advice = _cube_advice(state, coach, *results.values())
+    if advice.should_beaver:
+        rows.append(Row(("Double, beaver", f"{advice.equities[advice.answer]:+z.3f}", *[""] * 4)))
+    return f"{title}\n{Table(head, rows, tables.cube_verdict(advice, COLOURS[state.turn]))}"
 
 
 def _row(name: str, result: Rollout) -> Row:
@@ -221,12 +225,11 @@ def _row(name: str, result: Rollout) -> Row:
     return Row((name, f"{result.equity:+z.3f}", f"{result.margin:.3f}", *chances))
 
 
-def _cube_verdict(state: GameState, coach: Coach, rolling: Rollout, taken: Rollout) -> str:
+def _cube_advice(state: GameState, coach: Coach, rolling: Rollout, taken: Rollout) -> CubeAdvice:
     # The rollout gives the figures, and a look at 0 plies gives what the rules allow.
-    advice = dataclasses.replace(
+    return dataclasses.replace(
         Coach(0, evaluator=coach.evaluator).cube(state),
         no_double=rolling.equity,
         double_take=taken.equity,
         probabilities=taken.probabilities,
     )
-    return tables.cube_verdict(advice, COLOURS[state.turn])
