@@ -56,7 +56,8 @@ def odd_review():
 
 @pytest.fixture(scope="session")
 def analysed_sgf(blunders, review):
-    return review.to_sgf(blunders())
+    with pytest.warns(UserWarning, match="resign"):
+        return review.to_sgf(blunders())
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import warnings
 
 import pytest
 
@@ -43,7 +44,8 @@ def review(match):
 @pytest.fixture(scope="module")
 def opened(gnubg, match, review, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gnubg")
-    (folder / "review.sgf").write_text(review.to_sgf(match), "utf-8")
+    with pytest.warns(UserWarning, match="resign"):
+        (folder / "review.sgf").write_text(review.to_sgf(match), "utf-8")
     (folder / "script.py").write_text(SCRIPT)
     command = [gnubg, "-t", "-q", "-r", "-p", "script.py"]
     return subprocess.check_output(command, cwd=folder, stdin=subprocess.DEVNULL, encoding="utf-8")
@@ -96,7 +98,8 @@ def test_gnubg_adds_up_the_same_cube_losses_where_only_the_double_is_a_mistake(g
 
 
 def test_the_file_itself_holds_every_mark(match, review):
-    loaded = sgf.loads(review.to_sgf(match), on_problem=lambda problem: None)
+    with pytest.warns(UserWarning, match="resign"):
+        loaded = sgf.loads(review.to_sgf(match), on_problem=lambda problem: None)
     marks = [note.mark for note in loaded.notes.decisions if note.mark]
     assert marks == [decision.mark.value for decision in review.decisions if decision.mark]
 
@@ -114,3 +117,49 @@ def test_another_match_is_refused(review, blunders):
         review.to_sgf(blunders())
     with pytest.raises(TypeError, match="Match or Game, not str"):
         review.to_sgf("match.sgf")
+
+
+def wrong_drop(length, score=(0, 0), variant=bg.BACKGAMMON):
+    match = bg.Match(length, variant=variant, score=score)
+    game = match.new_game(dice=bg.ScriptedDice([4, 1, 3, 1]), first=bg.Player.WHITE)
+    for play in ("6/2 6/5", "8/5 6/5"):
+        game.roll()
+        game.play(play)
+    game.double()
+    game.drop()
+    return match
+
+
+@pytest.mark.parametrize(
+    ("length", "score", "crawford"), [(5, (3, 3), False), (64, (0, 62), True), (64, (61, 0), True)]
+)
+def test_cube_equities_read_back_the_same_at_any_score(length, score, crawford):
+    match = wrong_drop(length, score, bg.Variant(crawford=crawford))
+    review = coach.Coach(0).review(match)
+    with warnings.catch_warnings(action="error"):
+        stored = coach.stored_review(sgf.loads(review.to_sgf(match)))
+    ours, again = (each.decisions[-1].cube.equities for each in (review, stored))
+    assert again == pytest.approx(ours, abs=2e-4)
+
+
+def test_a_warning_names_the_decisions_whose_analysis_sgf_cannot_hold():
+    match = wrong_drop(70)
+    with pytest.warns(UserWarning, match=r"move 3 \(double\); game 1, move 3 \(drop\)$"):
+        coach.Coach(0).review(match).to_sgf(match)
+
+
+def test_a_warning_names_a_resignation_that_is_a_mistake():
+    game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
+    game.roll()
+    game.play("8/5 6/5")
+    game.resign()
+    with pytest.warns(UserWarning, match=r"game 1, move 2 \(resign\)$"):
+        coach.Coach(0).review(game).to_sgf(game)
+
+
+def test_a_figure_that_would_read_back_changed_is_left_out(monkeypatch):
+    monkeypatch.setattr("backgammon.formats._sgf.analysis._as_stored", lambda *_: "0.5")
+    match = wrong_drop(5)
+    with pytest.warns(UserWarning, match="left out"):
+        text = coach.Coach(0).review(match).to_sgf(match)
+    assert coach.stored_review(sgf.loads(text)).unanalysed == 3

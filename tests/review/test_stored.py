@@ -159,7 +159,8 @@ def test_exports_show_what_has_no_analysis(review, first_game_only):
 def test_the_cube_alone_gives_no_rating_in_any_report(blunders):
     matches = [blunders(seed=seed) for seed in ("", "a", "bb")]
     for match in matches[:2]:
-        notes = formats.sgf.loads(coach.Coach(0).review(match).to_sgf(match)).notes
+        with pytest.warns(UserWarning, match="resign"):
+            notes = formats.sgf.loads(coach.Coach(0).review(match).to_sgf(match)).notes
         cube_only = tuple(note for note in notes.decisions if note.cube)
         match.notes = dataclasses.replace(notes, decisions=cube_only)
     reviews = [*map(coach.stored_review, matches[:2]), coach.Coach(0).review(matches[2])]

@@ -114,8 +114,17 @@ class Stakes:
 
     def match_chance(self, equity: float) -> float:
         """The chance to win the match that this equity stands for."""
+        return min(max(self.as_chance(equity), 0.0), 1.0)
+
+    def as_chance(self, equity: float) -> float:
+        """As `match_chance`, but an equity from another table may give less than 0 or over 1."""
         win, lose = self.payoffs[0], self.payoffs[3]
-        return min(max(float(equity * (win - lose) + win + lose) / 4 + 0.5, 0.0), 1.0)
+        return float(equity * (win - lose) + win + lose) / 4 + 0.5
+
+
+def has_match_chances(state: GameState) -> bool:
+    """Whether this is a match, at a score that the match equity table has."""
+    return state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE
 
 
 def _within_table(mine: int, theirs: int, cube: int) -> tuple[tuple[int, int], int]:

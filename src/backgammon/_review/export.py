@@ -3,12 +3,13 @@
 import csv
 import dataclasses
 import io
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from backgammon._analysis import stored
-from backgammon._base.errors import BackgammonError
+from backgammon._base.errors import BackgammonError, warn
 from backgammon._board.position import Play
 from backgammon._display.cells import as_cell
 from backgammon._review import facts
@@ -24,6 +25,7 @@ from backgammon._review.findings import (
     has_rating,
 )
 from backgammon._review.judging import questions
+from backgammon._review.stored import judge_each
 from backgammon._review.words import OUR_COACH, PLAYS_ONLY, id_of
 from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.events import PositionSet
@@ -37,6 +39,9 @@ _DECISION_COLUMNS = (
     " match_chance match_loss match_luck plan level xgid is_analysed"
 )
 _MATCH_COLUMNS = "source date opponent rating decisions mistakes loss number"
+# Figures are shown with three decimals.
+_SAME_FIGURE = 0.0005
+_MOST_NAMED = 3
 
 
 def of_review(review: Review) -> dict[str, Any]:
@@ -95,7 +100,48 @@ def as_sgf(review: Review, record: Match | Game) -> str:
     else:
         theirs = [Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment]
         ours = [_note(decision) for decision in review.decisions]
-    return sgf.dumps(record, dataclasses.replace(kept, decisions=(*theirs, *ours)))
+    notes = (*theirs, *ours)
+    text = sgf.dumps(record, dataclasses.replace(kept, decisions=notes))
+    if not (lost := _not_kept(review, text)):
+        return text
+    warn(_left_out(lost), UserWarning)
+    places = {(decision.game, decision.event) for decision in lost}
+    notes = tuple(
+        dataclasses.replace(n, candidates=(), cube=None) if (n.game, n.index) in places else n
+        for n in notes
+    )
+    return sgf.dumps(record, dataclasses.replace(kept, decisions=notes))
+
+
+def _not_kept(review: Review, text: str) -> list[Decision]:
+    """The decisions that have other figures, or none, when this SGF text is read back."""
+    loaded = sgf.loads(text, on_problem=lambda _: None)
+    assert isinstance(loaded, Match | Game)
+    # The indexes of events may differ, since SGF does not hold every event.
+    again = {
+        (d.game, d.move, d.player, d.made): d
+        for d in judge_each(loaded, review.thresholds, questions(loaded))
+    }
+
+    def is_kept(ours: Decision) -> bool:
+        if isinstance(ours.made, ResignAction):
+            return not ours.mark
+        read = again.get((ours.game, ours.move, ours.player, ours.made))
+        pairs = itertools.zip_longest(_figures(ours), _figures(read) if read else (), fillvalue=0)
+        return all(abs(before - after) < _SAME_FIGURE for before, after in pairs)
+
+    return [decision for decision in all_decisions(review) if not is_kept(decision)]
+
+
+def _figures(decision: Decision) -> tuple[float, ...]:
+    cube = (decision.cube.no_double, decision.cube.double_take) if decision.cube else ()
+    return decision.loss, decision.luck, decision.is_rated, *cube
+
+
+def _left_out(lost: list[Decision]) -> str:
+    named = [f"game {d.game}, move {d.move} ({d.made})" for d in lost[:_MOST_NAMED]]
+    more = f"; and {len(lost) - _MOST_NAMED:,} more" if lost[_MOST_NAMED:] else ""
+    return f"analysis that SGF cannot hold is left out: {'; '.join(named)}{more}"
 
 
 def _note(decision: Decision) -> Note:

@@ -256,7 +256,10 @@ class Review:
         return export.as_csv(self)
 
     def to_sgf(self, record: Match | Game) -> str:
-        """The reviewed `record` as SGF for GNU Backgammon, with this review's marks and plays."""
+        """The reviewed `record` as SGF for GNU Backgammon, with this review's marks and plays.
+
+        Analysis that SGF cannot hold is left out, and a warning names those decisions.
+        """
         from backgammon._review import export
 
         return export.as_sgf(self, record)

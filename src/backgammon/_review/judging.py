@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 from backgammon import events
 from backgammon._analysis import rating
-from backgammon._analysis.match_equity import TABLE_SIZE
-from backgammon._analysis.stakes import Stakes
+from backgammon._analysis.stakes import Stakes, has_match_chances
 from backgammon._base.work import stop_if_abandoned
 from backgammon._board.position import Play
 from backgammon._engine.search.analyst import Analyst
@@ -217,7 +216,7 @@ def verdict(question: Unjudged, found: Analysis, luck: float, thresholds: Thresh
     loss = rating.loss(found.equities, made)
     best = max(found.equities, key=found.equities.__getitem__) if loss else made
     match_chance = match_loss = match_luck = None
-    if _has_match_chances(state):
+    if has_match_chances(state):
         stakes = _stakes(state, question.player)
         if found.win_chance is not None:
             match_chance = stakes.match_chance(found.equities[made])
@@ -256,13 +255,9 @@ def chances_after(state: GameState) -> list[float]:
         return []
     winner = state.result.winner
     chances = [1.0]
-    if _has_match_chances(state):
+    if has_match_chances(state):
         chances.append((_stakes(state, winner).winning(state.result.points) + 1) / 2)
     return chances if winner is Player.WHITE else [1 - chance for chance in chances]
-
-
-def _has_match_chances(state: GameState) -> bool:
-    return state.match_length is not None and state.match_length - min(state.score) <= TABLE_SIZE
 
 
 def _analyse(

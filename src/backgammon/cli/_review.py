@@ -169,8 +169,6 @@ def _document(
     if form == "sgf":
         assert isinstance(verdict, coach.Review)
         assert record is not None
-        if any(each.mark for each in verdict.resignations):
-            complain("SGF has no place for the marks of resignations, so they are left out")
         return verdict.to_sgf(record)
     return verdict.to_text(language=language) if form == "text" else verdict.to_html(language)
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from backgammon._analysis.match_equity import TABLE_SIZE
-from backgammon._analysis.stakes import Stakes
+from backgammon._analysis.stakes import Stakes, has_match_chances
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, FormatError, quote
 from backgammon._rules.advice import CubeAdvice, RankedPlay
@@ -116,7 +115,7 @@ def merged(notes: Sequence[Note]) -> Note:
 
 def match_stakes(state: GameState) -> Stakes | None:
     """What turns equities into chances to win the match; None for money, and beyond the table."""
-    if state.match_length is None or state.match_length - min(state.score) > TABLE_SIZE:
+    if not has_match_chances(state):
         return None
     if not state.variant.crawford:  # GNU Backgammon has only the table for the Crawford rule.
         state = replace(state, variant=replace(state.variant, crawford=True))

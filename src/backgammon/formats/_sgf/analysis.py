@@ -87,7 +87,7 @@ def write_candidates(candidates: tuple[RankedPlay, ...], made: Play, state: Game
         chances, equity = _text(*candidate.probabilities), _text(candidate.equity)
         if candidate.level == _ROLLOUT:
             cubeless = _text(_cubeless(candidate.probabilities))
-            cubeful = _text(_as_stored(candidate.equity, state))
+            cubeful = _as_stored(candidate.equity, state)
             found = (
                 f"X ver 3 Score {equity} {cubeless} Trials {candidate.games}"
                 f" Output {chances} {cubeless} {cubeful} {_NO_SPREAD}"
@@ -125,8 +125,8 @@ def write_cube(cube: CubeAdvice | None, state: GameState) -> str:
     if cube is None or (state.match_length and not match_stakes(state)):
         return ""
     values = [_as_stored(equity, state) for equity in (cube.no_double, cube.double_take)]
-    shared = *cube.probabilities, _cubeless(cube.probabilities)
-    no_double, double_take = (_text(*shared, value) for value in values)
+    shared = _text(*cube.probabilities, _cubeless(cube.probabilities))
+    no_double, double_take = (f"{shared} {value}" for value in values)
     # After a beaver, GNU Backgammon would read DA as the analysis of the first double.
     name = "ZB" if offers_made(state) > 1 else "DA"
     if cube.level != _ROLLOUT:
@@ -149,10 +149,12 @@ def _own_levels(name: str, *levels: str) -> str:
     return "" if has_words else prop(name, *levels)
 
 
-def _as_stored(equity: float, state: GameState) -> float:
+def _as_stored(equity: float, state: GameState) -> str:
     """In a match, GNU Backgammon keeps the chance to win it."""
-    stakes = match_stakes(state)
-    return equity if stakes is None else stakes.match_chance(equity)
+    if (stakes := match_stakes(state)) is None:
+        return _text(equity)
+    # Where one game hardly changes that chance, it takes more digits to keep four of the equity.
+    return _text(stakes.as_chance(equity), digits=max(6, math.ceil(4 - math.log10(stakes.unit))))
 
 
 def _words(value: str, kind: int) -> list[str]:
@@ -194,7 +196,7 @@ def _cubeless(chances: Probabilities) -> float:
     return 2 * win - 1 + gammon + backgammon - lose_gammon - lose_backgammon
 
 
-def _text(*numbers: float) -> str:
+def _text(*numbers: float, digits: int = 6) -> str:
     if not math.isfinite(sum(numbers)):
         raise BackgammonError(f"the figures of an analysis must be finite, not {quote(numbers)}")
-    return " ".join(["%.6f"] * len(numbers)) % numbers
+    return " ".join([f"%.{digits}f"] * len(numbers)) % numbers
