@@ -137,3 +137,13 @@ def test_two_plays_get_the_same_dice():
         for play in ("2/off 1/off", "2/off 2/1")
     )
     assert one == pytest.approx(other)
+
+
+@pytest.mark.parametrize("length", [None, 25])
+def test_a_take_doubles_the_stakes_of_a_rollout_without_the_cube(length):
+    state = bg.GameState(bg.Position.from_points({6: 2, 5: 2}, {6: 3, 5: 2}), match_length=length)
+    centred, taken = (
+        coach.Coach(0).rollout(state, start, games=72, cubeful=False).equity
+        for start in (coach.CubeAction.NO_DOUBLE, coach.CubeAction.TAKE)
+    )
+    assert (centred > 0.5, taken) == (True, pytest.approx(2 * centred, abs=0.05))

@@ -162,7 +162,8 @@ class Analyst:
         stakes = Stakes.of(state)
         if not cubeful:
             # With a cube that never turns, the Jacoby rule would hide every gammon.
-            stakes = replace(stakes, variant=replace(stakes.variant, jacoby=False), doubles=0)
+            rules = replace(stakes.variant, jacoby=False)
+            stakes = replace(stakes, variant=rules, doubles=int(start is CubeAction.TAKE))
         if start is None and not state.can_double:
             start = CubeAction.NO_DOUBLE
         size = _GAMES_PER_CHUNK[max(trial.plies)]
