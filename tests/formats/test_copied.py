@@ -258,3 +258,7 @@ def test_without_a_rollout_no_line_is_its_detail(note):
 def test_the_details_of_a_rollout_may_be_several_paragraphs():
     more = "Take Decision confidence: 100.0%\n\nDuration: 1 hour 02 minutes\n\nGame 2"
     assert whole(CUBE.replace("Game 2", more)) == whole(CUBE)
+
+
+def test_the_details_of_a_rollout_are_named_as_left_out():
+    assert "the details of rollouts" in formats.load(io.StringIO(CUBE)).notes.left_out

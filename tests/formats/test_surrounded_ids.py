@@ -171,3 +171,9 @@ def test_an_id_that_is_not_read_is_refused_with_its_line(line):
 )
 def test_words_times_and_links_beside_ids_are_not_refused(remark):
     assert len(formats.load_all(io.StringIO(f"{XGID} ({remark})\nXGID={XGID[5:-2]}6\n"))) == 2
+
+
+@pytest.mark.parametrize("between", ":,")
+def test_a_link_may_go_on_after_a_match_id(between):
+    link = f"https://e.org/p/2LbBAAfMPQMAMw{between}QQk3ARAAGAAE/view"
+    assert formats.parse_id(link) == formats.parse_id(OGID)

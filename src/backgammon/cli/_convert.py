@@ -1,6 +1,7 @@
 """``convert``: a match or a position in another format, or many matches as a table."""
 
 import codecs
+import contextlib
 import io
 import os
 from argparse import Namespace
@@ -101,7 +102,10 @@ def run(arguments: Namespace) -> int:
         if kind == "json" and len(records) > 1:
             what = "positions" if isinstance(records[0], GameState) else "matches"
             raise FormatError(f"it holds {len(records):,} {what}, and a JSON save holds one")
-        texts = [_written(record, kind) for record in records]
+        texts = []
+        for number, record in enumerate(records, 1):
+            with naming(f"record {number}") if len(records) > 1 else contextlib.nullcontext():
+                texts.append(_written(record, kind))
         text = ("\n" if kind == "mat" else "").join(texts)
         # Read the output back to find what it kept. Several matches together may also pass a size
         # limit.

@@ -159,6 +159,7 @@ class _Body:
             note = as_note(Remark(cube=self._cube(state)), state, 1, 0)
         is_analysed = bool(note.candidates or note.cube)
         left = [line for line in self._lines if line not in self._taken]
+        taken = len(self._taken)
         if unread := next((line for line in left if _is_analysis(line.plain)), None):
             why = "this analysis cannot be read or does not fit the XGID; it is kept as a comment"
             self.oddities.append((unread.number, why))
@@ -166,7 +167,11 @@ class _Body:
             levels = {each.level for each in (*note.candidates, note.cube) if each}
             self._take_rollout_details(has_footnotes=bool(levels & {"rollout", "book"}))
         note = replace(note, comment=self._comment())
-        notes = Notes(players=players, decisions=(note,) if is_analysed or note.comment else ())
+        notes = Notes(
+            players=players,
+            decisions=(note,) if is_analysed or note.comment else (),
+            left_out=("the details of rollouts",) * (len(self._taken) > taken),
+        )
         return stored.with_program(notes, stored.XG if is_analysed else "")
 
     def _take_rollout_details(self, *, has_footnotes: bool) -> None:

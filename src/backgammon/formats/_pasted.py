@@ -30,7 +30,7 @@ _LINK = re.compile(r"https?://\S+")
 _END_OF_PATH = re.compile(rf"(?<=/){BASE64}{{14}}(?!{BASE64})")
 # No ID ends in a slash, since its last bits are 0.
 _SLASH_AFTER_ID = re.compile(
-    rf"(?:(?<=[/=#]{BASE64}{{13}}[AQgw])|(?<=:{BASE64}{{11}}[A-H]))/(?!{BASE64})"
+    rf"(?<=[/=#]{BASE64}{{13}}[AQgw])/(?!{BASE64})|(?<=[AQgw][:,]{BASE64}{{11}}[A-H])/(?![AQgw]\b)"
 )
 # Unlike a word or a name, even half of an ID has several capitals, or zero bits.
 _LIKE_AN_ID = re.compile(r"(?=.*[a-z0-9])(?:[^A-Z]*[A-Z]){3}.*|.*AA.*")
