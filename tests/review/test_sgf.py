@@ -9,6 +9,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import coach
+from backgammon._analysis import rating
 from backgammon.formats import sgf
 
 SCRIPT = """
@@ -163,3 +164,9 @@ def test_a_figure_that_would_read_back_changed_is_left_out(monkeypatch):
     with pytest.warns(UserWarning, match="left out"):
         text = coach.Coach(0).review(match).to_sgf(match)
     assert coach.stored_review(sgf.loads(text)).unanalysed == 3
+
+
+def test_a_play_on_the_edge_of_being_rated_counts_the_same_with_six_decimals():
+    equities = [0.9001004, 0.9000004], [0.5001001, 0.4999999], [0.1234561, 0.1233559]
+    for pair in equities:
+        assert rating.play_counts(pair) == rating.play_counts([round(each, 6) for each in pair])

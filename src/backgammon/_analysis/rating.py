@@ -57,7 +57,8 @@ def weight(state: GameState) -> float:
 
 def play_counts(equities: Collection[float]) -> bool:
     """Whether the choice of a play matters, given every legal play's equity, or its loss."""
-    return max(equities) - min(equities) >= _NO_DIFFERENCE
+    # SGF keeps six decimals, and a play must count the same when it is read back.
+    return round(float(max(equities)), 6) - round(float(min(equities)), 6) >= _NO_DIFFERENCE
 
 
 def no_double_counts(no_double: float, double_take: float, double_drop: float = 1.0) -> bool:
