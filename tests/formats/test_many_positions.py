@@ -211,3 +211,12 @@ def test_a_position_keeps_its_oddities():
     text, problems = COPIED.replace("8/4 6/4", "8/1 6/1"), []
     found = formats.load_all(io.StringIO(text), problems.append)
     assert [state.notes.oddities for state in found] == [(), ((0, str(problems[0])),)]
+
+
+def test_a_guess_is_reported_once_with_its_own_line_and_position():
+    problems = []
+    found = formats.load_all(
+        io.StringIO(f"{FIRST}\n\nBAAArAkAAAAAAA:AaMpATAAKAAE"), problems.append
+    )
+    assert [(problem.line, problem.match) for problem in problems] == [(3, 2)]
+    assert [len(state.notes.oddities) for state in found] == [0, 1]

@@ -3,7 +3,7 @@
 import functools
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -27,9 +27,8 @@ from backgammon.formats._ids import checkers
 from backgammon.formats._pasted import check_text, tidy
 from backgammon.formats._problem import OnProblem, Problem, ProblemWarning, report
 from backgammon.formats._replay.rules import why_unused
-from backgammon.formats.gnubg import _loads as _gnubg_loads
+from backgammon.formats.gnubg import _with_guess
 
-_OnGuess: TypeAlias = Callable[[str], object]
 _Read: TypeAlias = tuple[Found, GameState]
 
 _AROUND = "the text around the positions"
@@ -79,14 +78,15 @@ def parse_id(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     """
     check_type("variant", variant, Variant)
     check_text(text, "an ID")
-    on_guess = functools.partial(warn, category=ProblemWarning)
     if _SEPARATOR.search(text.strip()):
-        found = _read_text(text, plain := tidy(text), find_ids(plain), variant, on_guess)
+        found = _read_text(text, plain := tidy(text), find_ids(plain), variant)
         _, state = min(found, key=_rank)
         if any(other != state for _, other in found):
             warn(ONLY_ONE, ProblemWarning)
     else:
-        state = _read_id(text, variant, on_guess)
+        state = _read_id(text, variant)
+    for _, guess in state.notes.oddities:
+        warn(guess, ProblemWarning)
     if variant is not BACKGAMMON and (why := why_unused(variant, state.variant)):
         warn(why, ProblemWarning)
     return state
@@ -96,24 +96,29 @@ def read_file(text: str, variant: Variant | None, on_problem: OnProblem) -> list
     """The positions of a list of IDs, of text that XG copied, or of prose."""
     problems: list[Problem] = []
     rules = variant or BACKGAMMON
-
-    def on_guess(why: str) -> None:
-        problems.append(Problem(1, 0, why))
-
-    read_prose = functools.partial(_read_prose, variant=rules, on_guess=on_guess)
-    states = _read_list(text, rules, on_guess) or _copied.read(text, read_prose, problems.append)
-    for number, state in enumerate(states if variant else (), 1):
-        if why := why_unused(rules, state.variant):
+    read_prose = functools.partial(_read_prose, variant=rules)
+    states = _read_list(text, rules) or _copied.read(text, read_prose, problems.append)
+    for number, state in enumerate(states, 1):
+        for _, guess in state.notes.oddities:
+            line = text.count("\n", 0, max(text.find(guess.partition(":")[0]), 0)) + 1
+            problems.append(Problem(line, 0, guess, number))
+            states[number - 1] = _with_oddities(state, ())
+        if variant and (why := why_unused(variant, state.variant)):
             problems.append(Problem(1, 0, why, number))
     for problem in problems:
         report(problem, on_problem)
-        notes = (state := states[problem.match - 1]).notes
-        notes = replace(notes, oddities=(*notes.oddities, (0, str(problem))))
-        states[problem.match - 1] = with_notes(state, notes)
+        state = states[problem.match - 1]
+        states[problem.match - 1] = _with_oddities(
+            state, (*state.notes.oddities, (0, str(problem)))
+        )
     return states
 
 
-def _read_list(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
+def _with_oddities(state: GameState, oddities: tuple[tuple[int, str], ...]) -> GameState:
+    return with_notes(state, replace(state.notes, oddities=oddities))
+
+
+def _read_list(text: str, variant: Variant) -> list[GameState]:
     """The positions of a text in which most lines hold only IDs. Any other text gives none."""
     lines = list(_lines(text))
     listed = [line for line in lines if line.ids]
@@ -123,7 +128,7 @@ def _read_list(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameStat
     found: list[_Read] = []
     for line in listed:
         try:
-            found += _merged([(each, _read_id(each.text, variant, on_guess)) for each in line.ids])
+            found += _merged([(each, _read_id(each.text, variant)) for each in line.ids])
         except FormatError as error:
             raise FormatError(f"line {line.number}: {error}") from error
     # Programs print one position as several kinds of ID, each on a line of its own.
@@ -154,12 +159,12 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
 
 
-def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameState]:
+def _read_prose(text: str, variant: Variant) -> list[GameState]:
     """Several positions must all be marked, since among words a damaged ID would go unnoticed."""
     ids = find_ids(plain := tidy(text))
     if not ids and len(text) > MAX_PASTED:
         return []
-    found = _read_text(text, plain, ids, variant, on_guess)
+    found = _read_text(text, plain, ids, variant)
     states = [state for _, state in found]
     marked = {state for each, state in found if each.is_marked}
     unmarked = [each for each, state in found if state not in marked]
@@ -170,16 +175,14 @@ def _read_prose(text: str, variant: Variant, on_guess: _OnGuess) -> list[GameSta
     return states
 
 
-def _read_text(
-    text: str, plain: str, ids: list[Found], variant: Variant, on_guess: _OnGuess
-) -> list[_Read]:
+def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> list[_Read]:
     """Each position of a text, with the ID that it was read from."""
     check_paired(ids)
     if not ids:
-        return [(Found(0, 0, "position", text), _read_id(text, variant, on_guess))]
+        return [(Found(0, 0, "position", text), _read_id(text, variant))]
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
-    found = [(each, _read_id(text if is_alone else each.text, variant, on_guess)) for each in ids]
+    found = [(each, _read_id(text if is_alone else each.text, variant)) for each in ids]
     is_bare = is_alone and not has_other_words(plain[: ids[0].end], ids)
     roll = _ROLL.fullmatch(plain, ids[0].end) if is_bare else None
     if roll and set(found[0][1].dice or ()) != set(map(int, roll.groups())):
@@ -215,13 +218,15 @@ def _rank(read: _Read) -> int:
     return _RICHEST_FIRST.index(read[0].kind)
 
 
-def _read_id(text: str, variant: Variant, on_guess: _OnGuess) -> GameState:
+def _read_id(text: str, variant: Variant) -> GameState:
+    """The state. If it holds a guess, that is its one oddity."""
     check_text(text, "an ID")
     plain = tidy(text)
     for find, read in _WHOLE:
         if find(plain):
             if read is gnubg.loads:
-                return _gnubg_loads(text, variant, on_guess)
+                state, guess = _with_guess(text, variant)
+                return _with_oddities(state, ((0, guess),)) if guess else state
             return read(text, variant=variant)
     if alone := find_lone_position_id(plain):
         try:

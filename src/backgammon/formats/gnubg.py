@@ -2,8 +2,6 @@
 
 import base64
 import dataclasses
-import functools
-from collections.abc import Callable
 
 from backgammon._base.errors import BackgammonError, FormatError, warn
 from backgammon._board.dice import Dice
@@ -62,18 +60,18 @@ def loads(text: str, *, variant: Variant = BACKGAMMON) -> GameState:
     >>> state.turn, str(state.dice), state.match_length
     (Player.BLACK, '3-1', 7)
     """
-    return _loads(text, variant, functools.partial(warn, category=ProblemWarning))
-
-
-def _loads(text: str, variant: Variant, on_guess: Callable[[str], object]) -> GameState:
-    state, guess = _ids.read(_read, text, _WHAT, variant)
+    state, guess = _with_guess(text, variant)
     if guess:
-        on_guess(guess)
+        warn(guess, ProblemWarning)
     return state
 
 
-def _read(plain: str, variant: Variant) -> tuple[GameState, str]:
+def _with_guess(text: str, variant: Variant) -> tuple[GameState, str]:
     """The state, and what to report if its winner is a guess."""
+    return _ids.read(_read, text, _WHAT, variant)
+
+
+def _read(plain: str, variant: Variant) -> tuple[GameState, str]:
     position_id, match_id = gnubg_parts(plain)
     fields = _unpack(match_id)
     if fields["owner"] == 2:
