@@ -197,6 +197,7 @@ def test_first_releases_secret_file_still_resumes(run):
         (["--names", "a", "a"], "both players have the name 'a'"),
         (["--names", "Black", ""], "both players have the name 'Black'"),
         (["--cube-limit", "3"], "--cube-limit is 2, 4, 8 and so on, not 3"),
+        (["--variant", "tavla", "--cube-limit", "4"], "--cube-limit needs a cube"),
         (["--automatic-doubles", "99"], "--automatic-doubles is at most 62"),
     ],
 )

@@ -71,6 +71,7 @@ def test_oddity_is_reported_and_the_rest_is_reviewed(run):
         (["match.mat", "-o", "match.mat"], "the file being read"),
         (["match.mat", "-o", "missing/page.html"], "folder"),
         (["match.mat", "--thresholds", "0.2", "0.1", "nan"], "thresholds"),
+        (["match.mat", "--thresholds", "20", "40", "80"], "0.02 0.04 0.08"),
     ],
 )
 def test_refused_review_writes_nothing(run, transcript, words, cause):

@@ -31,6 +31,11 @@ def test_the_players_seeds_are_given_as_options(run):
     assert (status, "If the players added seeds" in out) == (1, True)
 
 
+def test_a_save_cannot_come_from_standard_input(run):
+    status, _, err = run("verify", "-")
+    assert (status, "cannot read standard input" in err) == (2, True)
+
+
 def test_published_dice_are_fair(run, data):
     for vector in json.loads((data / "fair_dice.json").read_text()):
         status, out, _ = run("verify", vector["commitment"], vector["seed_hex"], *vector["dice"])

@@ -31,7 +31,8 @@ _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve;
 def as_seconds(value: float, name: str) -> float:
     if isinstance(value, bool | str) or not 0 < value <= threading.TIMEOUT_MAX:
         raise BackgammonError(
-            f"{name} must be a positive, finite number of seconds, not {quote(value)}"
+            f"{name} must be a positive number of seconds, at most"
+            f" {int(threading.TIMEOUT_MAX):,}, not {quote(value)}"
         )
     return float(value)
 

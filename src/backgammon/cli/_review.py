@@ -32,6 +32,8 @@ from backgammon.formats._folders import is_folder
 
 _FORMATS = ("html", "text", "json", "csv", "sgf")
 
+_NO_LOSS_SO_LARGE = 10
+
 
 def define(parser: Parser) -> None:
     explain(
@@ -88,6 +90,11 @@ def define(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     thresholds = coach.Thresholds(*arguments.thresholds or ())
+    if thresholds.doubtful >= _NO_LOSS_SO_LARGE:
+        meant = " ".join(f"{loss / 1000:g}" for loss in arguments.thresholds)
+        raise BackgammonError(
+            f"--thresholds are in equity, and no loss is that large: for thousandths, give {meant}"
+        )
     form, language, output = _format(arguments), arguments.language, arguments.output
     judge, record = _coach(arguments), None
     if not os.path.samefile(at_home(os.curdir), os.curdir):  # The evaluator changed the folder.

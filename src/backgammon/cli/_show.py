@@ -35,7 +35,9 @@ def run(arguments: Namespace) -> int:
     is_drawn = wants_picture(arguments)
     state = read_state(arguments)
     if arguments.play is not None and state.dice is None:
-        raise BackgammonError("--play needs dice, and this ID holds none: add a roll, such as 3-1")
+        raise BackgammonError(
+            "--play needs dice, and this position has none: add a roll, such as 3-1"
+        )
     if arguments.play is None and arguments.second_play is not None:
         raise BackgammonError("--second-play goes with --play")
     viewer = arguments.viewer and Player[arguments.viewer.upper()]

@@ -150,6 +150,8 @@ def _read_dice(text: str) -> list[int]:
 
 
 def _verify_save(arguments: Namespace) -> int:
+    if arguments.first == "-":
+        raise BackgammonError("verify cannot read standard input: give the name of the save's file")
     try:
         record = load_save(arguments.first)
     except FormatError:

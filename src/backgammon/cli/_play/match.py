@@ -120,6 +120,8 @@ def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatc
         raise BackgammonError(f"--automatic-doubles is at most {MOST_DOUBLINGS}")
     settings = _settings(arguments, PlayOptions())
     variant = Variant.from_name(arguments.variant or "backgammon")
+    if limit and not variant.cube:
+        raise BackgammonError(f"--cube-limit needs a cube, and {arguments.variant} has none")
     variant = replace(
         variant,
         jacoby=bool(arguments.jacoby),
