@@ -1,5 +1,7 @@
 import contextlib
 import itertools
+import re
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import bots, formats
-from backgammon.bots import _saving
+from backgammon.bots import _duel, _saving, _store, _tally
 from sparring import SHORT, SPRINT, Gambler, Racer, arbitrary
 
 
@@ -180,6 +182,59 @@ def test_ctrl_c_at_any_line_of_saving_spoils_no_later_game(tmp_path, monkeypatch
         saver.add(result.records[0])
         assert points_in(*saver.files) == (*kept, result.points[0])
     assert line > 30
+
+
+@pytest.mark.parametrize("is_pressed_again", [False, True])
+def test_ctrl_c_at_any_step_leaves_the_same_games_in_store_file_and_figures(
+    tmp_path, monkeypatch, is_pressed_again
+):
+    def out_of_order(work, *arguments, **options):
+        ended = sorted(play(work, *arguments, **options), key=lambda each: each[1].number)
+        yield from (ended[number] for number in (1, 2, 0, 3))
+
+    def interrupt(frame, event, _):
+        if frame.f_code.co_name in ("add", "write", "_count", "_save") and (
+            frame.f_globals["__name__"] in (_saving.__name__, _store.__name__, _tally.__name__)
+        ):
+            if event != "line" and next(steps) == step:
+                signal.raise_signal(signal.SIGINT)
+            return interrupt
+        return None
+
+    def save_the_rest(tally):
+        if is_pressed_again:
+            signal.raise_signal(signal.SIGINT)
+        return save(tally)
+
+    play, save = _duel.play, _tally.DuelTally.save_the_rest
+    whole, seen = duel(games=4, variant=SHORT).points, set()
+    monkeypatch.setattr(_duel, "play", out_of_order)
+    monkeypatch.setattr(_tally.DuelTally, "save_the_rest", save_the_rest)
+    monkeypatch.setattr(_store, "_WRITING_SECONDS", 1000)  # So each game is written at once.
+    for step in itertools.count():
+        folder, steps, error = tmp_path / str(step), itertools.count(), None
+        with contextlib.ExitStack() as stack:
+            before = signal.signal(signal.SIGINT, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGINT, before)
+            stack.callback(sys.settrace, sys.gettrace())
+            sys.settrace(interrupt)
+            try:
+                duel(games=4, variant=SHORT, store=folder, save=folder / "a.mat")
+            except KeyboardInterrupt as caught:
+                error = caught
+            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if error is None:
+            break
+        with contextlib.closing(sqlite3.connect(folder / "league.sqlite")) as store:
+            stored = [n for (n,) in store.execute("SELECT number FROM duels ORDER BY number")]
+        assert points_in(*folder.glob("*.mat")) == tuple(whole[number] for number in stored)
+        if len(stored) < 4 or hasattr(error, "partial"):
+            counted = error.partial.points if error.partial else ()
+            assert counted == (whole[: len(stored)] if 0 in stored else ())
+            left_out = re.findall(r"leave out (\d+)", "".join(getattr(error, "__notes__", ())))
+            assert len(counted) + sum(map(int, left_out)) == len(stored)
+        seen.add(len(stored))
+    assert (seen - {0}, next(steps)) == ({1, 2, 3, 4}, step)
 
 
 def test_a_write_that_fails_names_the_file_and_leaves_only_whole_games(tmp_path):

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -195,14 +196,16 @@ def test_parts_of_an_older_duel_go_only_by_force(run):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize(("name", "status", "jobs"), [("SIGINT", 130, "1"), ("SIGTERM", 143, "2")])
+@pytest.mark.parametrize(
+    ("name", "status", "jobs"), [("SIGINT", 130, "1"), ("SIGTERM", 143, "2"), ("SIGHUP", 129, "1")]
+)
 def test_a_duel_that_is_stopped_prints_its_figures_and_keeps_its_games(
     run, start, name, status, jobs
 ):
     words = "duel", "random", "random", "--until", "0", "0.001", "--store", "kept"
     process = start(
         *(*words, "--save", "a.mat", "--jobs", jobs),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(getattr(signal, name), signal.SIG_DFL),
     )
     while not (Path("a.mat").exists() and "Game 5" in Path("a.mat").read_text()):
         assert process.poll() is None
@@ -215,9 +218,39 @@ def test_a_duel_that_is_stopped_prints_its_figures_and_keeps_its_games(
         games += int(left_out[1].replace(b",", b""))
     # While one worker starts, the other can play more games than one file holds.
     saved = [formats.load(path, on_problem=pytest.fail) for path in Path().glob("a*.mat")]
-    # The signal may come between a game's saving and its counting.
-    assert sum(len(session.games) for session in saved) - games in (0, 1)
+    assert sum(len(session.games) for session in saved) == games
     assert "4 of the games" in run(*words, "--games", 4).out
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize(("handler", "status"), [("SIG_DFL", 129), ("SIG_IGN", 0)])
+def test_a_closed_terminal_stops_a_duel_except_under_nohup(run, start, handler, status):
+    Path("hangup.py").write_text(
+        "import os, signal\nfrom backgammon import bots\n"
+        "class Bot(bots.RandomBot):\n"
+        "    def reset(self, seed):\n"
+        "        super().reset(seed)\n"
+        "        if os.path.exists('a.mat') and 'HANG_UP' in os.environ:\n"
+        "            signal.raise_signal(signal.SIGHUP)\n"
+    )
+    words = "duel", "hangup:Bot", "random", "--games", "4", "--store", "s", "--save", "a.mat"
+    process = start(
+        *words,
+        environment={"HANG_UP": "1"},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, getattr(signal, handler)),
+    )
+    process.communicate(timeout=60)
+    assert (process.returncode, run(*words).status) == (status, 0)
+
+
+def test_a_negative_lead_may_have_an_exponent(run):
+    words = "duel", "random", "random", "--games", 2, "--until"
+    assert run(*words, "-5e-2", "5e-2") == (0, run(*words, -0.05, 0.05).out, "")
+
+
+def test_too_long_a_time_for_a_move_is_told_the_limit(run):
+    status, _, err = run("duel", "random", "random", "--move-seconds", "1e10")
+    assert (status, f"at most {int(threading.TIMEOUT_MAX):,}" in err) == (2, True)
 
 
 def test_a_duel_says_when_its_starts_bring_other_rules(run):

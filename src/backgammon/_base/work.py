@@ -31,6 +31,7 @@ Done = TypeVar("Done")
 # Enough chunks to keep a large cluster busy, while limiting the memory that waiting ones hold.
 MAX_SUBMITTED = 256
 _POLL_SECONDS = 0.1
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def run_chunks(
@@ -72,33 +73,76 @@ def stop_if_abandoned() -> None:
 
 
 class Terminated(KeyboardInterrupt):
-    """Raised on SIGTERM, so that a command saves its work just as after Ctrl-C."""
+    """Raised on SIGTERM or SIGHUP, so that a command saves its work just as after Ctrl-C."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.status = 128 + number
 
 
 @contextlib.contextmanager
 def interrupts() -> Iterator[None]:
-    """Makes Ctrl-C and SIGTERM raise in a command, and again if a bot's ``except:`` hides that."""
-    kinds = {signal.SIGINT: KeyboardInterrupt, signal.SIGTERM: Terminated}
+    """Makes a signal to stop raise in a command, and again if a bot's ``except:`` hides that."""
     latest = -math.inf
 
-    def raise_again(kind: type[BaseException]) -> None:
+    def error(number: int) -> KeyboardInterrupt:
+        return KeyboardInterrupt() if number == signal.SIGINT else Terminated(number)
+
+    def raise_again(number: int) -> None:
         if sys.exception() is None:  # Otherwise the first exception is still being handled.
-            raise kind
+            raise error(number)
 
     def handle(number: int, _: object) -> None:
         nonlocal latest
         # Ignore a second signal within a second: it would interrupt the saving of the work.
         if time.monotonic() > latest + 1:
-            latest, kind = time.monotonic(), kinds[signal.Signals(number)]
-            _STOP.set(functools.partial(raise_again, kind))
-            raise kind
+            latest = time.monotonic()
+            _STOP.set(functools.partial(raise_again, number))
+            raise error(number)
 
     with contextlib.ExitStack() as stack:
         stack.callback(_STOP.set, _STOP.get())
-        for number in kinds if threading.current_thread() is threading.main_thread() else ():
-            if signal.getsignal(number) is not signal.SIG_IGN:
+        for number, handler in _handlers().items():
+            if handler is not signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, handle))
         yield
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Makes a signal to stop wait until the block ends, so that it cannot split the block's work.
+
+    If the block itself raises a `KeyboardInterrupt`, that one stands for the signal too.
+    """
+    handlers = {number: handler for number, handler in _handlers().items() if callable(handler)}
+    held: dict[int, object] = {}
+    has_ended = False
+
+    def hold(number: int, frame: object) -> None:
+        if has_ended:  # Another signal came before this one's handler was put back.
+            handlers[number](number, frame)
+        else:
+            held[number] = frame
+
+    try:
+        for number in handlers:
+            signal.signal(number, hold)
+        yield
+    except KeyboardInterrupt:
+        held.clear()
+        raise
+    finally:
+        has_ended = True
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number, frame in held.items():
+            handlers[number](number, frame)
+
+
+def _handlers() -> dict[int, Any]:
+    """Those of the signals to stop. Only the main thread runs them, and may change them."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return {number: signal.getsignal(number) for number in _STOP_SIGNALS if is_main}
 
 
 @dataclass

@@ -11,6 +11,7 @@ from typing import TypeVar
 from backgammon._base.checks import check_type
 from backgammon._base.defaults import default_games
 from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.work import uninterrupted
 from backgammon._engine.evaluator import Evaluator
 from backgammon._rules.variant import Variant
 from backgammon.batch._episodes import StatesLike
@@ -137,21 +138,27 @@ def play_duels(
         contests = play(work, executor, progress, may_stop=may_stop, in_order=store is None)
         with contextlib.closing(contests):
             for place, contest in contests:
-                if store:
-                    store.add(tallies[place].arena, contest)
-                tallies[place].add(contest)
+                tallies[place].add(contest, store)
                 if tallies[place].has_ended:
                     break
+        if store:
+            store.write()
     except BaseException as error:
-        if rest := [points for tally in tallies for points in tally.save_the_rest()]:
-            mean = f" ({sum(rest) / len(rest):+.3f} points per game)" * (len(tallies) == 1)
-            error.add_note(
-                f"The figures leave out {len(rest):,} of the games that had ended{mean}, as short"
-                " games end first and would bias them. A store or a file of saved games has them."
-            )
-        if 0 < len(idle := [tally for tally in tallies if not tally.count]) < len(tallies):
-            pairs = ", ".join(" against ".join(map(quote, tally.arena.players)) for tally in idle)
-            error.add_note(f"The figures have no games yet of {pairs}.")
-        vars(error)["partial"] = result() if len(idle) < len(tallies) else None
-        raise
+        with uninterrupted():
+            vars(error)["partial"] = result() if _wind_up(tallies, error) else None
+            raise
     return result()
+
+
+def _wind_up(tallies: Sequence[DuelTally], error: BaseException) -> bool:
+    """Saves the waiting games, notes what the figures lack, and says whether there are any."""
+    if rest := [points for tally in tallies for points in tally.save_the_rest()]:
+        mean = f" ({sum(rest) / len(rest):+.3f} points per game)" * (len(tallies) == 1)
+        error.add_note(
+            f"The figures leave out {len(rest):,} of the games that had ended{mean}, as short"
+            " games end first and would bias them. A store or a file of saved games has them."
+        )
+    if 0 < len(idle := [tally for tally in tallies if not tally.count]) < len(tallies):
+        pairs = ", ".join(" against ".join(map(quote, tally.arena.players)) for tally in idle)
+        error.add_note(f"The figures have no games yet of {pairs}.")
+    return len(idle) < len(tallies)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from backgammon._base.errors import BackgammonError, FormatError, quote, warn
+from backgammon._base.work import uninterrupted
 from backgammon.bots import _identity, _old_games
 from backgammon.bots._arena import Arena, Contest, on_executor
 from backgammon.bots._bot import Bot
@@ -288,7 +289,8 @@ def opened(folder: str | os.PathLike[str] | None, *, for_duel: bool) -> Iterator
             try:
                 yield store
             finally:
-                store.write()
+                with uninterrupted():
+                    store.write()
     except sqlite3.Error as error:
         raise FormatError(f"{place} cannot be used as a store: {error}") from error
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from backgammon._base.errors import BackgammonError
 from backgammon._base.statistics import mean_and_margin, share_and_margin
+from backgammon._base.work import uninterrupted
 from backgammon._board.win import Win
 from backgammon._display import notebook
 from backgammon._display.names import printable
@@ -22,6 +23,7 @@ from backgammon._rules.match import Match
 from backgammon.bots._arena import Arena, Contest
 from backgammon.bots._saving import Saver
 from backgammon.bots._sprt import SPRT, Evidence
+from backgammon.bots._store import Store
 
 _FEW_PAIRS = 10
 
@@ -225,7 +227,7 @@ class DuelTally:
         self.early: dict[int, tuple[Contest, bool]] = {}
         """The contests that wait for an earlier one, and whether each came from the store."""
         self.count = self._stored = 0
-        # For each game, and for each contest. Ctrl-C may leave entries past `count` contests.
+        # For each game, and for each contest.
         self._points, self._wins = array("i"), array("b")
         self._games, self._totals, self._won = array("i"), array("d"), array("d")
         self._records: list[Game | Match] = []
@@ -236,12 +238,16 @@ class DuelTally:
         """Whether the test needs no more games."""
         return self._evidence is not None and self._evidence.has_ended
 
-    def add(self, contest: Contest, *, is_stored: bool = False) -> None:
-        self.early[contest.number] = contest, is_stored
-        while self.count in self.early and not self.has_ended:
-            self._count(*self.early.pop(self.count))
-        if self._saver:
-            self._saver.replace_older(0 if self.has_ended else None)
+    def add(self, contest: Contest, store: Store | None = None, *, is_stored: bool = False) -> None:
+        """Gives a contest to the store, the file and the figures. Ctrl-C waits for all three."""
+        with uninterrupted():
+            if store:
+                store.add(self.arena, contest)
+            self.early[contest.number] = contest, is_stored
+            while self.count in self.early and not self.has_ended:
+                self._count(*self.early.pop(self.count))
+            if self._saver:
+                self._saver.replace_older(0 if self.has_ended else None)
 
     def add_stored(self, contests: Iterable[Contest]) -> None:
         """An older file of saved games stays until the new one has as many as the store gives."""
@@ -297,10 +303,10 @@ class DuelTally:
 
         def by_pair(column: ArrayLike) -> NDArray[Any]:
             # The two contests of a pair share their dice. The last pair may have only one.
-            return np.add.reduceat(np.asarray(column)[:count], np.arange(0, count, 2))
+            return np.add.reduceat(np.asarray(column), np.arange(0, count, 2))
 
         games, totals = by_pair(self._games), by_pair(self._totals)
-        points, wins = self._points[: games.sum()], np.array(self._wins[: games.sum()])
+        points, wins = self._points, np.array(self._wins)
         points_per_game, margin = _estimate(totals, games)
         match_win_rate = match_margin = None
         scores = by_pair(self._won) if self._of_matches else totals

@@ -6,7 +6,6 @@ Each command is a module with ``define(parser)`` and ``run(arguments)``.
 import argparse
 import importlib
 import re
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +33,8 @@ COMMANDS = {
 
 # Without its prefix an XGID nearly always starts with "-", and would be taken for an option.
 _BARE_XGID = re.compile(r"-[-A-Za-z]{20,30}:")
+# argparse may take a negative number with an exponent for an option.
+_NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -63,6 +64,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     # Only the chosen command is imported, so that each starts quickly.
     module = importlib.import_module(f"backgammon.cli._{words[0]}")
     command = commands.choices[words[0]]
+    vars(command)["_negative_number_matcher"] = _NEGATIVE_NUMBER
     module.define(command)
     command.set_defaults(run=module.run)
     return command.parse_intermixed_args(words[1:])
@@ -81,8 +83,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _run(sys.argv[1:] if argv is None else argv)
             sys.stdout.flush()
             return status
-        except Terminated:
-            return 128 + signal.SIGTERM
+        except Terminated as stop:
+            return stop.status
         except KeyboardInterrupt:
             print(file=sys.stderr)
             return _console.INTERRUPTED
