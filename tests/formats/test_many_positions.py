@@ -220,3 +220,35 @@ def test_a_guess_is_reported_once_with_its_own_line_and_position():
     )
     assert [(problem.line, problem.match) for problem in problems] == [(3, 2)]
     assert [len(state.notes.oddities) for state in found] == [0, 1]
+
+
+@pytest.mark.parametrize("write", [xgid.dumps, gnubg.dumps])
+def test_the_answers_that_follow_a_quiz_keep_their_notes(write):
+    answers = load_all(COPIED)
+    found = load_all("".join(f"Problem: {write(each)}\n" for each in answers) + COPIED)
+    assert [each.notes.decisions for each in found] == [
+        (),
+        (),
+        *(a.notes.decisions for a in answers),
+    ]
+
+
+@pytest.mark.parametrize(
+    "written", ["4HPwATDgc/ABMA", "XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:7:10"]
+)
+def test_one_board_with_a_roll_after_it_on_each_line_is_refused(written):
+    with pytest.raises(bg.FormatError) as refusal:
+        load_all(f"{written} 31\n{written} 42\n")
+    assert refusal.value.code == "roll_after_id"
+
+
+@pytest.mark.parametrize(
+    "written", [FIRST[:-3], gnubg.dumps(STATES[0]), ogid.dumps(STATES[0])[:-2]]
+)
+def test_the_mark_of_a_footnote_is_no_digit(written):
+    assert load_all(f"See {written}¹.") == STATES[:1]
+
+
+def test_a_damaged_xgid_is_refused_after_a_colon_too():
+    with pytest.raises(bg.FormatError, match="not an XGID"):
+        load_all(f"One {FIRST}, two XGID: {SECOND[5:20]}, three {SECOND}")

@@ -13,6 +13,8 @@ _MARKUP = re.compile(
     r"(?:[ =][^\[\]<>]*)?/?[\]>]|&nbsp;|\0",
     re.IGNORECASE,
 )
+# Normalised, a footnote's mark would become a digit of the number before it.
+_FOOTNOTE = re.compile("[¹²³⁰⁴-⁹]")
 _LOOK_ALIKES = {"−": "-", "⁄": "/", "∕": "/", "∶": ":", "∗": "*", "×": "x", "‘": "'", "’": "'"}
 
 
@@ -22,7 +24,7 @@ def clean(text: str) -> str:
     Text that is nothing but punctuation stays, so that it is not taken for empty text.
     """
     if not text.isascii():
-        text = "".join(map(_plain, unicodedata.normalize("NFKC", text)))
+        text = "".join(map(_plain, unicodedata.normalize("NFKC", _FOOTNOTE.sub(" ", text))))
     text = " ".join(_MARKUP.sub(" ", text).split())
     return text.strip(_WRAPPING) or text
 

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from html.parser import HTMLParser
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from backgammon._analysis import stored
@@ -18,7 +18,7 @@ from backgammon._rules.notes import Notes
 from backgammon._rules.player import Player
 from backgammon._rules.state import GameState, with_notes
 from backgammon.formats._id_forms import XGID
-from backgammon.formats._id_search import find_ids
+from backgammon.formats._id_search import Found, find_ids
 from backgammon.formats._pasted import tidy, with_names_after_id
 from backgammon.formats._problem import OnProblem, Problem, report
 from backgammon.formats._replay.entries import Remark, WrittenCandidate
@@ -65,24 +65,29 @@ class _Line(NamedTuple):
 
 
 def read(
-    text: str, read_ids: Callable[[str], list[GameState]], on_problem: OnProblem
+    text: str, read_ids: Callable[[str], list[tuple[Found, GameState]]], on_problem: OnProblem
 ) -> list[GameState]:
     """What `read_ids` finds in a text, with the names, analysis and note that XG copied."""
     if not (lines := _lines(text)) or not (copies := list(_copies(lines))):
-        states = read_ids(text)
+        states = [state for _, state in read_ids(text)]
         # An ID is often there twice: in a link or a picture's address, and in the text.
         has_links = "://" in text or _is_page(text)
         return [state for state, _ in groupby(states)] if has_links else states
     # An ID within a note is part of that note.
     within = {index for copy in copies for index in copy[1:]}
-    states = read_ids("\n".join("" if i in within else line.text for i, line in enumerate(lines)))
-    index = -1
+    outside = ["" if i in within else line.text for i, line in enumerate(lines)]
+    found = read_ids("\n".join(outside))
+    states = [state for _, state in found]
+    of_xgids = [index for index, (each, _) in enumerate(found) if each.kind == "xgid"]
+    xgids_so_far = list(accumulate(len(_xgids_in(line)) for line in outside))
     for copy in copies:
-        (state,) = read_ids(_xgids_in(lines[copy.start].text)[-1])
-        index = states.index(state, index + 1)
+        ((_, state),) = read_ids(_xgids_in(lines[copy.start].text)[-1])
+        # The count is too low only if a line break has split an earlier XGID.
+        index = states.index(state, of_xgids[xgids_so_far[copy.start] - 1])
         body = _Body(lines[copy.start + 1 : copy.stop])
-        left_out = states[index].notes.left_out
-        states[index] = with_left_out(with_notes(state, body.notes(state)), *left_out)
+        states[index] = with_left_out(
+            with_notes(state, body.notes(state)), *states[index].notes.left_out
+        )
         for line, why in body.oddities:
             report(Problem(line, 0, why, index + 1), on_problem)
     return states

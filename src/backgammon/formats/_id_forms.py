@@ -18,7 +18,7 @@ XGID = re.compile(
     rf"(?<![-0-9A-Za-z])[-A-Za-z]{{26}}(?:{_COLON}(?:{_NUMBER}|[DBR]\b)){{8,9}}{_END}"
 )
 DAMAGED_XGID = re.compile(
-    r"XGID=[-a-o]\S{0,99}|(?i:\bxgid=[-a-o]{9}\S{0,99}|(?<!\S)[-a-o]{26}:[0-9]\S{0,99})"
+    r"(?:XGID=[-a-o]|(?i:\bxgid(?:=| ?: ?(?=\S{0,8}-))[-a-o]{9}|(?<!\S)[-a-o]{26}:[0-9]))\S{0,99}"
 )
 _XGID_LABEL = re.compile(r"^.*?xgid[=:]?", re.IGNORECASE)
 

@@ -38,6 +38,7 @@ _ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
 _REMARK = re.compile(r"(?<![^\s\ufeff])#")
 _LONG_WORD = re.compile(r"\S{14}")
 _ROLL = re.compile(r"[^\w#]+([1-6])[^\w/.:]{0,3}([1-6])\W*")
+_ENDS_IN_ROLL = re.compile(r"[1-6]\W{0,3}[1-6]\W*$")
 _FACTS = "dice", "score", "match_length", "cube", "is_crawford", "double_pending", "beaver_pending"
 _RICHEST_FIRST = ("xgid", "gnubg", "ogid", "fibs", "position", "match")
 _WHOLE = (
@@ -159,20 +160,19 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
 
 
-def _read_prose(text: str, variant: Variant) -> list[GameState]:
+def _read_prose(text: str, variant: Variant) -> list[_Read]:
     """Several positions must all be marked, since among words a damaged ID would go unnoticed."""
     ids = find_ids(plain := tidy(text))
     if not ids and len(text) > MAX_PASTED:
         return []
     found = _read_text(text, plain, ids, variant)
-    states = [state for _, state in found]
     marked = {state for each, state in found if each.is_marked}
     unmarked = [each for each, state in found if state not in marked]
-    if unmarked and len(set(states)) > 1:
+    if unmarked and len({state for _, state in found}) > 1:
         raise FormatError(f"{quote(unmarked[0].text)} stands among other text; {_HOW_TO_LIST}")
     if has_other_words(plain, ids):
-        states[0] = _copied.with_left_out(states[0], _AROUND)
-    return states
+        found[0] = found[0][0], _copied.with_left_out(found[0][1], _AROUND)
+    return found
 
 
 def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> list[_Read]:
@@ -183,15 +183,25 @@ def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> lis
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
     found = [(each, _read_id(text if is_alone else each.text, variant)) for each in ids]
-    is_bare = is_alone and not has_other_words(plain[: ids[0].end], ids)
-    roll = _ROLL.fullmatch(plain, ids[0].end) if is_bare else None
-    if roll and set(found[0][1].dice or ()) != set(map(int, roll.groups())):
+    states = {each.text: state for each, state in found}
+    for piece in [text] * is_alone + text.splitlines():
+        _check_no_roll(piece, states)
+    return _merged(found)
+
+
+def _check_no_roll(text: str, states: dict[str, GameState]) -> None:
+    """Refuse a text that is just one of these IDs, and a roll that the ID does not have."""
+    if not _ENDS_IN_ROLL.search(text[-30:]) or len(ids := find_ids(plain := tidy(text))) != 1:
+        return
+    roll, state = _ROLL.fullmatch(plain, ids[0].end), states.get(ids[0].text)
+    if not (roll and state) or has_other_words(plain[: ids[0].end], ids):
+        return
+    if set(state.dice or ()) != set(map(int, roll.groups())):
         raise FormatError(
             f"{roll[1]}{roll[2]} looks like a roll, but the ID before it does not have those dice;"
             " give an ID that has them, such as an XGID",
             code="roll_after_id",
         )
-    return _merged(found)
 
 
 def _merged(found: list[_Read]) -> list[_Read]:
