@@ -252,3 +252,7 @@ def test_the_mark_of_a_footnote_is_no_digit(written):
 def test_a_damaged_xgid_is_refused_after_a_colon_too():
     with pytest.raises(bg.FormatError, match="not an XGID"):
         load_all(f"One {FIRST}, two XGID: {SECOND[5:20]}, three {SECOND}")
+
+
+def test_a_bracket_that_looks_like_a_tag_hides_no_line():
+    assert load_all(f"[i think so\n{COPIED}]") == load_all(COPIED)

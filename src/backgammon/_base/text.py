@@ -10,7 +10,7 @@ MAX_PASTED = 4_000
 _WRAPPING = " \"'`“”„‚«»‹›*_~|<>()[]{}.,;!?。"
 _MARKUP = re.compile(
     r"[\[<]/?(?:b|i|u|p|br|em|tt|pre|div|url|code|font|size|span|color|quote|strong)"
-    r"(?:[ =][^\[\]<>]*)?/?[\]>]|&nbsp;|\0",
+    r"(?:[ =][^\[\]<>\r\n]*)?/?[\]>]|&nbsp;|\0",
     re.IGNORECASE,
 )
 # Normalised, a footnote's mark would become a digit of the number before it.
