@@ -266,3 +266,16 @@ def test_a_match_in_which_both_players_have_the_name_is_skipped(blunders, review
     assert ["both players" in notice for notice in study.skipped] == [True]
     with pytest.raises(bg.BackgammonError, match="both players"):
         coach.study([twins], player="south")
+
+
+def test_a_report_does_not_show_the_folder_of_the_files(tmp_path):
+    match = bg.Match(1, players=("north", "south"))
+    game = match.new_game(first=bg.Player.WHITE)
+    game.roll(thrown=(3, 1))
+    game.play("8/5 6/5")
+    (tmp_path / "old").mkdir()
+    for name in "a.mat", "old/b.mat":
+        bg.formats.mat.dump(match, tmp_path / name)
+    study = coach.study(tmp_path, "north", coach=coach.Coach(0))
+    for report in study.to_html(), study.to_text(), study.to_html(language="tr"):
+        assert (tmp_path.name in report, "b.mat" in report) == (False, True)

@@ -62,11 +62,13 @@ _JOKER = 0.3
 class FileNotice(str):
     """A line about a file. Its details are in English only, so other languages show its `gist`."""
 
+    source: str
     gist: str
 
     @classmethod
     def on(cls, source: str, gist: str, details: object = None) -> Self:
         remark = cls(f"{source}: {details or gist}")
+        remark.source = source
         remark.gist = Message("{source}: {gist}", source=source, gist=gist)
         return remark
 
@@ -345,11 +347,22 @@ def _unanalysed(count: int) -> str:
 
 
 def troubles(study: Study, language: str) -> dict[str, list[str]]:
-    """What was skipped and what is odd, each under its heading."""
+    """What was skipped and what is odd, each under its heading.
+
+    A report is shown to others, so it leaves out the folder that all the files are in.
+    """
     lists = {Message("What was skipped"): study.skipped, Message("Oddities"): study.oddities}
+    notices = cast("dict[str, tuple[FileNotice, ...]]", lists)
+    sources = [each.source for lines in notices.values() for each in lines]
+    sources += [match.source for match in study.matches]
+    try:
+        folder = os.path.commonpath([os.path.dirname(x) for x in sources if os.path.isabs(x)])
+    except ValueError:  # There is no such path, or they are on different drives.
+        folder = ""
+    hidden = printable(os.path.join(folder, "")) if os.path.basename(folder) else ""
     return {
-        translate(heading, language): [cast(FileNotice, line).said(language) for line in lines]
-        for heading, lines in lists.items()
+        translate(heading, language): [line.said(language).replace(hidden, "") for line in lines]
+        for heading, lines in notices.items()
         if lines
     }
 
