@@ -1,6 +1,7 @@
 """Clocks and forfeits."""
 
 import copy
+import itertools
 import json as plain_json
 import pickle
 from dataclasses import replace
@@ -47,6 +48,8 @@ class Table:
                 game.play(game.legal_plays()[0])
             elif step == "black resigns":
                 game.resign(by=BLACK)
+            elif step == "new_game":
+                self.match.new_game(first=WHITE)
             elif step in ("pause", "resume"):
                 getattr(self.match, step)()
             else:
@@ -121,6 +124,57 @@ def test_a_timer_that_is_put_right_in_parts_charges_nobody(table, parts):
     for part in parts:
         assert table.do(0, part, "roll", "play") == (600, 600)
     assert sorted(table.do(20)) == [592, 600]
+
+
+# Each action comes after this many seconds, in which the clock of this player runs.
+STORY = [
+    (15, WHITE, "roll"),
+    (5, WHITE, "pause"),
+    (900, None, "resume"),
+    (5, WHITE, "black resigns"),
+    (120, None, "reject"),
+    (5, WHITE, "play"),
+    (20, BLACK, "roll"),
+    (5, BLACK, "pause"),
+    (4000, None, "resume"),
+    (5, BLACK, "resign"),
+    (20, None, "accept"),
+    (4000, None, "new_game"),
+    (900, None, "roll"),
+    (20, WHITE, "play"),
+    (20, BLACK, "roll"),
+]
+
+
+@pytest.mark.parametrize("is_polled", [False, True])
+def test_a_jump_back_and_its_correction_charge_nobody_whenever_they_come(table, is_polled):
+    # In a wait of over half the jump, too little of the jump shows unless the timer is read.
+    jump = 3600 if is_polled and not table().reloads else 9000
+    for jump_at, correction_at in itertools.combinations(range(len(STORY)), 2):
+        at = table()
+        left, turn, delay = [600, 600], None, 0
+        for index, (seconds, payer, action) in enumerate(STORY):
+            at.timer.now += jump * ((index == correction_at) - (index == jump_at))
+            for _ in range(5):
+                at.timer.now += seconds / 5
+                if is_polled:
+                    # A host that loads the match for each request does not store it after a poll.
+                    seen = copy.copy(at.match) if at.reloads else at.match
+                    assert seen.check_time() is None
+            if payer is not None:
+                delay, turn = delay if payer is turn else 12, payer
+                left[payer] -= max(0, seconds - delay)
+                delay = max(0, delay - seconds)
+            found = at.do(action)
+            assert all(0 <= found[each] - left[each] <= 60 for each in bg.Player), (jump_at, index)
+
+
+def test_a_long_stop_is_not_taken_for_the_correction(table):
+    assert table().do(-60, "pause", 900, "resume", 60, 20) == (592, 600)
+
+
+def test_a_jump_forward_that_is_put_right_during_a_pause_costs_nothing(table):
+    assert table().do(20, 3600, "pause", -3600, "resume", 1) == (591, 600)
 
 
 def test_a_jump_back_before_the_first_roll_is_noticed_after_a_save():

@@ -58,8 +58,8 @@ class Timekeeper:
             raise TypeError(f"timer must be a function like time.time, not {type(timer).__name__}")
         self.clock, self._timer = clock, timer
         self.turn = self.previous = TimedTurn(None, 0.0, (clock.reserve, clock.reserve))
-        # How far the timer has jumped back; and, if it jumped in this turn, its reading before
-        # that.
+        # How far the timer has jumped back; and, if it jumped only while this turn's clock ran, its
+        # reading before that.
         self.behind = 0.0
         self.jumped_from: float | None = None
         self.is_paused = False
@@ -75,21 +75,28 @@ class Timekeeper:
         """Read the timer. A jump back, and its later correction, both count as no time."""
         reading = as_seconds(self._timer(), "the timer's reading")
         step = reading - self._reading
+        is_running = self.turn.player is not None and self.stopped_at is None
         if step < 0:
             # If the step back undoes a loss on time, it corrects an earlier jump forward, and is
             # not skipped.
             if reading < self.turn.began or not self.is_used_up(self.turn, self._reading):
+                is_this_turn = is_running and (self.jumped_from is not None or not self.behind)
+                self.jumped_from = self._reading if is_this_turn else None
                 self.behind -= step
-                self.jumped_from = self._reading
                 self._skip(step)
+            elif self.stopped_at is not None:
+                self.stopped_at = max(self.turn.began, self.stopped_at + step)
         elif self.behind and self._may_be_correction(step, reading):
             # Real time passed between the two readings around the jump back, so the jump was longer
-            # than `behind`. Only the turn in which it jumped is charged for that time. A later turn
-            # may skip up to twice `behind`.
+            # than `behind`. That time is charged only if this turn's clock ran in it. Otherwise, up
+            # to twice `behind` is skipped.
             is_same_turn = self.jumped_from is not None
             self._skip(min(step, self.behind if is_same_turn else 2 * self.behind))
-            self.behind = self.behind - step if step < _NEARLY * self.behind else 0.0
-            self.jumped_from = self.jumped_from if self.behind else None
+            # While the clocks stand still, a long step is as likely a wait, so the correction may
+            # be still to come.
+            if is_running:
+                self.behind = self.behind - step if step < _NEARLY * self.behind else 0.0
+                self.jumped_from = self.jumped_from if self.behind else None
         self._reading = reading
         return reading
 
