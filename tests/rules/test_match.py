@@ -6,6 +6,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import Win
+from backgammon.formats import json
 from game_setups import BLACK, MONEY, WHITE, concede, refused, snapshot, take_turns
 
 
@@ -213,7 +214,61 @@ def test_a_score_that_is_set_brings_the_crawford_game_once_at_most():
     match.set_score((3, 1))
     concede(match, WHITE)
     assert (match.score, match.is_crawford) == ((4, 1), False)
+    match.set_score((4, 2))
+    assert not match.is_crawford
     match.set_score((4, 1), is_crawford=True)
+    assert match.is_crawford
+
+
+def forfeit_a_game(match):
+    match.new_game()
+    match.forfeit(BLACK)
+
+
+def lose_on_time(match):
+    match.new_game(first=BLACK).roll()
+    match.set_time(BLACK, 0)
+    assert match.check_time() is BLACK
+
+
+@pytest.mark.parametrize("typo", [(4, 4), (5, 0), (0, 4), (3, 0), (4, 5), (4, 2)])
+@pytest.mark.parametrize(
+    ("happen", "is_due"),
+    [
+        (lambda match: None, True),
+        (lambda match: (match.new_game(), match.abandon_game()), True),
+        (forfeit_a_game, True),
+        (lose_on_time, True),
+        (lambda match: concede(match, BLACK), False),
+        (lambda match: concede(match, WHITE), False),
+        (lambda match: (concede(match, BLACK), forfeit_a_game(match)), False),
+        (lambda match: match.set_score((4, 0), is_crawford=False), False),
+        (lambda match: (concede(match, BLACK), match.set_score((4, 1), is_crawford=True)), True),
+    ],
+)
+def test_only_a_game_or_the_director_uses_up_the_crawford_game(happen, is_due, typo):
+    match = bg.Match(5, clock=bg.Clock(600, 0), timer=lambda: 0)
+    match.new_game().adjudicate(WHITE, 4)
+    happen(match)
+    match.set_score(typo)
+    for each in (json.loads(json.dumps(match)), match):
+        each.set_score((4, 1))
+        assert each.is_crawford is is_due
+
+
+def test_a_match_that_starts_after_the_crawford_game_gets_none_from_a_mistyped_score():
+    match = bg.Match(5, score=(4, 1))
+    match.set_score((3, 1))
+    match.set_score((4, 2))
+    assert not match.is_crawford
+
+
+def test_a_start_that_is_corrected_to_below_match_point_has_its_crawford_game_to_come():
+    match = bg.Match(5, score=(4, 1))
+    match.set_score((3, 1))
+    concede(match, WHITE)
+    assert (match.score, match.is_crawford) == ((4, 1), True)
+    match.set_score((4, 2))
     assert match.is_crawford
 
 

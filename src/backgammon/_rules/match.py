@@ -83,6 +83,9 @@ class Match:
         if is_crawford is None:
             is_crawford = self._is_crawford_next(points, None) and min(points) == 0
         self._start = self._checked(points, is_crawford)
+        # For `set_score`: a score from which a game was played. If it is at match point, the
+        # Crawford game is past. The start, and a ruling on the Crawford game, count as such a game.
+        self._played_from = None if is_crawford else points
         # The standing without the latest game, whose result may yet be corrected or undone.
         self._settled = self._start
         self._opening = opening_state(variant, None, points, self._length, is_crawford)
@@ -373,7 +376,8 @@ class Match:
         """Set the score between games, as a director. This can end a match, or reopen one.
 
         By default, `is_crawford` is true if exactly one player needs one point and the Crawford
-        game has not been played yet.
+        game has not been played yet. A game that was abandoned, forfeited or lost on time does not
+        count as played.
 
         >>> match = bg.Match(5)
         >>> match.set_score((4, 2))
@@ -385,11 +389,11 @@ class Match:
         points = as_score(score)
         if self._is_decided((min(points), 0)):
             raise IllegalActionError("cannot set the score: both players would have won the match")
-        if is_crawford is None:
-            # If the next game was to be the Crawford game, it has not been played yet.
-            is_due = self._settled.is_crawford and self._latest_result() is None
-            is_crawford = self._is_crawford_next(points, None if is_due else self._settled.score)
+        is_due = self._is_crawford_next(points, self._last_played_from())
+        is_crawford = is_due if is_crawford is None else is_crawford
         self._settle(self._checked(points, is_crawford))
+        if is_crawford != is_due:
+            self._played_from = None if is_crawford else points
         self._history.append(ScoreSet(points, is_crawford))
 
     def abandon_game(self) -> None:
@@ -440,6 +444,7 @@ class Match:
             self._last_winner = result.winner
             if self._settled.is_crawford:
                 self._crawford_score = self._settled.score
+        self._played_from = self._last_played_from()
         if self._open:
             self._open.close()
         self._settled, self._open = standing, None
@@ -448,15 +453,21 @@ class Match:
         """The result that the settled standing does not include yet."""
         return self._open.state.result if self._open else None
 
+    def _last_played_from(self) -> tuple[int, int] | None:
+        # A forfeit or a loss on time ends the match. If the match goes on, it was overruled.
+        result = self._latest_result()
+        is_played = result is not None and result.ending not in (Ending.FORFEIT, Ending.TIME)
+        return (self._crawford_score or self._settled.score) if is_played else self._played_from
+
     def _standing(self) -> Standing:
         score, before = self.score, self._settled.score
         if score == before:  # Every result is worth a point or more.
             return self._settled
-        return Standing(score, self._is_crawford_next(score, before))
+        # A director may set the score back, but a match has only one Crawford game. A save does
+        # not store this flag, so a change here would change how old saves replay.
+        return Standing(score, self._is_crawford_next(score, self._crawford_score or before))
 
     def _is_crawford_next(self, score: tuple[int, int], before: tuple[int, int] | None) -> bool:
-        # A director may set the score back, but a match has only one Crawford game.
-        before = self._crawford_score or before
         return is_crawford_next(self._variant.crawford, self._length, score, before)
 
     def _checked(self, score: tuple[int, int], is_crawford: bool) -> Standing:
