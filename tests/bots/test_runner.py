@@ -130,6 +130,19 @@ def test_a_batch_with_too_few_answers_is_refused():
         bots.duel(Short(), bots.RandomBot(), games=10)
 
 
+@pytest.mark.parametrize("at_once", [1, 4])
+@pytest.mark.parametrize("answer", [lambda: None, lambda: 1 / 0])
+def test_a_fault_in_a_batch_method_names_that_method(at_once, answer):
+    class Wrong(Racer):
+        games_at_once = at_once
+
+        def choose_many(self, states):
+            return [answer() for _ in states]
+
+    with pytest.raises(bots.BotError, match=r"choose_many\(\)"):
+        bots.duel(Wrong(), bots.RandomBot(), games=4)
+
+
 class Blank(Racer):
     def __init__(self, argument):
         pass
@@ -259,3 +272,13 @@ def test_a_bot_with_only_batch_methods_for_the_cube_answers_single_questions_by_
 
     state = bg.GameState(bg.Position.start())
     assert (Bold().doubles(state), Bold().takes(state), Loops().takes(state)) == (True, False, True)
+
+
+def test_a_fault_names_rules_that_only_lack_the_cube():
+    class Silent(bots.Bot):
+        def choose(self, state):
+            return None
+
+    rules = dataclasses.replace(bg.BACKGAMMON, cube=False)
+    with pytest.raises(bots.BotError, match="backgammon without the cube"):
+        bots.duel(Silent(), bots.RandomBot(), games=2, variant=rules)

@@ -18,7 +18,7 @@ from backgammon._rules.cube import MAX_CUBE
 from backgammon._rules.game import Game
 from backgammon._rules.state import GameState
 from backgammon._rules.state_core import advance
-from backgammon._rules.variant import Variant
+from backgammon._rules.variant import PRESETS, Variant, without_cube
 from backgammon.batch._episodes import DOUBLE, DROP, NO_DOUBLE, TAKE
 from backgammon.batch._pool import Pool as Pool
 from backgammon.bots._traits import Traits
@@ -124,7 +124,7 @@ class Seat:
             else:
                 answer = self.traits.call(self.bot, method, state)
         except (Exception, SystemExit) as error:
-            raise self.raised(error, f"{method}()", state) from error
+            raise self.raised(error, f"{many or method}()", state) from error
         return self.checked(state, method, answer)
 
     def checked(self, state: GameState, method: str, answer: Any) -> Move:
@@ -140,7 +140,8 @@ class Seat:
                 raise TypeError("expected True or False")
             return _NO_AND_YES[method][bool(answer)]
         except (ValueError, TypeError) as error:
-            fault = f"played illegally: {method}() returned {quote(answer)}: {error}"
+            called = self.traits.many.get(method, method)
+            fault = f"played illegally: {called}() returned {quote(answer)}: {error}"
             raise self.error(fault, state) from error
 
     def raised(
@@ -237,8 +238,15 @@ def _ask_together(
     return map(Seat.checked, seats, states, itertools.repeat(method), answers)
 
 
+def _rules(variant: Variant) -> str:
+    cubeless = (name for name, rules in PRESETS.items() if without_cube(rules) == variant)
+    if variant.name == "custom" and (name := next(cubeless, None)):
+        return f"{name} without the cube"
+    return variant.name
+
+
 def _name(state: GameState) -> str:
     try:
-        return f"{gnubg.dumps(state)} ({state.variant.name})"
+        return f"{gnubg.dumps(state)} ({_rules(state.variant)})"
     except FormatError:
         return repr(state)
