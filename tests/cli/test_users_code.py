@@ -185,6 +185,79 @@ def test_two_bots_never_get_one_module_where_each_has_its_own(run, files, at_loa
     assert (status, "have a module twin" in err) == (2, True)
 
 
+LATE = """\
+import importlib, os, pickle, sys
+from backgammon import bots
+HERE = os.path.dirname(__file__)
+
+class Late(bots.RandomBot):
+    def __init__(self, *folders):
+        super().__init__()
+        sys.path += folders
+
+    def reset(self, seed):
+        {}
+"""
+INSERT = "sys.path.insert(0, HERE + '/src'); import twin"
+
+
+@pytest.fixture
+def duel(start):
+    """Writes the files, and runs the command in a process of its own, which has no modules yet."""
+
+    def duel(files, *words, **options):
+        for name, code in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(LATE.format(code) if code else "class Model: ...")
+        process = start("duel", *words, "--games", "2", **options)
+        out, err = process.communicate()
+        is_refused = (process.returncode, out) == (2, b"") and b"have a module twin" in err
+        assert is_refused or process.returncode == 0, err
+        return "refused" if is_refused else "played"
+
+    return duel
+
+
+@pytest.mark.parametrize("options", ["--store=kept", "--jobs=2", "--move-seconds=60"])
+@pytest.mark.parametrize(
+    ("twin", "code"),
+    [
+        ("twin.py", r"pickle.loads(b'ctwin\nModel\n.')"),
+        ("twin.py", "importlib.import_module('twin').Missing"),
+        ("src/twin.py", INSERT),
+        ("src/twin.py", f"{INSERT}; sys.path.pop(0)"),
+    ],
+)
+def test_a_shared_name_is_refused_however_and_wherever_it_is_imported(duel, twin, code, options):
+    files = {"a/one.py": code, "b/two.py": code, f"a/{twin}": "", f"b/{twin}": ""}
+    assert duel(files, "a/one.py:Late", "b/two.py:Late", options) == "refused"
+
+
+def test_one_class_may_not_import_one_name_from_two_folders(duel):
+    files = {"one.py": "import twin", "a/twin.py": "", "b/twin.py": ""}
+    assert duel(files, "one:Late('a')", "one:Late('b')") == "refused"
+
+
+def test_a_bots_module_never_stands_in_for_an_installed_one(duel):
+    files = {"a/one.py": "import twin", "b/two.py": "import twin", "b/twin.py": "", "c/twin.py": ""}
+    path = {"PYTHONPATH": os.pathsep.join([str(Path(bg.__file__).parents[1]), "c"])}
+    assert duel(files, "a/one.py:Late", "b/two.py:Late", environment=path) == "refused"
+
+
+def test_other_versions_packages_and_environments_may_have_a_bots_names(duel):
+    unused = "b/twin.py", "c/pkg/__init__.py", "c/pkg/twin.py", "c/env/pyvenv.cfg", "c/env/twin.py"
+    files = dict.fromkeys(["a/twin.py", *unused], "")
+    files |= {"a/one.py": "import twin", "outer.py": "pass", "c/two.py": "pass"}
+    assert duel(files, "a/one.py:Late", "outer:Late") == "played"
+    assert duel(files, "a/one.py:Late", "c/two.py:Late") == "played"
+
+
+def test_a_file_with_a_relative_import_is_told_to_be_given_as_a_module(run):
+    Path("pkg").mkdir()
+    Path("pkg/relative.py").write_text("from . import other")
+    assert "package.relative:Mine" in run("duel", "pkg/relative.py:Mine", "random").err
+
+
 def test_files_that_no_bot_imports_and_folders_of_data_may_have_one_name(run):
     for folder in "inner/outer", "train", "inner/train":
         Path(folder).mkdir(parents=True)

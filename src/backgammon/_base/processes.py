@@ -27,6 +27,14 @@ Read: TypeAlias = Callable[[IO[bytes]], bytes]
 
 _SERVE = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
 
+CHECKS: list[Callable[[], None]] = []
+"""Each raises if the results of this process cannot be trusted. A new `Worker` gets copies."""
+
+
+def run_checks() -> None:
+    for check in CHECKS:
+        check()
+
 
 def as_seconds(value: float, name: str) -> float:
     if isinstance(value, bool | str) or not 0 < value <= threading.TIMEOUT_MAX:
@@ -146,6 +154,7 @@ class Worker(Child):
     """A Python process that calls the functions sent to it. It does not import ``__main__``."""
 
     def __init__(self) -> None:
+        self._unsent_checks = [*CHECKS]
         # The worker's standard output carries its answers, so it prints to a duplicate of ours.
         # Windows cannot pass on a descriptor, so there it prints to standard error.
         spare = [os.dup(1)] if os.name == "posix" and sys.__stdout__ else []
@@ -161,7 +170,8 @@ class Worker(Child):
 
         After a `TimeoutError` or a `BrokenExecutor`, the worker is stopped.
         """
-        request = _message((function, arguments))
+        request = _message((function, arguments, self._unsent_checks))
+        self._unsent_checks = []
         try:
             self.write(*request)
             if not (message := self.receive(countdown)):
@@ -185,9 +195,13 @@ def serve() -> None:
         os.register_at_fork(after_in_child=answers.close)
     while request := _read_message(requests):
         try:
-            function, arguments = pickle.loads(request)
+            function, arguments, checks = pickle.loads(request)
             del request
-            answer = _message(function(*arguments))
+            CHECKS.extend(checks)
+            try:
+                answer = _message(function(*arguments))
+            finally:
+                run_checks()
         except Exception as error:
             answer = _message(Raised(error, traceback.format_exc()))
         answers.writelines(answer)

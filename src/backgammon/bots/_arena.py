@@ -11,7 +11,8 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from backgammon._base.errors import InvalidPositionError, quote
+from backgammon._base.errors import BackgammonError, InvalidPositionError, quote
+from backgammon._base.processes import run_checks
 from backgammon._base.progress import progress_bar
 from backgammon._base.work import run_chunks, stop_if_abandoned
 from backgammon._board.win import Win
@@ -144,6 +145,7 @@ class Arena:
                 # Rolls go by turn. Without the starter's seat in the seed, a bot that starts this
                 # game in both matches would get the same rolls twice.
                 purpose = f"dice after a win of seat {result.winner.value}"
+        run_checks()
         contest.won_match = match.winner is side
         if not self.record:
             contest.records = []
@@ -284,7 +286,7 @@ def on_executor(*arguments: Any, **options: Any) -> Generator[Any, None, None]:
     """`run_chunks`, for work with bots. It says what the executor's own errors mean."""
     try:
         yield from run_chunks(*arguments, **options)
-    except BotError:
+    except BackgammonError:
         raise
     except Exception as error:
         if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.processes import run_checks
 from backgammon.bots._gnubg import maybe_missing
 from backgammon.cli import _modules
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
@@ -47,7 +48,6 @@ def load_named(words: Sequence[str], *, has_store: bool = False) -> dict[str, bo
             os.chdir(home)
     if moved_to:
         os.chdir(moved_to)
-    _modules.check_later_imports(found.values())
     return found
 
 
@@ -139,9 +139,13 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
         where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
         if module in ("coach", "gnubg"):
             where += f"; the built-in {module} takes a number of plies, as in {module}:1"
+        if module.endswith(".py") and "no known parent package" in str(error):
+            stem = os.path.basename(module).removesuffix(".py")
+            where += f"; give it as a module of its package, as in package.{stem}:{name}"
         raise BackgammonError(
             f"cannot load {spec}: {type(error).__name__}: {error}{where}"
         ) from error
+    run_checks()
     if not (isinstance(found, bots.Bot) or callable(found)):
         raise BackgammonError(f"{spec} is not a subclass of backgammon.bots.Bot, nor an evaluator")
     loaded: bots.Bot | bots.Evaluator = found

@@ -12,6 +12,7 @@ from backgammon._base.errors import BackgammonError
 from backgammon._base.files import parts_of
 from backgammon.cli._files import check_output
 from backgammon.cli._folder import anchored
+from backgammon.cli._modules import kept_apart
 
 # The arguments of all commands, by their names in the parser.
 _OUTPUTS = "output", "target", "svg", "png", "html", "save"
@@ -54,10 +55,15 @@ def check_suffix(name: str | None, kind: str, reason: str) -> None:
         raise BackgammonError(f"{reason}, so its file cannot be a .{suffix}")
 
 
-def keeping_paths(arguments: Namespace) -> contextlib.AbstractContextManager[None]:
-    """Anchors the paths of a command that may load a user's ``module:name``."""
+@contextlib.contextmanager
+def keeping_paths(arguments: Namespace) -> Iterator[None]:
+    """If a command may load a user's ``module:name``, anchors its paths and checks its modules."""
     has_code = any(re.search(r":[^\W\d]", word) for word in _words(arguments, *_BOTS))
-    return anchored(arguments, _PATHS) if has_code else contextlib.nullcontext()
+    if not has_code:
+        yield
+        return
+    with anchored(arguments, _PATHS), kept_apart():
+        yield
 
 
 @contextlib.contextmanager
