@@ -1,6 +1,7 @@
 """``convert``."""
 
 import csv
+import os
 from pathlib import Path
 
 import pytest
@@ -140,3 +141,13 @@ def test_a_snowie_position_in_a_folder_does_not_fail_the_table(run, data):
     assert status == 0
     assert "8/5 6/5" in out
     assert "p.txt" in err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a link needs privileges")
+def test_a_broken_link_does_not_keep_an_old_table(run, played_match):
+    Path("club").mkdir()
+    formats.mat.dump(played_match(1), "club/a.mat")
+    Path("club/old.mat").symlink_to("nowhere")
+    Path("t.csv").write_text("old")
+    assert run("convert", "club", "t.csv", "--force")[0] == 2
+    assert "north" in Path("t.csv").read_text(encoding="utf-8")

@@ -105,3 +105,10 @@ def test_the_reader_of_one_id_keeps_its_halves_together():
 
 def test_a_word_in_capitals_is_no_match_id():
     assert load_all(f"UNCLASSIFIED\n{':'.join(IDS[0])}") == meant([record(0)])
+
+
+@pytest.mark.parametrize("between", ["", "\\n", "\\t"])
+@pytest.mark.parametrize("around", ["{}", "{0}\n" + "4HPwATDgc/ABMA\n" * 3])
+def test_ids_that_run_together_are_refused(between, around):
+    with pytest.raises(bg.FormatError):
+        load_all(around.format(between.join(":".join(each) for each in IDS[:3])))

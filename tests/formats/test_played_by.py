@@ -190,6 +190,13 @@ def test_a_rejected_resignation_is_no_drop():
     assert (game.is_over, game.turn, len(game.history)) == (False, BLACK, 6)
 
 
+def test_a_rejected_resignation_is_named_as_left_out():
+    rows = ("61: 13/7 8/7", "Resigns"), ("Rejects", "53: 8/3 6/3"), ("42: 8/4 6/4", "")
+    sgf_text = "(;GM[6]MI[length:5];W[31xufe];B[resign:1];W[reject];B[65aggl])"
+    for match in clean(transcript(*rows)), bg.formats.sgf.loads(sgf_text, lambda _: None):
+        assert match.notes.left_out == ("rejected resignations",)
+
+
 @pytest.mark.parametrize(
     ("program", "is_crawford"), [("playstrategy.org", True), ("", True), ("GNU Backgammon", False)]
 )

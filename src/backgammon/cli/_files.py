@@ -101,7 +101,8 @@ def check_output(target: str | None, *sources: str, force: bool = False, remark:
 
 def _is_read(path: Path, source: str) -> bool:
     if os.path.isdir(source):
-        return any(map(path.samefile, set(map(on_disk, files_in(Path(source))[0]))))
+        files = set(map(on_disk, files_in(Path(source))[0]))
+        return any(map(path.samefile, filter(os.path.exists, files)))
     try:
         read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
     except (OSError, ValueError, AttributeError):

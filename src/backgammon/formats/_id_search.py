@@ -25,6 +25,7 @@ _WORD = re.compile(f"{BASE64}+")
 _LONG_WORD = re.compile(f"{BASE64}{{12,}}")
 _BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
 _JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
+_JOINED_ON = re.compile(f"=*:{BASE64}")
 _LABEL = re.compile(f"(?i)[xo]gid|{GNUBG_LABEL.pattern}|gnu backgammon")
 # The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
 _NEAR = re.compile(r".{0,24}\S{0,14}")
@@ -71,8 +72,11 @@ def _gnubg_ids(plain: str) -> Iterator[Found]:
         and _JOINT.fullmatch(plain, one.end(), other.start())
     ]
     is_joined = bool(pairs)
-    if not pairs and all((a in boards) != (b in boards) for a, b in itertools.pairwise(words)):
-        pairs = [] if len(words) % 2 else list(zip(words[::2], words[1::2], strict=True))
+    alternate = all((a in boards) != (b in boards) for a, b in itertools.pairwise(words))
+    # What follows a Position ID and a colon is its Match ID, however damaged.
+    has_damaged = any(_JOINED_ON.match(plain, board.end()) for board in boards)
+    if alternate and not (pairs or has_damaged or len(words) % 2):
+        pairs = list(zip(words[::2], words[1::2], strict=True))
     for one, other in pairs:
         text = f"{one[0]}:{other[0]}" if one in boards else f"{other[0]}:{one[0]}"
         yield Found(one.start(), other.end(), "gnubg", text, is_joined)

@@ -53,6 +53,7 @@ cdef class GameText:
             answer = cell.head[:6].lower() if self.offered_at == len(self.turns) else ""
             if answer == "reject":
                 self.results.pop()
+                self.written.has_rejected_resignation = True
             elif answer != "accept":
                 (self.results if cell.kind in _RESULTS else self.turns).append(cell)
             self.offered_at = len(self.turns) if cell.kind == "resign" else -1

@@ -94,9 +94,9 @@ cdef class Rows:
         cdef bint is_garbled = lead and named is None and not is_score_text(lead, self.names)
         if is_garbled and (is_over or not start):
             return None
-        if start and not is_over:
+        if start:
             # Without a whole row the later plays may still be legal, so only the numbers show it.
-            if row > self.last_row + 1:
+            if row > self.last_row + 1 and not is_over:
                 self.oddities.append((number, f"row {self.last_row + 1} is missing"))
             self.last_row = row
         if is_garbled:

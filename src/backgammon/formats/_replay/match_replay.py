@@ -88,7 +88,7 @@ class _MatchReplay:
         self.written, self.number, self.cube_is_assumed = written, 0, False
         self.oddities: list[tuple[int, int, str]] = []
         self.notes: list[Note] = []
-        self.left_out: tuple[str, ...] = ()
+        self.left_out: set[str] = set()
         self.cut_short: tuple[int, ...] = ()
         # Whether the score so far is the sum of results, against which the next can be checked.
         self.is_summed = False
@@ -127,7 +127,7 @@ class _MatchReplay:
             loaded.notes = dataclasses.replace(
                 notes,
                 decisions=kept,
-                left_out=notes.left_out + self.left_out,
+                left_out=(*notes.left_out, *sorted(self.left_out)),
                 oddities=oddities,
                 cut_short=self.cut_short,
                 cube_is_assumed=self.cube_is_assumed,
@@ -198,7 +198,9 @@ class _MatchReplay:
         if replay.has_stopped:
             self.cut_short += (self.number,)
         if replay.has_lost_analysis:
-            self.left_out = ("analysis of the cube",)
+            self.left_out.add("analysis of the cube")
+        if replay.written.has_rejected_resignation:
+            self.left_out.add("rejected resignations")
         state = replay.record.state
         result, self.is_summed = state.result, state.result is not None
         for line, message in written.oddities:

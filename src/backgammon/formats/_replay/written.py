@@ -60,6 +60,7 @@ class WrittenGame:
     outcome: Outcome | None = None
     shows_resignation: bool = False
     """Whether the offer itself is written. Programs also call a game resigned that just stops."""
+    has_rejected_resignation: bool = False
     ends_match: bool = False
     """Whether the result says that it also wins the match."""
     oddities: list[tuple[int, str]] = dataclasses.field(default_factory=list)

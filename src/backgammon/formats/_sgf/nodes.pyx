@@ -221,6 +221,7 @@ cdef class _GameNodes:
         if not has_dice(action) and (not action or _RESIGNATION.fullmatch(action)):
             if action:
                 self.written.shows_resignation = action != "reject"
+                self.written.has_rejected_resignation |= action == "reject"
             if action.startswith("re"):
                 self.resignation = None if action == "reject" else (node, player, action)
             if "C" in node.all_properties():
