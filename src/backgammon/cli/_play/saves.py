@@ -174,7 +174,7 @@ class SavedMatch:
             names = itertools.islice(numbered(secret_path(self.path)), 1, None)
             kept = next(path for path in names if create(path, 0o600))
             write_atomically(kept, self._secret_text())
-            self.say(Message("The seed of an earlier game is kept in {file}.", file=kept))
+            self.say(Message("A seed that the save lacks is kept in {file}.", file=kept))
 
     def _read_secret(self) -> None:
         path = secret_path(self.path)
