@@ -78,7 +78,7 @@ def test_any_layout_is_read_right_or_refused(write, shapes):
 @pytest.mark.parametrize("write", [rows(","), rows("\t")])
 @pytest.mark.parametrize("gap", range(4))
 def test_halves_pair_within_their_line(write, gap):
-    records = [record(i, i > 0, "match_id" * (i == gap)) for i in range(4)]
+    records = [record(i, False, "match_id" * (i == gap)) for i in range(4)]
     assert load_all(write(records)) == meant(records)
 
 
@@ -107,8 +107,23 @@ def test_a_word_in_capitals_is_no_match_id():
     assert load_all(f"UNCLASSIFIED\n{':'.join(IDS[0])}") == meant([record(0)])
 
 
-@pytest.mark.parametrize("between", ["", "\\n", "\\t"])
-@pytest.mark.parametrize("around", ["{}", "{0}\n" + "4HPwATDgc/ABMA\n" * 3])
-def test_ids_that_run_together_are_refused(between, around):
-    with pytest.raises(bg.FormatError):
-        load_all(around.format(between.join(":".join(each) for each in IDS[:3])))
+WRITERS = [
+    gnubg.dumps,
+    lambda s: gnubg.dumps(s).replace(":", " "),
+    lambda s: formats.xgid.dumps(s)[5:],
+]
+
+
+@given(
+    st.lists(st.sampled_from(WRITERS), min_size=2, max_size=4),
+    st.sampled_from(["", "\\n", "\\t", "\ufeff", "+", "/", ":", ",", " ", "\n"]),
+)
+def test_ids_that_run_together_give_no_other_position_and_lose_none_in_silence(writers, between):
+    states = [gnubg.loads(":".join(each)) for each in IDS]
+    texts = [write(state) for write, state in zip(writers, states, strict=False)]
+    meant = list(map(formats.parse_id, texts))
+    try:
+        found = load_all(between.join(texts))
+    except bg.FormatError:
+        return
+    assert found == meant or (set(found) < set(meant) and found[0].notes.left_out)

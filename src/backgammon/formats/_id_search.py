@@ -25,14 +25,17 @@ _WORD = re.compile(f"{BASE64}+")
 _LONG_WORD = re.compile(f"{BASE64}{{12,}}")
 _BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
 _JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
-_JOINED_ON = re.compile(f"=*:{BASE64}")
+# Between two halves: a damaged Match ID, or two other halves that have run together.
+_ID_BETWEEN = re.compile(f"^=*:{BASE64}|{BASE64}{{24}}")
 _LABEL = re.compile(f"(?i)[xo]gid|{GNUBG_LABEL.pattern}|gnu backgammon")
 # The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
 _NEAR = re.compile(r".{0,24}\S{0,14}")
 # Its label, its colon, or a word that is nearly one: most have "AA" for their zero bits.
+# A word of 14 characters is a Position ID, but a longer one may be a Match ID and other text.
 _TRACE_OF_MATCH_ID = re.compile(
     rf"(?i:match[-_ ]?id)|{BASE64}{{14}}=*{FIELD_COLON}{BASE64}"
     rf"|(?<![\w+/.])(?=\S{{0,11}}AA){BASE64}{{9,13}}(?!\S)"
+    rf"|(?<= )(?=\S{{0,10}}AA){MATCH_ID.pattern}(?!{BASE64}{{2}}(?!{BASE64}))"
 )
 
 
@@ -72,11 +75,11 @@ def _gnubg_ids(plain: str) -> Iterator[Found]:
         and _JOINT.fullmatch(plain, one.end(), other.start())
     ]
     is_joined = bool(pairs)
-    alternate = all((a in boards) != (b in boards) for a, b in itertools.pairwise(words))
-    # What follows a Position ID and a colon is its Match ID, however damaged.
-    has_damaged = any(_JOINED_ON.match(plain, board.end()) for board in boards)
-    if alternate and not (pairs or has_damaged or len(words) % 2):
-        pairs = list(zip(words[::2], words[1::2], strict=True))
+    if not pairs and len(words) % 2 == 0:
+        loose = list(zip(words[::2], words[1::2], strict=True))
+        alternate = all((a in boards) != (b in boards) for a, b in itertools.pairwise(words))
+        if alternate and not any(_ID_BETWEEN.search(plain[a.end() : b.start()]) for a, b in loose):
+            pairs = loose
     for one, other in pairs:
         text = f"{one[0]}:{other[0]}" if one in boards else f"{other[0]}:{one[0]}"
         yield Found(one.start(), other.end(), "gnubg", text, is_joined)
@@ -114,6 +117,9 @@ def has_other_words(plain: str, ids: list[Found]) -> bool:
     """Whether a text has more than its IDs, their labels and punctuation."""
     starts, ends = [0, *(each.end for each in ids)], [*(each.start for each in ids), len(plain)]
     rest = " ".join(plain[start:end] for start, end in zip(starts, ends, strict=True))
+    for each in (each for each in ids if each.kind == "gnubg"):
+        board, _, match_id = each.text.partition(":")
+        rest += f" {plain[each.start : each.end].replace(board[:14], '').replace(match_id, '')}"
     return any(map(str.isalnum, _LABEL.sub("", rest)))
 
 

@@ -129,7 +129,7 @@ def _read_list(text: str, variant: Variant) -> list[GameState]:
     found: list[_Read] = []
     for line in listed:
         try:
-            found += _merged([(each, _read_id(each.text, variant)) for each in line.ids])
+            found += _merged([(each, _read_found(each, variant)) for each in line.ids])
         except FormatError as error:
             raise FormatError(f"line {line.number}: {error}") from error
     # Programs print one position as several kinds of ID, each on a line of its own.
@@ -155,9 +155,14 @@ def _lines(text: str) -> Iterator[_Line]:
     for number, line in enumerate(text.splitlines(), 1):
         entry, *remark = _REMARK.split(_ITEM_NUMBER.sub("", line), maxsplit=1)
         plain = tidy(entry) if _LONG_WORD.search(entry) else ""
-        ids = [each for each in find_ids(plain) if each.kind != "match"] if plain else []
+        ids = [each for each in find_ids(plain) if not _begins_with_match_id(plain, each)]
         has_words = has_other_words(plain, ids) if ids else any(map(str.isalnum, entry))
         yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
+
+
+def _begins_with_match_id(plain: str, found: Found) -> bool:
+    """Then that half may belong to the line before."""
+    return found.kind == "match" or not plain.startswith(found.text[:14], found.start)
 
 
 def _read_prose(text: str, variant: Variant) -> list[_Read]:
@@ -182,7 +187,7 @@ def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> lis
         return [(Found(0, 0, "position", text), _read_id(text, variant))]
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
-    found = [(each, _read_id(text if is_alone else each.text, variant)) for each in ids]
+    found = [(x, _read_id(text, variant) if is_alone else _read_found(x, variant)) for x in ids]
     states = {each.text: state for each, state in found}
     for piece in [text] * is_alone + text.splitlines():
         _check_no_roll(piece, states)
@@ -226,6 +231,13 @@ def _is_another_id_of(one: _Read, other: _Read) -> bool:
 
 def _rank(read: _Read) -> int:
     return _RICHEST_FIRST.index(read[0].kind)
+
+
+def _read_found(found: Found, variant: Variant) -> GameState:
+    state = _read_id(found.text, variant)
+    if found.kind == "xgid" and len(found.text.split(":")) > 10:
+        raise FormatError(f"{quote(found.text)} runs into other text; put a space after each ID")
+    return state
 
 
 def _read_id(text: str, variant: Variant) -> GameState:
