@@ -178,7 +178,7 @@ def test_a_hanging_bot_ends_when_its_duel_is_killed(tmp_path):
 def test_a_bot_that_cannot_be_sent_to_a_process_is_an_error_and_no_forfeit():
     bot = Racer()
     bot.lock = threading.Lock()
-    with pytest.raises(bg.BackgammonError, match=r"need copies.*lock"):
+    with pytest.raises(bg.BackgammonError, match=r"process of its own.*lock"):
         bots.duel(bot, Racer(), games=2, move_seconds=1)
 
 

@@ -465,6 +465,7 @@ def archive(number):
     ],
     ids=lambda holding: type(holding(1)).__name__,
 )
+@pytest.mark.filterwarnings("ignore:.*could not be copied")
 def test_a_store_compares_all_of_the_data_that_a_bot_reads(tmp_path, holding):
     def duel(number):
         return bots.duel(Holder(holding(number)), Racer(), games=2, variant=SHORT, store=tmp_path)
@@ -907,3 +908,88 @@ def test_a_store_knows_the_evaluator_of_luck_by_its_chances(tmp_path):
     with pytest.raises(bg.BackgammonError) as refusal:
         duel(0.8)
     assert refusal.value.code == "store_mismatch"
+
+
+class Locked(bots.Bot):
+    """It cannot be copied, it remembers every decision, and it cannot play once it is closed."""
+
+    def __init__(self, step=1):
+        self.lock, self.step, self.calls = threading.Lock(), step, []
+
+    def choose(self, state):
+        assert "close" not in self.calls
+        self.calls.append("choose")
+        plays = state.legal_plays()
+        return plays[self.step * len(self.calls) % len(plays)]
+
+    def close(self):
+        self.calls.append("close")
+
+
+@pytest.mark.parametrize("lock", [threading.Lock(), None])
+@pytest.mark.parametrize("is_league", [False, True])
+def test_a_store_changes_no_call_of_a_bot_which_is_closed_once(tmp_path, lock, is_league):
+    def run(store):
+        bot = Locked()
+        bot.lock = lock
+        if is_league:
+            return bots.league({"a": bot, **players()}, games=4, store=store).cross, bot.calls
+        return bots.duel(bot, Racer(), games=4, store=store).points, bot.calls
+
+    result, calls = run(None)
+    assert calls.index("close") == len(calls) - 1
+    assert run(tmp_path) == (result, calls)
+
+
+def test_with_a_time_limit_and_a_store_a_bot_is_closed_once(tmp_path):
+    class Holder(Racer):
+        def close(self):
+            self.calls.append("close")
+
+    bot = Holder()
+    bot.calls = []
+    bots.duel(bot, Racer(), games=2, move_seconds=60, store=tmp_path)
+    assert bot.calls == ["close"]
+
+
+def test_games_of_a_bot_that_cannot_be_asked_are_never_reused_in_silence(tmp_path):
+    bots.duel(Locked(), Racer(), games=2, store=tmp_path)
+    for lock in threading.Lock(), None:
+        bot = Locked()
+        bot.lock = lock
+        with pytest.warns(UserWarning, match="first bot.*copied") as caught:
+            assert bots.duel(bot, Racer(), games=2, store=tmp_path).stored == 2
+        assert (len(caught), bot.calls) == (1, ["close"])
+    with pytest.raises(bg.BackgammonError) as refused:
+        bots.duel(bot := Locked(step=2), Racer(), games=2, store=tmp_path)
+    assert (refused.value.code, bot.calls) == ("store_mismatch", ["close"])
+
+
+def test_a_bot_that_keeps_nothing_answers_itself_if_it_cannot_be_copied(tmp_path):
+    class Book(bots.Bot):
+        keeps = "nothing"
+
+        def __init__(self, place):
+            self.book = sqlite3.connect(":memory:")
+            self.book.execute(f"CREATE TABLE book AS SELECT {place}")
+
+        def choose(self, state):
+            return state.legal_plays()[self.book.execute("SELECT * FROM book").fetchone()[0]]
+
+        def close(self):
+            self.book.close()
+
+    for stored in 0, 2:
+        assert bots.duel(Book(0), Racer(), games=2, store=tmp_path).stored == stored
+    with pytest.raises(bg.BackgammonError) as refused:
+        bots.duel(Book(-1), Racer(), games=2, store=tmp_path)
+    assert refused.value.code == "store_mismatch"
+
+
+def test_a_bot_that_cannot_be_sent_gets_no_advice_about_keeps():
+    with futures.ThreadPoolExecutor(1) as pool:
+        for options in {"move_seconds": 60}, {"executor": pool}:
+            with pytest.raises(bots.BotError, match="lock") as caught:
+                bots.duel(Locked(), Racer(), games=2, **options)
+            assert caught.value.code == "cannot_play"
+            assert "keeps" not in str(caught.value)

@@ -79,7 +79,7 @@ class Arena:
         return self.names or ("first bot", "second bot")
 
     def play(self, chunks: Iterable[Iterable[int]]) -> Generator[Contest, None, None]:
-        """The contests with these numbers, as they end. Then it closes the bots."""
+        """The contests with these numbers, as they end."""
         with seating(self.bots, self.settings.move_seconds) as seatings:
             at_once = 1 if self.settings.move_seconds else self._games_at_once
             for chunk in chunks:
@@ -190,17 +190,17 @@ class Arena:
 
 @contextlib.contextmanager
 def seating(bots: Sequence[Bot], move_seconds: float | None) -> Iterator[list[Seating]]:
-    """Gives each bot's seat for a role and a seed, and closes the bots afterwards.
+    """Gives each bot's seat for a role and a seed, and closes any copies that it made.
 
     With a time limit, each plays in a process of its own.
     """
     with contextlib.ExitStack() as stack:
         if move_seconds is None:
             seated = [stack.enter_context(Seated(bot)) for bot in bots]
-            stack.enter_context(closing(*(each.bot for each in seated)))
+            copies = (s.bot for s, bot in zip(seated, bots, strict=True) if s.bot is not bot)
+            stack.enter_context(closing(*copies))
             yield [functools.partial(Seat, each) for each in seated]
         else:
-            stack.enter_context(closing(*bots, is_timed=True))
             own = [
                 stack.enter_context(contextlib.closing(BotProcess(b, move_seconds))) for b in bots
             ]
@@ -270,12 +270,8 @@ def play(
         progress=progress,
         in_order=in_order,
     )
-    is_timed = work[0][0].settings.move_seconds is not None
     try:
-        with (
-            closing(*(bot for arena, *_ in work for bot in arena.bots), is_timed=is_timed),
-            contextlib.closing(chunks),
-        ):
+        with contextlib.closing(chunks):
             yield from itertools.chain.from_iterable(chunks)
     except BotError as error:
         yield from error.partial or ()
@@ -311,8 +307,10 @@ def _play_with_copies(chunk: tuple[int, Arena, list[int]]) -> list[tuple[int, Co
     place, arena, numbers = chunk
     ended: list[tuple[int, Contest]] = []
     try:
-        for contest in _exchanged(arena, own_copy).play([numbers]):
-            ended.append((place, contest))
+        arena = _exchanged(arena, own_copy)
+        with closing(*arena.bots, is_timed=arena.settings.move_seconds is not None):
+            for contest in arena.play([numbers]):
+                ended.append((place, contest))
     except BotError as error:
         error.partial = ended
         raise

@@ -144,7 +144,8 @@ class Bot(abc.ABC):
     def close(self) -> None:  # noqa: B027
         """Frees what the bot holds, such as a process. The bot may be used again afterwards.
 
-        A duel, the benchmark, an environment's ``close`` and a ``with`` block call it.
+        A duel, a league, the benchmark and a ``with`` block call it once, at their end. So does an
+        environment's ``close``.
         """
 
     def _act_in(self, pool: Pool, indexes: list[int], seats: Sequence[Any]) -> list[int]:

@@ -17,6 +17,7 @@ from backgammon._rules.variant import Variant
 from backgammon.batch._episodes import StatesLike
 from backgammon.bots._arena import Arena, play
 from backgammon.bots._bot import Bot, check_bot
+from backgammon.bots._memory import closing_at_end
 from backgammon.bots._saving import Saver
 from backgammon.bots._settings import Settings, as_games, as_two_names
 from backgammon.bots._sprt import SPRT
@@ -103,14 +104,15 @@ def duel(
         saver.check(settings.starts)
 
     arena = Arena((bot, opponent), settings, names, record or saver is not None)
-    with opened(store, for_duel=True) as kept:
+    closer = closing_at_end(arena.bots, is_timed=move_seconds is not None)
+    with closer, opened(store, for_duel=True) as kept:
         if kept:
             named = dict(zip(arena.players, arena.bots, strict=True))
             settings = kept.agree(settings, named, executor)
         arena = replace(arena, settings=settings.in_playing_order())
         tally = DuelTally(arena, until, saver, keeps_records=record)
         with saver.keeping_older() if saver and kept else contextlib.nullcontext():
-            return play_duels([tally], games, kept, executor, progress, tally.result)
+            return play_duels([tally], games, kept, executor, progress, closer, tally.result)
 
 
 def play_duels(
@@ -119,35 +121,48 @@ def play_duels(
     store: Store | None,
     executor: Executor | None,
     progress: bool | None,
+    closer: contextlib.ExitStack,
     result: Callable[[], Result],
 ) -> Result:
-    """Fills each tally from the store, and plays the rest. Any exception gets a `partial`."""
+    """Fills the tallies, and then closes the bots. Any exception gets a `partial`."""
     try:
-        work = []
-        for tally in tallies:
-            tally.add_stored(store.contests(tally.arena, games) if store else ())
-            if tally.has_ended:
-                return result()
-            missing = itertools.filterfalse({*tally.early}.__contains__, range(tally.count, games))
-            work.append((tally.arena, missing, games - tally.count - len(tally.early)))
-        if store and any(count for *_, count in work):
-            store.begin()
-        may_stop = any(tally.until for tally in tallies)
-        # In order, every executor reports the same fault. With a store, it matters more to save
-        # each game as soon as it ends.
-        contests = play(work, executor, progress, may_stop=may_stop, in_order=store is None)
-        with contextlib.closing(contests):
-            for place, contest in contests:
-                tallies[place].add(contest, store)
-                if tallies[place].has_ended:
-                    break
-        if store:
-            store.write()
+        with closer:
+            _fill(tallies, games, store, executor, progress)
     except BaseException as error:
         with uninterrupted():
             vars(error)["partial"] = result() if _wind_up(tallies, error) else None
             raise
     return result()
+
+
+def _fill(
+    tallies: Sequence[DuelTally],
+    games: int,
+    store: Store | None,
+    executor: Executor | None,
+    progress: bool | None,
+) -> None:
+    """Fills each tally from the store, and plays the rest."""
+    work = []
+    for tally in tallies:
+        tally.add_stored(store.contests(tally.arena, games) if store else ())
+        if tally.has_ended:
+            return
+        missing = itertools.filterfalse({*tally.early}.__contains__, range(tally.count, games))
+        work.append((tally.arena, missing, games - tally.count - len(tally.early)))
+    if store and any(count for *_, count in work):
+        store.begin()
+    may_stop = any(tally.until for tally in tallies)
+    # In order, every executor reports the same fault. With a store, it matters more to save
+    # each game as soon as it ends.
+    contests = play(work, executor, progress, may_stop=may_stop, in_order=store is None)
+    with contextlib.closing(contests):
+        for place, contest in contests:
+            tallies[place].add(contest, store)
+            if tallies[place].has_ended:
+                break
+    if store:
+        store.write()
 
 
 def _wind_up(tallies: Sequence[DuelTally], error: BaseException) -> bool:

@@ -36,7 +36,7 @@ from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.state import GameState
 from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
-from backgammon.bots._memory import own_copy
+from backgammon.bots._memory import stand_in
 from backgammon.bots._reach import PLAIN, Reach, instructions
 from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._settings import Settings
@@ -90,26 +90,28 @@ def _label(bot: Bot, digest: Callable[[bytes], str]) -> str:
 def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
     """The "answers" and "parts" of a copy of the bot, without any part that answering changes.
 
-    If the bot cannot play, it has no answers, and "error" says why.
+    If the bot cannot play, it has no answers, and "error" says why. It has none either if it cannot
+    be copied and asking might change it.
     """
-    bot: Any = given
-    with contextlib.suppress(BotError):  # If it cannot be copied, the original answers.
-        if isinstance(given, Template) or not settings.move_seconds:
-            bot = own_copy(given)
-    before = _parts(bot)
-    try:
-        rounds = _answers(settings, bot)
-    except BotError as error:
-        if error.code != CANNOT_PLAY:
-            raise
-        return {"parts": dict(before.items() & _parts(bot).items()), "answers": [], "error": error}
-    after = _parts(bot)
-    if imported := {name for name in after.keys() - before.keys() if name.endswith(_IMPORTED)}:
-        # Answering has loaded a module. Answering again shows which of its values stay the same.
-        before |= {name: after[name] for name in imported}
-        _answers(settings, bot)
-        after = _parts(bot)
-    return {"parts": dict(before.items() & after.items()), "answers": rounds}
+    seen: dict[str, Any] = {"answers": []}
+    with stand_in(given, is_sent=settings.move_seconds is not None) as bot:
+        if bot is None:
+            assert isinstance(given, Bot)
+            return seen | {"parts": _parts(given)}
+        before = _parts(bot)
+        try:
+            seen["answers"] = _answers(settings, bot)
+        except BotError as error:
+            if error.code != CANNOT_PLAY:
+                raise
+            seen["error"] = error
+        else:
+            new = {name: digest for name, digest in _parts(bot).items() if name not in before}
+            if imported := {name: new[name] for name in new if name.endswith(_IMPORTED)}:
+                # Answering has loaded a module. Answering again shows which values stay the same.
+                before |= imported
+                _answers(settings, bot)
+    return seen | {"parts": dict(before.items() & _parts(bot).items())}
 
 
 def _parts(bot: Bot) -> dict[str, str]:
@@ -255,7 +257,7 @@ def answers_differ(old: Answers, new: Answers) -> bool:
     def count(one: Sequence[str], other: Sequence[str]) -> int:
         return sum(a != b for a, b in zip(one, other, strict=False))
 
-    if not new:
+    if not (old and new):
         return False
     within, between = count(*old) + count(*new), sum(map(count, old, new))
     return between > (within and within + 3 * math.sqrt(within + between))

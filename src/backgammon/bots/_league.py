@@ -19,6 +19,7 @@ from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon.bots._arena import Arena
 from backgammon.bots._bot import Bot, check_bot
 from backgammon.bots._duel import play_duels
+from backgammon.bots._memory import closing_at_end
 from backgammon.bots._settings import Settings, as_games, check_names
 from backgammon.bots._store import opened
 from backgammon.bots._tally import DuelResult, DuelTally, Forfeit, forfeit_lines
@@ -175,7 +176,8 @@ def league(
     games = as_games(games)
     settings = Settings.checked(variant, match_length, seed, luck, move_seconds)
 
-    with opened(store, for_duel=False) as kept:
+    closer = closing_at_end(bots.values(), is_timed=move_seconds is not None)
+    with closer, opened(store, for_duel=False) as kept:
         if kept:
             settings = kept.agree(settings, bots, executor, league_games=games)
         tallies = [
@@ -187,7 +189,7 @@ def league(
                 tally.add_with_gaps(kept.contests(tally.arena, games))
             return _rated(tallies, settings)
         return play_duels(
-            tallies, games, kept, executor, progress, lambda: _rated(tallies, settings)
+            tallies, games, kept, executor, progress, closer, lambda: _rated(tallies, settings)
         )
 
 

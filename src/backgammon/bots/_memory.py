@@ -6,11 +6,11 @@
 import contextlib
 import functools
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 from backgammon._base.copies import Original, Template
-from backgammon.bots._bot import Bot
+from backgammon.bots._bot import Bot, closing
 from backgammon.bots._reach import PLAIN, Reach
 from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._traits import Traits
@@ -102,25 +102,61 @@ def _is_same(old: object, new: object) -> bool:
     return old is new or (is_plain and bool(old == new))
 
 
+def closing_at_end(bots: Iterable[Bot], *, is_timed: bool) -> contextlib.ExitStack:
+    """Closes the user's own bots, except those that an open environment or another duel uses."""
+    in_use = {id(seated.bot) for reference in _SEATED.valuerefs() if (seated := reference())}
+    return closing(*(bot for bot in bots if id(bot) not in in_use), is_timed=is_timed)
+
+
 @contextlib.contextmanager
-def _copying(original: object) -> Iterator[None]:
+def _copying(original: object, *, for_workers: bool) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        who = "the workers" if for_workers else "games at the same time"
+        advice = (
+            "Each copy is sent to a worker, so it cannot hold an open file, a connection or a lock"
+            if for_workers
+            else 'Two seats or open environments may share a bot that declares keeps = "nothing"'
+        )
         raise BotError(
-            f"games at the same time need copies of {original!r}, but that failed: {error}. Two"
-            ' seats or open environments may share a bot that declares keeps = "nothing"',
+            f"{who} need copies of {original!r}, but that failed: {error}. {advice}",
             code=CANNOT_PLAY,
         ) from error
 
 
 def template(original: Original) -> Template[Original]:
     """For the workers of an executor. Each makes its `own_copy` of it."""
-    with _copying(original):
+    with _copying(original, for_workers=True):
         return Template(original)
 
 
 def own_copy(original: Bot | Template[Any]) -> Any:
     """For a seat, a worker or an episode, which would otherwise share a bot's memory."""
-    with _copying(original):
+    with _copying(original, for_workers=isinstance(original, Template)):
         return (original if isinstance(original, Template) else Template(original)).copy()
+
+
+@contextlib.contextmanager
+def stand_in(given: Bot | Template[Bot], *, is_sent: bool) -> Iterator[Bot | None]:
+    """A bot that a store can ask without changing the user's own, or None if there is none.
+
+    `is_sent` says that only copies in workers or processes will be asked.
+    """
+    if isinstance(given, Template):
+        twin = own_copy(given)
+    else:
+        twin = given
+        if not is_sent:
+            with contextlib.suppress(BotError):
+                twin = own_copy(given)
+        if twin is given:
+            traits = Traits(given)
+            yield given if is_sent or (traits.is_declared and traits.keeps != "game") else None
+            return
+    try:
+        yield twin
+    finally:
+        # An error in `close` is reported after the games, as it is without a store.
+        with contextlib.suppress(BotError):
+            closing(twin).close()

@@ -16,6 +16,7 @@ from typing import TypeAlias
 from backgammon._base.errors import quote
 from backgammon.bots._arena import Arena, play
 from backgammon.bots._bot import Bot
+from backgammon.bots._memory import stand_in
 from backgammon.bots._settings import Settings
 
 Pair: TypeAlias = tuple[str, str]
@@ -73,9 +74,24 @@ def change(
     """If a game now has other dice, result or luck: what differs, and what the user can do."""
     if samples and settings.variant.winner_starts and (settings.match_length or 1) > 1:
         return "release 2.0 gave other dice after the first game of each match", _ONLY_READ
+    is_sent = executor is not None or settings.move_seconds is not None
+    with contextlib.ExitStack() as stack:
+        names = sorted({name for pair in samples for name in pair})
+        asked = {name: stack.enter_context(stand_in(bots[name], is_sent=is_sent)) for name in names}
+        return _replay(samples, settings, asked, executor)
+
+
+def _replay(
+    samples: Mapping[Pair, Results],
+    settings: Settings,
+    bots: Mapping[str, Bot | None],
+    executor: Executor | None,
+) -> tuple[str, str] | None:
     other_luck = None
     for (a, b), sample in samples.items():
-        arena = Arena((bots[a], bots[b]), settings.for_pair(a, b), (a, b))
+        if (first := bots[a]) is None or (second := bots[b]) is None:
+            continue  # The store warns of such a bot.
+        arena = Arena((first, second), settings.for_pair(a, b), (a, b))
         work = [(arena, iter(sample), len(sample))]
         with contextlib.closing(play(work, executor, False, may_stop=True, in_order=False)) as new:
             for _, contest in new:

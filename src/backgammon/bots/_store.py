@@ -77,6 +77,7 @@ class Store:
             self._set_up()
             settings = self._agree_on_settings(settings, chances)
             known = self._read("behaviour")
+            with_games = [name for name in bots if self._has_games(name)]
             is_empty = not self._database.execute(f"SELECT 1 FROM {self._table} LIMIT 1").fetchall()
             with self._reading_games():
                 old_games, has_new = _old_games.to_replay(self._database, [*bots], league_games)
@@ -112,6 +113,15 @@ class Store:
             with self._transaction():
                 self._take_notes(reads_only_old=bool(league_games) and not has_new)
                 self._database.rollback()
+        for name in with_games:
+            notes = [seen[name], *([json.loads(known[name])] if name in known else [])]
+            if name in able and not all(note["answers"] for note in notes):
+                warn(
+                    f"{self._place} holds games of {quote(name)}, but cannot compare how that bot"
+                    " played then and now, as it could not be copied. If it has changed, give it"
+                    " another name",
+                    UserWarning,
+                )
         return self._proposed.settings
 
     def begin(self) -> None:

@@ -12,7 +12,6 @@ from backgammon._base.processes import Countdown, Worker
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.bots._bot import Bot, closing
-from backgammon.bots._memory import template
 from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Seat
 from backgammon.bots._traits import Traits
 
@@ -45,9 +44,9 @@ class BotProcess:
         if not (self._worker and self._worker.is_usable):
             never_answered = self._worker and not self._warm
             self._warm_up = _SHORT_WARM_UP_SECONDS if never_answered else _WARM_UP_SECONDS
-            bot, self._worker, self._warm = template(self.traits.bot), Worker(), set()
+            bot, self._worker, self._warm = self.traits.bot, Worker(), set()
             try:
-                self._worker.call(Countdown(_SET_UP_SECONDS), _load, bot)
+                self._worker.call(Countdown(_SET_UP_SECONDS), _load, Template(bot))
             except Exception as error:
                 self._worker.stop()
                 raise BotError(
