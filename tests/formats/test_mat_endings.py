@@ -166,3 +166,10 @@ def test_a_game_that_ends_after_a_raccoon_keeps_its_answer_or_has_none(form, is_
     again = form.loads(form.dumps(match)).games[0]
     assert again.result == game.result
     assert [*map(type, again.history)] == [*map(type, game.history)]
+
+
+def test_a_loss_beside_the_last_play_is_a_guess_unless_the_next_score_decides():
+    text = transcript(("31: 8/5 6/5", "Losses 1 point"))
+    _, (problem,) = read(text)
+    assert "who lost" in problem.message
+    assert clean(text + NEXT_GAME.format(0, 1)).games[0].result.winner is bg.Player.BLACK

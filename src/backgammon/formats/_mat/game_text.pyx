@@ -192,6 +192,9 @@ cdef class GameText:
         self.written.ends_match = "and the match" in chosen.text.lower()
         if chosen.is_placed:
             is_beside_play = last is not None and last.line == chosen.line and last.kind is None
+            if is_beside_play and chosen.kind == "loss":
+                doubt = f"{quote(str(chosen))} beside a play does not show who lost"
+                return Outcome(chosen.line, winner_of(chosen), points, False, doubt)
             return Outcome(chosen.line, winner_of(chosen), points, True, "", is_beside_play)
         for cell in self.results:
             # "Resigned" stands in either column.
