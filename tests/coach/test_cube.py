@@ -295,3 +295,15 @@ def test_the_value_is_that_of_the_right_cube_action_with_or_without_a_cube():
     assert ours.value(last_roll({4: 1, 1: 1})).equity == pytest.approx(1)
     for fields in ({"variant": bg.TAVLA}, {"cube": bg.Cube(2, BLACK)}, {"match_length": 1}):
         assert ours.value(last_roll({2: 2}, dice=(1, 2), **fields)).equity == pytest.approx(4 / 9)
+
+
+@pytest.mark.parametrize("plies", [1, 2])
+@pytest.mark.parametrize("jacoby", [False, True])
+@pytest.mark.parametrize("board", ["ttsKADC+bRsAAA", "Pg8AANpuOwQAAA", "bJsSgEXG7YYAGA"])
+def test_a_take_is_worth_what_the_game_is_worth_after_it(board, jacoby, plies):
+    """GNU Backgammon drops all three. A player who may still cash would choose safer plays."""
+    state = bg.GameState(bg.Position.from_id(board), variant=bg.Variant(jacoby=jacoby))
+    judge = coach.Coach(plies)
+    after = judge.value(state.after(bg.Action.DOUBLE).after(bg.Action.TAKE))
+    assert judge.cube(state).double_take == pytest.approx(2 * after.equity, abs=1e-6)
+    assert not judge.cube(state).should_take

@@ -130,12 +130,12 @@ class Search(NamedTuple):
     def cube(self, rows: Rows, plies: int) -> list[tuple[list[float], list[float]]]:
         """For each row, the value and five probabilities of no double, and of a take."""
         doubled, factor = self.table.doubled, self.table.factor
+        rolling = self.tree.values(rows, plies, 0, 1 << doubled)
+        # A take has a search of its own, since other plays are best once the cube is given away.
+        taken = self.tree.values(rows, plies, doubled) if plies and doubled else rolling
         return [
-            (
-                [found[ROLLING], *found[CHANCES]],
-                [factor * found[ROLLING + doubled], *found[CHANCES]],
-            )
-            for found in self.tree.values(rows, plies, 0, 1 << doubled).tolist()
+            ([one[ROLLING], *one[CHANCES]], [factor * other[ROLLING + doubled], *other[CHANCES]])
+            for one, other in zip(rolling.tolist(), taken.tolist(), strict=True)
         ]
 
     def luck(self, rows: Rows, rolls: Rows, could_be_double: list[bool]) -> Floats:
