@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -249,3 +250,63 @@ def test_a_league_names_the_bot_whose_keeps_is_wrong():
     wrong.keeps = []
     with pytest.raises(bg.BackgammonError, match="rocket"):
         bots.league({"rocket": wrong, "other": bots.RandomBot()})
+
+
+@pytest.mark.parametrize("method", ["choose", "doubles", "takes"])
+def test_a_method_that_always_hangs_gets_the_long_warm_up_only_once(monkeypatch, method):
+    class Worker:
+        is_usable = True
+
+        def call(self, seconds, function, *arguments):
+            if function is _timed._ask and arguments[0] is states[method]:
+                granted.append(seconds.left)
+                self.is_usable = False
+                raise TimeoutError
+
+    monkeypatch.setattr(_timed, "Worker", Worker)
+    monkeypatch.setattr(_timed, "Countdown", lambda seconds: SimpleNamespace(left=seconds))
+    states = {name: bg.GameState(bg.Position.start(), dice=(2, 1)) for name in ("other", method)}
+    granted, process = [], _timed.BotProcess(Racer(), 1)
+    for _ in range(3):
+        process.call(None, _timed._sit_down)
+        process.decide("accepts", states["other"])
+        with pytest.raises(TimeoutError):
+            process.decide(method, states[method])
+    assert granted == [21, 4, 4]
+
+
+class NoRepr(Racer):
+    def __repr__(self):
+        return self.missing
+
+
+@pytest.mark.parametrize("options", [{}, {"store": "store"}])
+def test_a_bot_whose_repr_raises_plays_under_the_name_of_its_class(tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    assert bots.duel(NoRepr(), Racer(), games=2, **options).names[0] == "NoRepr()"
+
+
+@pytest.mark.parametrize("method", ["reset", "choose", "close"])
+def test_a_repr_that_raises_does_not_hide_the_fault_of_a_bot(method):
+    bot = NoRepr()
+    setattr(bot, method, lambda *_: 1 / 0)
+    with pytest.raises(bots.BotError, match="ZeroDivisionError") as caught:
+        bots.duel(bot, Racer(), games=2)
+    assert caught.value.bot == "NoRepr()"
+
+
+@pytest.mark.parametrize("options", [{"move_seconds": 60}, {}])
+def test_a_repr_that_raises_does_not_hide_a_failed_copy(options):
+    bot = NoRepr()
+    bot.lock, bot.keeps = threading.Lock(), "game"
+    with pytest.raises(bots.BotError, match=r"NoRepr\(\).*lock") as caught:
+        bots.duel(bot, bot, games=2, **options)
+    assert caught.value.code == "cannot_play"
+
+
+def test_an_error_gives_the_line_in_the_file_of_the_bot():
+    bot = Racer()
+    bot.choose = lambda state: bg.Dice(7, 7)
+    with pytest.raises(bots.BotError) as caught:
+        bots.duel(bot, Racer(), games=2)
+    assert f"(test_faults.py, line {bot.choose.__code__.co_firstlineno})" in str(caught.value)

@@ -38,7 +38,7 @@ from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
 from backgammon.bots._memory import stand_in
 from backgammon.bots._reach import PLAIN, Reach, instructions
-from backgammon.bots._runner import CANNOT_PLAY, BotError
+from backgammon.bots._runner import CANNOT_PLAY, BotError, repr_of
 from backgammon.bots._settings import Settings
 
 Answers: TypeAlias = list[list[str]]
@@ -78,7 +78,7 @@ def labels_of_format_1(bot: Bot) -> set[str]:
 
 
 def _label(bot: Bot, digest: Callable[[bytes], str]) -> str:
-    text = _ADDRESS.sub("", repr(bot))
+    text = _ADDRESS.sub("", repr_of(bot))
     if spec := vars(bot).get("_made_from"):  # Set by the command line.
         text += f" from {spec}"
     for part in getattr(bot, "evaluator", None), *vars(bot).values():

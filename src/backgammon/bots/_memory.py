@@ -12,7 +12,7 @@ from typing import Any, Self
 from backgammon._base.copies import Original, Template
 from backgammon.bots._bot import Bot, closing
 from backgammon.bots._reach import PLAIN, Reach
-from backgammon.bots._runner import CANNOT_PLAY, BotError
+from backgammon.bots._runner import CANNOT_PLAY, BotError, repr_of
 from backgammon.bots._traits import Traits
 
 _ITEMS_WATCHED = 100
@@ -120,7 +120,7 @@ def _copying(original: object, *, for_workers: bool) -> Iterator[None]:
             else 'Two seats or open environments may share a bot that declares keeps = "nothing"'
         )
         raise BotError(
-            f"{who} need copies of {original!r}, but that failed: {error}. {advice}",
+            f"{who} need copies of {repr_of(original)}, but that failed: {error}. {advice}",
             code=CANNOT_PLAY,
         ) from error
 

@@ -7,6 +7,8 @@ bot about all the scripts that wait for it in one call.
 
 import copy
 import itertools
+import os
+import traceback
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -82,6 +84,28 @@ class BotError(BackgammonError):
 BotError.__module__ = "backgammon.bots"
 
 
+def repr_of(bot: object) -> str:
+    """A user's repr may raise, as when it reads an attribute that `reset` has not yet set."""
+    try:
+        return repr(bot)
+    except Exception:
+        return f"{type(bot).__name__}()"
+
+
+def place_of(error: BaseException) -> str:
+    """For a message: the last line that ran in the first file that is not the library's."""
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_globals.get("__name__", "").startswith("backgammon.")
+    ]
+    if not places or isinstance(error, BotError):
+        return ""
+    file = places[0][0]
+    # Without the folder, as the reason of a forfeit is stored and shared.
+    return f" ({os.path.basename(file)}, line {dict(places)[file]})"
+
+
 class Seat:
     """A bot in one game. The `role` says which bot and which game, for a message."""
 
@@ -154,15 +178,16 @@ class Seat:
         if is_unable or (isinstance(error, BotError) and error.code == CANNOT_PLAY):
             return self.error(f"cannot play: {error}", state, CANNOT_PLAY)
         code = CANNOT_PLAY if isinstance(error, ImportError) else code
-        return self.error(f"raised {type(error).__name__} in {where}: {error}", state, code)
+        fault = f"raised {type(error).__name__} in {where}: {error}{place_of(error)}"
+        return self.error(fault, state, code)
 
     def error(self, fault: str, state: GameState | None, code: str | None = None) -> BotError:
-        message = f"{self.bot!r}, {self.role}, {fault}"
+        message = f"{repr_of(self.bot)}, {self.role}, {fault}"
         if state is not None:
             message += f"\nThe state was {_name(state)}"
         if self.seed is not None and code != CANNOT_PLAY:
             message += f"\nIts seed was {self.seed}"
-        return BotError(message, bot=repr(self.bot), state=state, seed=self.seed, code=code)
+        return BotError(message, bot=repr_of(self.bot), state=state, seed=self.seed, code=code)
 
 
 def games_at_once(*bots: Traits) -> int:

@@ -21,6 +21,7 @@ from backgammon._display.table import Row, Table
 from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon.bots._arena import Arena, Contest
+from backgammon.bots._runner import repr_of
 from backgammon.bots._saving import Saver
 from backgammon.bots._sprt import SPRT, Evidence
 from backgammon.bots._store import Store
@@ -218,7 +219,7 @@ class DuelTally:
     ) -> None:
         self.arena, self.until = arena, until
         self._saver, self._keeps_records = saver, keeps_records
-        self._names = arena.names or (repr(arena.bots[0]), repr(arena.bots[1]))
+        self._names = arena.names or (repr_of(arena.bots[0]), repr_of(arena.bots[1]))
         self._of_matches = arena.settings.match_length is not None
         has_cube = arena.settings.variant.cube
         self._evidence = None

@@ -12,7 +12,7 @@ from backgammon._base.processes import Countdown, Worker
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.bots._bot import Bot, closing
-from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Seat
+from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Seat, repr_of
 from backgammon.bots._traits import Traits
 
 _SET_UP_SECONDS = 300
@@ -20,8 +20,8 @@ _CLOSING_SECONDS = 5
 # The extra seconds, beyond the time limit, that a process may spend in all on decisions that may
 # have to load something.
 _WARM_UP_SECONDS = 20
-# The same after a process that never answered. A bot that always hangs costs this much in every
-# game.
+# The most that a method gets of them after it hung or crashed on its first decision. A method that
+# always hangs costs this much in every game.
 _SHORT_WARM_UP_SECONDS = 3
 
 # In the bot's process.
@@ -38,20 +38,21 @@ class BotProcess:
         self._warm_up = 0.0
         # The methods that have made a decision in this process.
         self._warm: set[str | None] = set()
+        # The methods that lost a process on their first decision, and have made none since.
+        self._failed_first: set[str | None] = set()
 
     def call(self, countdown: Countdown, function: Callable[..., Any], *arguments: object) -> Any:
         """Raises `TimeoutError` or `BrokenExecutor` once the process is gone."""
         if not (self._worker and self._worker.is_usable):
-            never_answered = self._worker and not self._warm
-            self._warm_up = _SHORT_WARM_UP_SECONDS if never_answered else _WARM_UP_SECONDS
+            self._warm_up = _WARM_UP_SECONDS
             bot, self._worker, self._warm = self.traits.bot, Worker(), set()
             try:
                 self._worker.call(Countdown(_SET_UP_SECONDS), _load, Template(bot))
             except Exception as error:
                 self._worker.stop()
                 raise BotError(
-                    f"move_seconds needs a copy of {bot!r} in a process of its own, but that"
-                    f" failed with {type(error).__name__}: {error}",
+                    f"move_seconds needs a copy of {repr_of(bot)} in a process of its own, but"
+                    f" that failed with {type(error).__name__}: {error}",
                     code=CANNOT_PLAY,
                 ) from error
         return self._worker.call(countdown, function, *arguments)
@@ -63,10 +64,18 @@ class BotProcess:
         )  # checkers off
         may_load = method not in self._warm or is_late
         spare = self._warm_up if may_load else 0
-        move: Move = self.call(countdown := Countdown(self.seconds + spare), _ask, state)
+        if method in self._failed_first:
+            spare = min(spare, _SHORT_WARM_UP_SECONDS)
+        try:
+            move: Move = self.call(countdown := Countdown(self.seconds + spare), _ask, state)
+        except (TimeoutError, BrokenExecutor):
+            if method not in self._warm:
+                self._failed_first.add(method)
+            raise
         self._warm_up -= max(spare - max(countdown.left, 0), 0)
         if method not in self._warm and (method != "choose" or len(state.legal_plays()) > 1):
             self._warm.add(method)
+            self._failed_first.discard(method)
         return move
 
     def close(self) -> None:
