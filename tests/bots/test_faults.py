@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -310,3 +311,8 @@ def test_an_error_gives_the_line_in_the_file_of_the_bot():
     with pytest.raises(bots.BotError) as caught:
         bots.duel(bot, Racer(), games=2)
     assert f"(test_faults.py, line {bot.choose.__code__.co_firstlineno})" in str(caught.value)
+
+
+def test_a_bot_whose_repr_raises_can_be_copied_for_an_executor():
+    with ThreadPoolExecutor(1) as executor:
+        assert bots.duel(NoRepr(), Racer(), games=2, executor=executor).names[0] == "NoRepr()"

@@ -23,6 +23,8 @@ from weakref import ProxyTypes, WeakMethod, proxy, ref
 import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
 
+from backgammon._base.errors import repr_of
+
 Original = TypeVar("Original")
 
 _PLAIN = int, float, str, bytes, tuple, type(None)
@@ -43,7 +45,7 @@ class Template(Generic[Original]):
         # A function or a weak reference may have come before the object that it refers to.
         while any(map(packer.refers_to_copied, packer.outside)):
             packer = _Packer(original, packer.copied)
-        self._content, self._outside, self._name = packer.content, packer.outside, repr(original)
+        self._content, self._outside, self._name = packer.content, packer.outside, repr_of(original)
         self._tensors = [*_tensors_in_arrays(self._outside)]
 
     def copy(self) -> Original:

@@ -146,6 +146,14 @@ for _error in (BackgammonError, *BackgammonError.__subclasses__()):
     _error.__module__ = "backgammon"
 
 
+def repr_of(thing: object) -> str:
+    """A user's repr may raise, as when it reads an attribute that `reset` has not yet set."""
+    try:
+        return repr(thing)
+    except Exception:
+        return f"{type(thing).__name__}()"
+
+
 def as_language(language: str) -> str:
     """One of `LANGUAGES`. Each public function that takes a language checks it with this."""
     if language not in LANGUAGES:

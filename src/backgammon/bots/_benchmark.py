@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 from backgammon._analysis import rating
 from backgammon._base.checks import check_type
 from backgammon._base.copies import Template
+from backgammon._base.errors import repr_of
 from backgammon._base.statistics import mean_and_margin
 from backgammon._display.names import printable
 from backgammon._engine.network import network
@@ -205,7 +206,7 @@ def benchmark(
     worst = heapq.nlargest(_KEPT_MISTAKES, table, key=lambda row: row["loss"])
     levels = json.loads(LEVELS.read_bytes())["cubeless" if cubeless else "cubeful"]
     return BenchmarkResult(
-        name=repr(bot) if name is None else name,
+        name=repr_of(bot) if name is None else name,
         decisions=len(table),
         estimated=sum(row["estimated"] for row in table),
         rating=overall,

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Any, Self
 
 from backgammon._base.checks import at_least, check_type
-from backgammon._base.errors import BackgammonError, IllegalActionError, quote, warn
+from backgammon._base.errors import BackgammonError, IllegalActionError, quote, repr_of, warn
 from backgammon._board.position import Play, Plays
 from backgammon._board.row import sides
 from backgammon._board.win import Win
@@ -18,7 +18,7 @@ from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.batch._pool import Pool
-from backgammon.bots._runner import BotError, Seat, place_of, repr_of
+from backgammon.bots._runner import BotError, Seat, place_of
 from backgammon.bots._traits import Declared, Keeps, Traits, Undeclared
 
 # The ids of the bots whose batch method is answering for a single one, which it may call in turn.

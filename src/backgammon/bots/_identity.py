@@ -27,6 +27,7 @@ import numpy as np
 
 from backgammon import features
 from backgammon._base.copies import Template
+from backgammon._base.errors import repr_of
 from backgammon._board.position import Play
 from backgammon._engine.evaluator import probabilities_from
 from backgammon._engine.network import weights
@@ -38,7 +39,7 @@ from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
 from backgammon.bots._memory import stand_in
 from backgammon.bots._reach import PLAIN, Reach, instructions
-from backgammon.bots._runner import CANNOT_PLAY, BotError, repr_of
+from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._settings import Settings
 
 Answers: TypeAlias = list[list[str]]

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 from backgammon._base.copies import Original, Template
+from backgammon._base.errors import repr_of
 from backgammon.bots._bot import Bot, closing
 from backgammon.bots._reach import PLAIN, Reach
-from backgammon.bots._runner import CANNOT_PLAY, BotError, repr_of
+from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._traits import Traits
 
 _ITEMS_WATCHED = 100

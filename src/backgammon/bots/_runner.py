@@ -12,7 +12,13 @@ import traceback
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from backgammon._base.errors import BackgammonError, FormatError, InvalidPositionError, quote
+from backgammon._base.errors import (
+    BackgammonError,
+    FormatError,
+    InvalidPositionError,
+    quote,
+    repr_of,
+)
 from backgammon._base.work import stop_if_abandoned
 from backgammon._board.position import Play
 from backgammon._rules.action import Action
@@ -82,14 +88,6 @@ class BotError(BackgammonError):
 
 # Tracebacks and pickles then give the name that users import.
 BotError.__module__ = "backgammon.bots"
-
-
-def repr_of(bot: object) -> str:
-    """A user's repr may raise, as when it reads an attribute that `reset` has not yet set."""
-    try:
-        return repr(bot)
-    except Exception:
-        return f"{type(bot).__name__}()"
 
 
 def place_of(error: BaseException) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from backgammon._base.errors import BackgammonError
+from backgammon._base.errors import BackgammonError, repr_of
 from backgammon._base.statistics import mean_and_margin, share_and_margin
 from backgammon._base.work import uninterrupted
 from backgammon._board.win import Win
@@ -21,7 +21,6 @@ from backgammon._display.table import Row, Table
 from backgammon._rules.game import Game, record_of
 from backgammon._rules.match import Match
 from backgammon.bots._arena import Arena, Contest
-from backgammon.bots._runner import repr_of
 from backgammon.bots._saving import Saver
 from backgammon.bots._sprt import SPRT, Evidence
 from backgammon.bots._store import Store

@@ -7,12 +7,12 @@ from typing import Any
 
 from backgammon import features
 from backgammon._base.copies import Template
-from backgammon._base.errors import warn
+from backgammon._base.errors import repr_of, warn
 from backgammon._base.processes import Countdown, Worker
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.bots._bot import Bot, closing
-from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Seat, repr_of
+from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Seat
 from backgammon.bots._traits import Traits
 
 _SET_UP_SECONDS = 300

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from backgammon import __version__, bots, coach
-from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.errors import BackgammonError, quote, repr_of
 from backgammon._base.processes import divert
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play, Position
@@ -110,7 +110,9 @@ def _get_ready(bot: bots.Bot, method: str, argument: object) -> None:
     try:
         getattr(bot, method)(argument)
     except Exception as error:
-        raise bots.BotError(f"{bot!r} raised {error!r} in {method}()", code=_CANNOT_PLAY) from error
+        raise bots.BotError(
+            f"{repr_of(bot)} raised {error!r} in {method}()", code=_CANNOT_PLAY
+        ) from error
 
 
 def _decide(bot: bots.Bot, state: GameState) -> str:
