@@ -444,3 +444,17 @@ def test_damaged_clocks_in_a_save_are_refused_with_the_place(key, value):
     save["match"]["clock"]["turn"][key] = value
     with pytest.raises(bg.FormatError, match=rf"match\.clock\.turn\.{key}"):
         json.loads(plain_json.dumps(save))
+
+
+def test_a_long_turn_of_a_reloaded_match_is_not_taken_for_the_correction_of_a_jump():
+    timer = Timer()
+    match = bg.Match(7, clock=CLOCK, timer=timer)
+    match.new_game(first=WHITE).roll(thrown=(2, 1))
+    for steps in [-120], [1] * 50, [120, 1]:
+        for step in steps:
+            timer.now += step
+            match.check_time()
+            match = json.loads(json.dumps(match), timer=timer)
+        match.game.play(match.game.legal_plays()[0])
+        match.game.roll(thrown=(2, 1))
+    assert match.view(WHITE)["clocks"]["left"] == [600, 600 - (50 - 12)]

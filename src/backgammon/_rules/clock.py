@@ -65,23 +65,24 @@ class Timekeeper:
         self.is_paused = False
         # While the turn is interrupted, by a pause or an offer to resign: the timer's reading then.
         self.stopped_at: float | None = None
-        self._reading = -math.inf
+        self.reading = -math.inf
 
     def resume(self) -> None:
-        """Go on from the turns that a save holds."""
-        self._reading = self.turn.began if self.stopped_at is None else self.stopped_at
+        """Go on from the turns that a save holds, and from its last reading if it has one."""
+        if self.reading == -math.inf:
+            self.reading = self.turn.began if self.stopped_at is None else self.stopped_at
 
     def now(self) -> float:
         """Read the timer. A jump back, and its later correction, both count as no time."""
         reading = as_seconds(self._timer(), "the timer's reading")
-        step = reading - self._reading
+        step = reading - self.reading
         is_running = self.turn.player is not None and self.stopped_at is None
         if step < 0:
             # If the step back undoes a loss on time, it corrects an earlier jump forward, and is
             # not skipped.
-            if reading < self.turn.began or not self.is_used_up(self.turn, self._reading):
+            if reading < self.turn.began or not self.is_used_up(self.turn, self.reading):
                 is_this_turn = is_running and (self.jumped_from is not None or not self.behind)
-                self.jumped_from = self._reading if is_this_turn else None
+                self.jumped_from = self.reading if is_this_turn else None
                 self.behind -= step
                 self._skip(step)
             elif self.stopped_at is not None:
@@ -97,7 +98,7 @@ class Timekeeper:
             if is_running:
                 self.behind = self.behind - step if step < _NEARLY * self.behind else 0.0
                 self.jumped_from = self.jumped_from if self.behind else None
-        self._reading = reading
+        self.reading = reading
         return reading
 
     def delay_left(self, now: float) -> float:

@@ -32,7 +32,7 @@ from backgammon.formats._save.writer import write_save
 SIZE_LIMIT = 16 * 2**20
 
 _MATCH_ACTIONS = {name: name for name in ("new_game", "set_score", "abandon_game", "forfeit")}
-_CLOCK = "reserve delay turn previous jumped_from behind stopped_at is_paused"
+_CLOCK = "reserve delay turn previous jumped_from behind reading stopped_at is_paused"
 _RECORD = ("commitment", "seed", "player_seeds", "history", "position", "result")
 # The keys of an event's details, and how the first is read.
 _DETAILS: dict[str, tuple[tuple[str, ...], values.Reader]] = {
@@ -105,6 +105,8 @@ def _clocks(node: Field, game: Game | None, timer: Timer) -> Timekeeper:
         keeper.behind = _seconds(node["behind"])
     elif keeper.jumped_from is not None:
         keeper.behind = keeper.jumped_from - keeper.turn.began
+    if "reading" in node:
+        keeper.reading = _seconds(node["reading"])
     keeper.behind = max(keeper.behind, 0.0)
     player = record_of(game).on_the_clock if game else None
     is_offered = game is not None and game.phase is Phase.RESIGNATION

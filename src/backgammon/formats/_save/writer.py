@@ -64,5 +64,6 @@ def _clock(keeper: Timekeeper) -> dict[str, Any]:
     )
     data = {"reserve": write(keeper.clock.reserve), "delay": write(keeper.clock.delay)}
     data |= {"turn": turn, "previous": previous, "jumped_from": write(keeper.jumped_from)}
-    data |= {"behind": write(keeper.behind)} if keeper.behind else {}
+    if keeper.behind:  # Without the reading, a long turn would be taken for the correction.
+        data |= {"behind": write(keeper.behind), "reading": write(keeper.reading)}
     return data | {"stopped_at": write(keeper.stopped_at), "is_paused": keeper.is_paused}
