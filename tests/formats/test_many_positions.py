@@ -256,3 +256,20 @@ def test_a_damaged_xgid_is_refused_after_a_colon_too():
 
 def test_a_bracket_that_looks_like_a_tag_hides_no_line():
     assert load_all(f"[i think so\n{COPIED}]") == load_all(COPIED)
+
+
+def test_a_stray_tag_in_a_note_does_not_make_the_text_a_page():
+    note = "Ask <north@example.org>.<br>Or not."
+    text = COPIED.replace("eXtreme Gammon Version", f"{note}\neXtreme Gammon Version", 1)
+    assert note in load_all(text)[0].notes.decisions[0].comment
+
+
+def test_a_caption_before_the_names_goes_into_the_note():
+    plain = load_all(COPIED)[0].notes
+    notes = load_all(COPIED.replace("X:north", "Problem 1\nX:north", 1))[0].notes
+    assert notes.players == plain.players
+    assert notes.decisions[0].comment.split() == [
+        "Problem",
+        "1",
+        *plain.decisions[0].comment.split(),
+    ]

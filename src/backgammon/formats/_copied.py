@@ -52,7 +52,8 @@ _VERSION = re.compile(r"eXtreme Gammon \w+ ?: ?[0-9].*")
 _BOOK = ("book", "buch", "libro", "kirjasta", "livre", "manuale", "книга", "本")
 
 _MARKUP = re.compile(r"\s*<[!a-zA-Z?]")
-_BREAK = re.compile(r"<br ?/?>|<html|<!doctype", re.IGNORECASE)
+_PAGE = re.compile(r"<html|<!doctype|[-a-o]{26}:.{0,99}<br ?/?>", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _FORUM_CODE = re.compile(r"\[/?(?:code|pre|quote)(?:=[^\]]{0,99})?\]|^```\w*", re.I | re.M)
 
 
@@ -105,7 +106,9 @@ def _xgids_in(line: str) -> list[str]:
 
 
 def _is_page(text: str) -> bool:
-    return bool(_MARKUP.match(text.removeprefix("\ufeff")) or _BREAK.search(text))
+    """A note in plain text may have a stray tag, but a page breaks many lines with one."""
+    is_marked = _MARKUP.match(text.removeprefix("\ufeff")) or _PAGE.search(text)
+    return bool(is_marked) or len(_BREAK.findall(text)) > 2
 
 
 def _lines(text: str) -> list[_Line]:
@@ -204,8 +207,10 @@ class _Body:
 
     def _heading(self, state: GameState) -> tuple[str, str] | None:
         """White's and Black's names. XG turns the board round so that X is on roll."""
-        names, x_player = self._take(0, _NAMES), state.turn
-        index = int(names is not None)
+        # A caption, or another kind of ID, may stand before the names.
+        first = next((i for i in range(3) if self._match(i, _NAMES)), 0)
+        names, x_player = self._take(first, _NAMES), state.turn
+        index = first + (names is not None)
         while any(self._take(index, shape) for shape in (_SCORE_OR_PIPS, _BOARD)):
             index += 1
         turn = self._take(index, _CUBE) and self._take(index + 1, _TURN)
@@ -214,7 +219,7 @@ class _Body:
         if names is None:
             return None
         # The plain line has lost the names' own spaces and signs.
-        x, o = map(str.strip, (_NAMES.search(self._lines[0].text) or names).groups())
+        x, o = map(str.strip, (_NAMES.search(self._lines[first].text) or names).groups())
         return (x, o) if x_player is Player.WHITE else (o, x)
 
     def _plays(self, state: GameState) -> Iterator[WrittenCandidate]:
