@@ -307,3 +307,17 @@ def test_a_take_is_worth_what_the_game_is_worth_after_it(board, jacoby, plies):
     after = judge.value(state.after(bg.Action.DOUBLE).after(bg.Action.TAKE))
     assert judge.cube(state).double_take == pytest.approx(2 * after.equity, abs=1e-6)
     assert not judge.cube(state).should_take
+
+
+@pytest.mark.parametrize("plies", [1, 2])
+def test_the_value_and_the_rollout_of_a_drop_are_one_point(plies):
+    state, judge = bg.GameState(bg.Position.from_id("ttsKADC+bRsAAA")), coach.Coach(plies)
+    assert judge.value(state).equity == judge.rollout(state, games=36).equity == 1
+
+
+def test_a_play_is_worth_what_the_opponents_cube_decision_leaves():
+    state = bg.formats.parse_id("XGID=-GaB-C---a---------cccbb--:0:0:-1:41:0:0:0:0:10")
+    each = coach.Coach(1).rank(state)[0]
+    advice = coach.Coach(1).cube(state.after(each.play))
+    best = max(advice.no_double, advice.equities[advice.answer])
+    assert each.equity == pytest.approx(-best, abs=1e-6)

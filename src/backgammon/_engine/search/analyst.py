@@ -164,8 +164,14 @@ class Analyst:
             # With a cube that never turns, the Jacoby rule would hide every gammon.
             rules = replace(stakes.variant, jacoby=False)
             stakes = replace(stakes, variant=rules, doubles=int(start is CubeAction.TAKE))
-        if start is None and not state.can_double:
+        if start is None and not (state.can_double and stakes.cube_is_live):
             start = CubeAction.NO_DOUBLE
+        if start is None:
+            advice = next(self.advice([state]))
+            if advice.should_double and not advice.should_take:
+                chances = advice.probabilities
+                return Rollout(equity=1.0, margin=0.0, probabilities=chances, games=games)
+            start = CubeAction.TAKE if advice.should_double else CubeAction.NO_DOUBLE
         size = _GAMES_PER_CHUNK[max(trial.plies)]
         done = run_chunks(
             functools.partial(self._play_out, state, stakes, start, trial),
@@ -216,7 +222,7 @@ class Analyst:
         self,
         state: GameState,
         stakes: Stakes,
-        start: Play | CubeAction | None,
+        start: Play | CubeAction,
         trial: Trial,
         games: range,
     ) -> Floats:

@@ -37,12 +37,12 @@ def roll_out_plays(search: Search, rows: Rows, trial: Trial, games: range) -> Fl
 
 
 def roll_out_cube(
-    search: Search, rows: Rows, action: CubeAction | None, trial: Trial, games: range
+    search: Search, rows: Rows, action: CubeAction, trial: Trial, games: range
 ) -> Floats:
-    """`[games, 6]` for the player on roll in the one row, who decides if there is no `action`."""
+    """`[games, 6]` for the player on roll in the one row, after no double or a take."""
     is_taken = action is CubeAction.TAKE
     stake = search.table.doubled if is_taken else 0
-    results: Floats = _Games(search, rows, stake, trial, games).play(may_double=action is None)[0]
+    results: Floats = _Games(search, rows, stake, trial, games).play(may_double=False)[0]
     results[:, VALUE] *= search.table.factor if is_taken else 1
     return _EVEN + results
 

@@ -27,6 +27,8 @@ cdef enum:
     NODES_PER_CALL = 256
     ROWS_PER_CALL = 1 << 16
 
+# In equity. Shared plays can make a take look worse for the doubler than it is, but seldom better.
+cdef double NEAR_A_DOUBLE = 0.1
 cdef Cutoff ALL = Cutoff(MAX_PLAYS, 1e9)
 
 
@@ -88,15 +90,16 @@ cdef class Tree:
     cdef bytes stakes
     cdef Cutoff first, later
     cdef float doubt
+    cdef bint searches_takes
 
     def __init__(self, Engine engine not None, bytes stakes not None, ShortBearoffs exact, pruning):
         self.engine, self.exact, self.stakes = engine, exact, stakes
         self.first = Cutoff(pruning.first[0], pruning.first[1])
         self.later, self.doubt = Cutoff(pruning.later[0], pruning.later[1]), pruning.doubt
-        self.table = <const Stake*><const char*>stakes
+        self.table, self.searches_takes = <const Stake*><const char*>stakes, True
 
     def for_rollouts(self):
-        """The same, but pruned at every ply as it is at the later ones."""
+        """The same, but it searches the first ply as it does the later ones."""
         cdef Tree tree = Tree.__new__(Tree)
         tree.engine, tree.exact, tree.stakes = self.engine, self.exact, self.stakes
         tree.table, tree.doubt = self.table, self.doubt
@@ -106,7 +109,7 @@ cdef class Tree:
     def values(self, const int8_t[:, ::1] rows, int plies, int stake, uint32_t also=0):
         """For each row: its value at `stake` with the right cube action, its five probabilities,
         and its value without a double at each of the stakes. Of those, only `stake`, its double
-        and the set `also` are worked out."""
+        and the set `also` are worked out. With `also`, all of them share the same plays."""
         result = np.zeros((rows.shape[0], 6 + MOST_STAKES))
         cdef double[:, ::1] out = result
         cdef int index, count = <int>rows.shape[0]
@@ -137,7 +140,7 @@ cdef class Tree:
         """What each of the 21 rolls brings the side on roll, at 0 plies, in unfinished rows.
 
         Returns the rows after the best plays; for each its value at `stake`, five probabilities,
-        and its value at the doubled stake; and their mean, which is what `values` finds at 1 ply.
+        and its value at the doubled stake; and their mean, as `values` finds it in a rollout.
         """
         after, result = np.empty((len(rows), 21, ROW), np.int8), np.zeros((len(rows), 21, 7))
         means = np.empty((len(rows), 6 + MOST_STAKES))
@@ -375,6 +378,26 @@ cdef class Tree:
             free(evaluations)
         return 0
 
+    cdef int search_takes(
+        self, const Node* nodes, int count, int plies, int stake, Values* values
+    ) except -1 nogil:
+        # Where a double and a take may be right, values the take with plays of its own.
+        cdef const Stake* own = self.table + stake
+        cdef double cash = own.payoffs[0], near = NEAR_A_DOUBLE * (cash - own.payoffs[3]) / 2
+        cdef double rolling
+        cdef int index, doubled = own.doubled
+        cdef Values taken
+        for index in range(count if doubled >= 0 else 0):
+            rolling = values[index].rolling[stake]
+            if (
+                rolling < cash
+                and rolling - near < own.factor * values[index].rolling[doubled] < cash + near
+                and not self.is_known(nodes[index].row, stake)
+            ):
+                self.search(nodes + index, 1, plies, doubled, 1u << doubled, self.first, &taken)
+                values[index].rolling[doubled] = taken.rolling[doubled]
+        return 0
+
     cdef Values* search_rows(
         self, const int8_t* rows, int count, int plies, int stake, uint32_t also
     ) except NULL nogil:
@@ -385,8 +408,11 @@ cdef class Tree:
         try:
             self.make_nodes(rows, count, nodes)
             memset(values, 0, count * sizeof(Values))
-            also |= self.with_double(stake)
-            self.search(nodes, count, plies, stake, also, self.first, values)
+            self.search(
+                nodes, count, plies, stake, also | self.with_double(stake), self.first, values
+            )
+            if plies and self.searches_takes and not also:
+                self.search_takes(nodes, count, plies, stake, values)
             unfinished = NULL
         finally:
             free(unfinished)
