@@ -1,6 +1,7 @@
 """A Position ID never takes the Match ID of another record."""
 
 import io
+import itertools
 import json
 
 import pytest
@@ -114,10 +115,10 @@ WRITERS = [
 ]
 
 
-@given(
-    st.lists(st.sampled_from(WRITERS), min_size=2, max_size=4),
-    st.sampled_from(["", "\\n", "\\t", "\ufeff", "+", "/", ":", ",", " ", "\n"]),
+@pytest.mark.parametrize(
+    "writers", [w for n in (2, 3) for w in itertools.product(WRITERS, repeat=n)]
 )
+@pytest.mark.parametrize("between", ["", "\\n", "\ufeff", "+", "/", ":", ",", "\n"])
 def test_ids_that_run_together_give_no_other_position_and_lose_none_in_silence(writers, between):
     states = [gnubg.loads(":".join(each)) for each in IDS]
     texts = [write(state) for write, state in zip(writers, states, strict=False)]

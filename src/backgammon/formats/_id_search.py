@@ -25,8 +25,8 @@ _WORD = re.compile(f"{BASE64}+")
 _LONG_WORD = re.compile(f"{BASE64}{{12,}}")
 _BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
 _JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
-# Between two halves: a damaged Match ID, or two other halves that have run together.
-_ID_BETWEEN = re.compile(f"^=*:{BASE64}|{BASE64}{{24}}")
+# Between two halves: a Match ID that is damaged or touches other text, or halves run together.
+_ID_BETWEEN = re.compile(rf"^=*:{BASE64}|{BASE64}{{24}}|(?=\S{{0,10}}AA){MATCH_ID.pattern}")
 _LABEL = re.compile(f"(?i)[xo]gid|{GNUBG_LABEL.pattern}|gnu backgammon")
 # The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
 _NEAR = re.compile(r".{0,24}\S{0,14}")
