@@ -1,8 +1,10 @@
 """Shared fixtures. Tests that need an outside program skip without it, unless `--no-skips`."""
 
 import contextlib
+import gc
 import os
 import shutil
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -37,6 +39,20 @@ def pytest_terminal_summary(terminalreporter):
     )
     for reason, count in reasons.most_common():
         terminalreporter.line(f"{count:4} skipped: {reason}")
+
+
+@pytest.fixture
+def _ctrl_c_is_heard():
+    """For a test that interrupts itself.
+
+    A shell starts background jobs with Ctrl-C ignored. Python also drops an interrupt that comes
+    during a garbage collection, in which Hypothesis runs a callback.
+    """
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()
+    yield
+    gc.enable()
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")

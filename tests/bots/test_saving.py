@@ -184,6 +184,7 @@ def test_ctrl_c_at_any_line_of_saving_spoils_no_later_game(tmp_path, monkeypatch
     assert line > 30
 
 
+@pytest.mark.usefixtures("_ctrl_c_is_heard")
 @pytest.mark.parametrize("is_pressed_again", [False, True])
 def test_ctrl_c_at_any_step_leaves_the_same_games_in_store_file_and_figures(
     tmp_path, monkeypatch, is_pressed_again

@@ -464,6 +464,7 @@ def test_a_search_on_a_worker_ends_once_its_caller_has_given_up(kind):
     assert not ended
 
 
+@pytest.mark.usefixtures("_ctrl_c_is_heard")
 @pytest.mark.parametrize("kind", ["plain", "staged"])
 def test_a_large_network_answers_ctrl_c_after_few_rows(kind):
     network = large_network(kind)

@@ -227,6 +227,7 @@ def test_a_race_that_is_all_but_decided_takes_the_most_checkers_off(plies):
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+@pytest.mark.usefixtures("_ctrl_c_is_heard")
 def test_a_signal_stops_a_rollout_of_hours():
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.3)

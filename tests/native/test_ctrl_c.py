@@ -2,7 +2,6 @@
 
 import _thread
 import operator
-import signal
 import subprocess
 import sys
 import threading
@@ -20,13 +19,7 @@ from backgammon.batch._whole_plays import GamePool, first_deadlock
 COUNT = 300_000
 START = np.array([bg.Position.start()])
 
-
-@pytest.fixture(autouse=True)
-def _ctrl_c_is_heard():
-    """A shell starts background jobs with it ignored, and these calls would then take hours."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
+pytestmark = pytest.mark.usefixtures("_ctrl_c_is_heard")
 
 
 def rows():
