@@ -273,3 +273,20 @@ def test_a_caption_before_the_names_goes_into_the_note():
         "1",
         *plain.decisions[0].comment.split(),
     ]
+
+
+@pytest.mark.parametrize("module", [xgid, gnubg, ogid, fibs])
+@pytest.mark.parametrize("glue", ["", ".", "-", "+", "&", "\\n", "\u200b"])
+def test_ids_that_run_together_are_all_read_or_refused(module, glue):
+    ids = [module.dumps(state).removeprefix("XGID=") for state in STATES[:3]]
+    try:
+        found = load_all(glue.join(ids))
+    except bg.FormatError:
+        return
+    assert found == list(map(formats.parse_id, ids))
+
+
+@pytest.mark.parametrize("module", [xgid, gnubg, ogid, fibs])
+def test_joined_files_with_byte_order_marks_and_no_last_line_break_are_a_list(module):
+    ids = [module.dumps(state) for state in STATES[:3]]
+    assert load_all("".join(f"\ufeff{each}" for each in ids)) == list(map(formats.parse_id, ids))

@@ -22,20 +22,27 @@ from backgammon.formats._id_forms import (
 ONLY_ONE = "the text holds several positions, and only one is read; see formats.load_all"
 
 _WORD = re.compile(f"{BASE64}+")
-_LONG_WORD = re.compile(f"{BASE64}{{12,}}")
+_MAYBE_HALF = re.compile(f"{BASE64}{{12,}}")
 _BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
 _JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
+# Most Match IDs have "AA" for their zero bits, and no ordinary word has.
+_PLAINLY_MATCH_ID = rf"(?=\S{{0,10}}AA){MATCH_ID.pattern}"
 # Between two halves: a Match ID that is damaged or touches other text, or halves run together.
-_ID_BETWEEN = re.compile(rf"^=*:{BASE64}|{BASE64}{{24}}|(?=\S{{0,10}}AA){MATCH_ID.pattern}")
+_ID_BETWEEN = re.compile(rf"^=*:{BASE64}|{BASE64}{{24}}|{_PLAINLY_MATCH_ID}")
 _LABEL = re.compile(f"(?i)[xo]gid|{GNUBG_LABEL.pattern}|gnu backgammon")
 # The text after a Position ID in which a damaged Match ID is looked for. It cuts no short word.
 _NEAR = re.compile(r".{0,24}\S{0,14}")
-# Its label, its colon, or a word that is nearly one: most have "AA" for their zero bits.
+# Its label, its colon, or a word that is nearly one.
 # A word of 14 characters is a Position ID, but a longer one may be a Match ID and other text.
 _TRACE_OF_MATCH_ID = re.compile(
     rf"(?i:match[-_ ]?id)|{BASE64}{{14}}=*{FIELD_COLON}{BASE64}"
     rf"|(?<![\w+/.])(?=\S{{0,11}}AA){BASE64}{{9,13}}(?!\S)"
-    rf"|(?<= )(?=\S{{0,10}}AA){MATCH_ID.pattern}(?!{BASE64}{{2}}(?!{BASE64}))"
+    rf"|(?<= ){_PLAINLY_MATCH_ID}(?!{BASE64}{{2}}(?!{BASE64}))"
+)
+# What gives away an XGID, an OGID, a FIBS line or a GNU Backgammon ID, whatever touches its ends.
+_MIDDLE_OF_ID = re.compile(
+    r"[-A-Oa-o]{26}(?::-?[0-9]+){7}|(?:[0-9a-p]{0,15}:){2}[NWBD][0-9]+[NOTP]:"
+    rf"|(?::-?[0-9]{{1,4}}){{40}}|{BASE64}{{14}}:{_PLAINLY_MATCH_ID}"
 )
 
 
@@ -64,7 +71,7 @@ def find_ids(plain: str) -> list[Found]:
 
 def _gnubg_ids(plain: str) -> Iterator[Found]:
     """Halves are known by their form, since their labels come in many languages."""
-    words = list(_LONG_WORD.finditer(GNUBG_LABEL.sub(_blank, plain)))
+    words = list(_MAYBE_HALF.finditer(GNUBG_LABEL.sub(_blank, plain)))
     boards = {word for word in words if is_position_id(word[0])}
     words = [word for word in words if word in boards or is_match_id(word[0])]
     pairs = [
@@ -113,14 +120,30 @@ def check_paired(ids: list[Found]) -> None:
         )
 
 
+def check_all_found(plain: str, ids: list[Found]) -> None:
+    """Refuse a text with one more ID, which was not found since its ends cannot be seen."""
+    known = " ".join(each.text for each in ids)
+    for middle in dict.fromkeys(_MIDDLE_OF_ID.findall(rest := _around(plain, ids))):
+        if middle not in known:
+            raise FormatError(
+                f"the ID at {quote(rest[rest.index(middle) :], 30)} is damaged or runs into other"
+                " text; put each ID on a line of its own"
+            )
+
+
 def has_other_words(plain: str, ids: list[Found]) -> bool:
     """Whether a text has more than its IDs, their labels and punctuation."""
+    return any(map(str.isalnum, _LABEL.sub("", _around(plain, ids))))
+
+
+def _around(plain: str, ids: list[Found]) -> str:
+    """The text outside the IDs, and between the halves of one."""
     starts, ends = [0, *(each.end for each in ids)], [*(each.start for each in ids), len(plain)]
-    rest = " ".join(plain[start:end] for start, end in zip(starts, ends, strict=True))
+    rest = [plain[start:end] for start, end in zip(starts, ends, strict=True)]
     for each in (each for each in ids if each.kind == "gnubg"):
         board, _, match_id = each.text.partition(":")
-        rest += f" {plain[each.start : each.end].replace(board[:14], '').replace(match_id, '')}"
-    return any(map(str.isalnum, _LABEL.sub("", rest)))
+        rest.append(plain[each.start : each.end].replace(board[:14], "").replace(match_id, ""))
+    return " ".join(rest)
 
 
 def find_gnubg_id(plain: str) -> tuple[str, str] | None:

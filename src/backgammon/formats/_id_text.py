@@ -17,6 +17,7 @@ from backgammon.formats import _copied, _id_forms, _kinds, fibs, gnubg, ogid, xg
 from backgammon.formats._id_search import (
     ONLY_ONE,
     Found,
+    check_all_found,
     check_paired,
     find_gnubg_id,
     find_ids,
@@ -34,6 +35,7 @@ _Read: TypeAlias = tuple[Found, GameState]
 _AROUND = "the text around the positions"
 _HOW_TO_LIST = "to read several positions, put one ID on each line, and a # before any other text"
 _SEPARATOR = re.compile(r"[^-\w:=+/]")
+_START_OF_FILE = re.compile(r"(?<=[^\r\n])\ufeff")
 _ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
 _REMARK = re.compile(r"(?<![^\s\ufeff])#")
 _LONG_WORD = re.compile(r"\S{14}")
@@ -41,12 +43,6 @@ _ROLL = re.compile(r"[^\w#]+([1-6])[^\w/.:]{0,3}([1-6])\W*")
 _ENDS_IN_ROLL = re.compile(r"[1-6]\W{0,3}[1-6]\W*$")
 _FACTS = "dice", "score", "match_length", "cube", "is_crawford", "double_pending", "beaver_pending"
 _RICHEST_FIRST = ("xgid", "gnubg", "ogid", "fibs", "position", "match")
-_WHOLE = (
-    (_id_forms.XGID.search, xgid.loads),
-    (find_gnubg_id, gnubg.loads),
-    (_id_forms.OGID.search, ogid.loads),
-    (_id_forms.FIBS.search, fibs.loads),
-)
 # These patterns pick the reader for a damaged ID, so that it can say what is wrong.
 _DAMAGED = (
     (re.compile(r"(?i)^board:"), fibs.loads),
@@ -97,6 +93,8 @@ def read_file(text: str, variant: Variant | None, on_problem: OnProblem) -> list
     """The positions of a list of IDs, of text that XG copied, or of prose."""
     problems: list[Problem] = []
     rules = variant or BACKGAMMON
+    # Where files were joined, a byte order mark may be all that stands between two of them.
+    text = _START_OF_FILE.sub("\n", text)
     read_prose = functools.partial(_read_prose, variant=rules)
     states = _read_list(text, rules) or _copied.read(text, read_prose, problems.append)
     for number, state in enumerate(states, 1):
@@ -185,6 +183,7 @@ def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> lis
     check_paired(ids)
     if not ids:
         return [(Found(0, 0, "position", text), _read_id(text, variant))]
+    check_all_found(plain, ids)
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED
     found = [(x, _read_id(text, variant) if is_alone else _read_found(x, variant)) for x in ids]
@@ -244,12 +243,15 @@ def _read_id(text: str, variant: Variant) -> GameState:
     """The state. If it holds a guess, that is its one oddity."""
     check_text(text, "an ID")
     plain = tidy(text)
-    for find, read in _WHOLE:
-        if find(plain):
-            if read is gnubg.loads:
-                state, guess = _with_guess(text, variant)
-                return _with_oddities(state, ((0, guess),)) if guess else state
-            return read(text, variant=variant)
+    if _id_forms.XGID.search(plain):
+        return xgid.loads(text, variant=variant)
+    if find_gnubg_id(plain):
+        state, guess = _with_guess(text, variant)
+        return _with_oddities(state, ((0, guess),)) if guess else state
+    if _id_forms.OGID.search(plain):
+        return ogid.loads(text, variant=variant)
+    if _id_forms.FIBS.search(plain):
+        return fibs.loads(text, variant=variant)
     if alone := find_lone_position_id(plain):
         try:
             return GameState(Position.from_id(alone, checkers(variant)), variant=variant)
