@@ -208,3 +208,18 @@ def test_a_review_judges_the_answers_to_beavers_and_raccoons(points, answers, er
     assert [decision.error for decision in review.decisions[2:]] == errors
     assert review.decisions[-1].loss == pytest.approx(loss, abs=1e-4)
     assert "raccoon" in review.to_html(language="tr")
+
+
+@pytest.mark.parametrize("doubler", bg.Player)
+@pytest.mark.parametrize("is_redouble", [False, True])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_result_names_the_offer_that_was_dropped(count, is_redouble, doubler):
+    cube = bg.Cube(2, doubler) if is_redouble else bg.Cube()
+    rules = bg.Variant(beavers=True, raccoons=True)
+    game = bg.Game.from_state(
+        bg.GameState(bg.Position.start().flip(), turn=doubler, cube=cube, variant=rules)
+    )
+    for offer in ("double", "beaver", "raccoon")[:count]:
+        getattr(game, offer)()
+    game.drop()
+    assert f"a dropped {offer}" in str(game.result)

@@ -26,7 +26,7 @@ class Ending(Named):
     BEAR_OFF = "bear-off"
     """The winner bore off the last checker."""
     DROP = "drop"
-    """The loser dropped a double."""
+    """The loser dropped a double, a beaver or a raccoon."""
     RESIGNATION = "resignation"
     """The loser resigned and the winner accepted."""
     RULING = "ruling"
@@ -147,11 +147,22 @@ def win_name(win: Win, variant: Variant) -> str:
     return _WINS[min(win, biggest_win(variant, is_doubled=True)) - 1]
 
 
-def score_game(winner: Player, win: Win, ending: Ending, cube: Cube, variant: Variant) -> Result:
-    """The result of a game that the players themselves ended."""
+def score_game(
+    winner: Player,
+    win: Win,
+    ending: Ending,
+    cube: Cube,
+    variant: Variant,
+    turn: Player | None = None,
+) -> Result:
+    """The result of a game that the players themselves ended. After a drop, `turn` doubled."""
     counted = counted_win(win, cube, variant)
     why = _ENDINGS.get(ending) or win_name(win, variant)
-    if ending is Ending.RESIGNATION:
+    if ending is Ending.DROP and turn is winner.opponent:
+        why = Message("a dropped beaver")
+    elif ending is Ending.DROP and cube.owner is winner.opponent:
+        why = Message("a dropped raccoon")
+    elif ending is Ending.RESIGNATION:
         why = Message("{win} by resignation", win=why)
     if counted is Win.SINGLE and win is not Win.SINGLE:
         why = Message(

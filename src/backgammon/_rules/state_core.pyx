@@ -340,11 +340,12 @@ cdef result_of(const State* state, StateCore fields, Action last):
     # All that `score_game` looks at.
     cdef tuple key = (
         state.winner, state.win, ending._value_, state.cube_exponent, state.cube_owner,
-        state.rules.cube, state.rules.jacoby, state.rules.backgammons,
+        state.rules.cube, state.rules.jacoby, state.rules.backgammons, state.turn,
     )
     if (result := RESULTS.get(key)) is None:
         winner, win = PLAYERS[state.winner + 1], WINS[state.win]
-        result = score_game(winner, win, ending, fields.cube, fields.variant)
+        turn = PLAYERS[state.turn + 1]
+        result = score_game(winner, win, ending, fields.cube, fields.variant, turn)
         if state.cube_exponent < 16:
             RESULTS[key] = result
     return result

@@ -211,7 +211,7 @@ def _result(state: GameState, fields: dict[str, int]) -> Result | None:
     if stage == _DROPPED:
         is_beaver = cube.owner is state.turn.opponent
         winner = asked.opponent if is_beaver else state.turn
-        return score_game(winner, Win.SINGLE, Ending.DROP, cube, state.variant)
+        return score_game(winner, Win.SINGLE, Ending.DROP, cube, state.variant, state.turn)
     result, score = with_result(state).result, (fields["white"], fields["black"])
     # The points that the last game must have scored, if it took the leader past the match length.
     least = max(score) + 1 - state.match_length if state.match_length else 0
