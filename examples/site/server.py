@@ -38,6 +38,7 @@ TABLES = """CREATE TABLE IF NOT EXISTS matches (white TEXT PRIMARY KEY, black TE
             CREATE TABLE IF NOT EXISTS visits (link TEXT PRIMARY KEY, time REAL);
             CREATE TABLE IF NOT EXISTS requests (link TEXT PRIMARY KEY, request TEXT);
             CREATE TABLE IF NOT EXISTS uptime (id INTEGER PRIMARY KEY, beat REAL, downtime REAL)"""
+JOINERS = "\u200c\u200d"  # Invisible, but part of Persian words and of emoji.
 MONEY = bg.Variant(
     jacoby=True,
     beavers=True,
@@ -119,11 +120,18 @@ def site_time() -> float:
     return (now if last <= now <= last + SILENCE else last) - downtime
 
 
+def tidy(name: str) -> str:
+    """A name without invisible characters, except for joiners inside a word."""
+    kept = "".join(c for c in name if c.isprintable() or c.isspace() or c in JOINERS)
+    return " ".join(filter(None, (word.strip(JOINERS) for word in kept.split())))
+
+
 def told_apart(names: tuple[str, str]) -> tuple[str, str]:
     """The library calls a player with no name by their colour. Equal names get a number."""
-    spaced = (" ".join(name.split()) for name in names)
-    white, black = (" ".join("".join(filter(str.isprintable, name)).split()) for name in spaced)
-    if (white or "White").casefold() == (black or "Black").casefold():
+    white, black = map(tidy, names)
+    unseen = dict.fromkeys(map(ord, JOINERS))
+    one, other = (name.translate(unseen) for name in (white or "White", black or "Black"))
+    if one.casefold() == other.casefold():
         return f"{white or black} 1", f"{black or white} 2"
     return white, black
 

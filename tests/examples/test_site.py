@@ -625,6 +625,9 @@ def test_a_timed_game_begins_only_when_both_players_are_there(site):
         ([" ", "\u200b"], ["White", "Black"]),
         (["Ali", " ali"], ["Ali 1", "ali 2"]),
         (["Black", ""], ["Black 1", "Black 2"]),
+        (["علی\u200cرضا", "👩\u200d💻"], ["علی\u200cرضا", "👩\u200d💻"]),
+        (["\u200d \u200c", "\u200cAli\u200d"], ["White", "Ali"]),
+        (["Ali", "A\u200dli"], ["Ali 1", "A\u200dli 2"]),
     ],
 )
 def test_the_players_can_always_be_told_apart(site, names, shown):
