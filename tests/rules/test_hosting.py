@@ -51,6 +51,22 @@ def test_exactly_the_listed_actions_are_accepted_and_every_refusal_is_translated
         assert (source.secret.hex() in text) == game.is_over
 
 
+def test_the_table_of_refusals_has_the_codes_of_the_source_and_no_others():
+    package = Path(bg.__file__).parent
+    places = "_base/errors", "_board/*", "_rules/*", "formats/_save/*", "_review/stored"
+    files = [file for place in places for file in package.glob(f"{place}.py*") if file.is_file()]
+    source = "\n".join(file.read_text("utf-8") for file in files)
+    # A code is given by name, or stands beside its words.
+    codes = {
+        *re.findall(r'\bcode(?:: str)? ?= ?"(\w+)"', source),
+        *re.findall(r'"([a-z]+_\w+)"(?:, |: )(?:Message\(|_ANSWER)', source),
+        *(reason.name.lower() for reason in bg.Reason),
+    }
+    table = MANUAL.partition("| What is wrong | Codes |")[2].partition("\n\n")[0]
+    cells = "".join(row.split("|")[2] for row in table.strip().splitlines())
+    assert set(re.findall(r"`([a-z_]+)`", cells)) == codes
+
+
 def test_a_view_has_the_keys_of_its_type_and_the_manual_explains_each():
     match = bg.Match(5)
     for view, kind in [(match.view(WHITE), bg.MatchView), (bg.Game().view(None), bg.GameView)]:
