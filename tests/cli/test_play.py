@@ -196,9 +196,11 @@ def test_first_releases_secret_file_still_resumes(run):
         (["--resume", "x.json", "--length", "3"], "--length is for a new match"),
         (["--names", "a", "a"], "both players have the name 'a'"),
         (["--names", "Black", ""], "both players have the name 'Black'"),
-        (["--cube-limit", "3"], "--cube-limit is 2, 4, 8 and so on, not 3"),
+        (["--cube-limit", "3"], "cube_limit is 2, 4, 8 and so on"),
+        (["--cube-limit", "0"], "cube_limit is 2, 4, 8 and so on"),
+        (["--automatic-doubles", "-1"], "automatic_doubles is from 0 to 62"),
         (["--variant", "tavla", "--cube-limit", "4"], "--cube-limit needs a cube"),
-        (["--automatic-doubles", "99"], "--automatic-doubles is at most 62"),
+        (["--automatic-doubles", "99"], "automatic_doubles is from 0 to 62"),
     ],
 )
 def test_match_that_cannot_be_kept_does_not_start(run, words, cause):

@@ -1,7 +1,9 @@
 """``verify``."""
 
 import json
+import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -268,3 +270,11 @@ def test_a_seed_that_will_not_come_is_not_promised(run):
     abandoned, unrolled, lost = re.findall("Game .*", out)
     assert (status, "yet" in out) == (2, False)
     assert ("abandoned" in abandoned, "no dice" in unrolled, "lacks" in lost) == (True,) * 3
+
+
+@pytest.mark.parametrize("seed", ["correct horse", "table 12", "it's $5 & more"])
+def test_a_seed_that_the_shell_split_is_shown_in_quotes(run, seed):
+    status, out, err = run("verify", bg.FairDice(seed).commitment, *seed.split(), "62")
+    assert (status, out) == (2, "")
+    shown = err.partition("in quotes: ")[2].strip()
+    assert shown == f'"{seed}"' if os.name == "nt" else shlex.split(shown) == [seed]

@@ -4,6 +4,8 @@ import contextlib
 import itertools
 import os
 import re
+import shlex
+import subprocess
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
@@ -12,6 +14,7 @@ from pathlib import Path
 from backgammon import formats
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._base.files import check_encoding, write_atomically
+from backgammon._display.names import printable
 from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
@@ -182,6 +185,12 @@ def say_above_bar(text: str, write: Callable[[str], object] = complain) -> None:
 def label_of(name: str | File) -> str:
     """What to call a file in a message."""
     return "standard input" if name == "-" else str(name)
+
+
+def for_shell(text: str) -> str:
+    """The text as one argument of a command that the user may copy."""
+    text = printable(text)
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
 def _encoding(name: str) -> str:

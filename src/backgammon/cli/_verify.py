@@ -25,9 +25,11 @@ from backgammon._rules.game import Game
 from backgammon._rules.player import Player
 from backgammon.cli._arguments import Parser, at_least, explain
 from backgammon.cli._console import FOUND_FAULT, OK
-from backgammon.cli._files import add_force, load_save, write_output
+from backgammon.cli._files import add_force, for_shell, load_save, write_output
 from backgammon.draw import dice_checker
 from backgammon.formats._save.proofs import Proof, Throw, read_proofs
+
+_MOST_SEED_WORDS = 50
 
 
 def define(parser: Parser) -> None:
@@ -70,6 +72,7 @@ def run(arguments: Namespace) -> int:
         return _verify_save(arguments)
     if arguments.game is not None:
         raise BackgammonError("--game goes with a save, not with a commitment")
+    _check_quoted(arguments.first, arguments.seed, arguments.dice)
     dice = _read_dice(" ".join(arguments.dice))
     is_fair, verdict = _check_copied(arguments.first, arguments.seed, dice, added)
     if arguments.html:
@@ -78,6 +81,13 @@ def run(arguments: Namespace) -> int:
     if arguments.html != "-":
         print(verdict)
     return OK if is_fair else FOUND_FAULT
+
+
+def _check_quoted(commitment: str, seed: str | None, words: list[str]) -> None:
+    """Refuse a seed that the shell has split at its spaces, so that its end looks like dice."""
+    for word in words[:_MOST_SEED_WORDS]:
+        if verify_dice(commitment, seed := f"{seed} {word}", ()) and word.strip():
+            raise BackgammonError(f"the seed has spaces, so put it in quotes: {for_shell(seed)}")
 
 
 def _check_copied(

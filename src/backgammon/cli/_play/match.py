@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shlex
-import subprocess
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -20,7 +18,7 @@ from backgammon._rules.match import Match
 from backgammon._rules.narration import status
 from backgammon._rules.player import DEFAULT_NAMES, spoken_names
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import MOST_DOUBLINGS, Variant, describe, is_for_money
+from backgammon._rules.variant import Variant, describe, is_for_money
 from backgammon.bots import Bot
 from backgammon.cli._arguments import (
     DEFAULT_LENGTH,
@@ -32,6 +30,7 @@ from backgammon.cli._arguments import (
 )
 from backgammon.cli._bots import add_level, coach_for, is_network_file, load_bot
 from backgammon.cli._console import OK, ask
+from backgammon.cli._files import for_shell
 from backgammon.cli._outputs import check_suffix
 from backgammon.cli._play.commands import words_of
 from backgammon.cli._play.saves import PlayOptions, SavedMatch
@@ -79,12 +78,12 @@ def define(parser: Parser) -> None:
     )
     parser.add_argument(
         "--automatic-doubles",
-        type=at_least(0),
+        type=int,
         metavar="N",
         help="play for money; each game has a roll-off, and up to N ties double the cube",
     )
     parser.add_argument(
-        "--cube-limit", type=at_least(2), metavar="N", help="the most that the cube may show"
+        "--cube-limit", type=int, metavar="N", help="the most that the cube may show"
     )
     parser.add_argument("--language", choices=LANGUAGES, help="English or Turkish (default: en)")
     parser.add_argument("--names", nargs=2, metavar=("WHITE", "BLACK"), help="the players' names")
@@ -114,13 +113,9 @@ def run(arguments: Namespace) -> int:
 
 def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatch, Bot | None]:
     check_suffix(arguments.save, "json", "--save writes JSON (convert makes other formats from it)")
-    if (limit := arguments.cube_limit) and limit.bit_count() != 1:
-        raise BackgammonError(f"--cube-limit is 2, 4, 8 and so on, not {limit}")
-    if (arguments.automatic_doubles or 0) > MOST_DOUBLINGS:
-        raise BackgammonError(f"--automatic-doubles is at most {MOST_DOUBLINGS}")
     settings = _settings(arguments, PlayOptions())
     variant = Variant.from_name(arguments.variant or "backgammon")
-    if limit and not variant.cube:
+    if arguments.cube_limit and not variant.cube:
         raise BackgammonError(f"--cube-limit needs a cube, and {arguments.variant} has none")
     variant = replace(
         variant,
@@ -272,6 +267,5 @@ def _say_where(saved: SavedMatch, error: BaseException | None) -> None:
 
 
 def _as_argument(path: Path | str) -> str:
-    name = printable(str(path))
-    name = f".{os.sep}{name}" if name.startswith("-") else name
-    return subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
+    name = str(path)
+    return for_shell(f".{os.sep}{name}" if name.startswith("-") else name)
