@@ -1,5 +1,6 @@
 """``check``."""
 
+import gzip
 import io
 import json
 import sys
@@ -34,7 +35,7 @@ def test_oddity_is_listed_with_its_line_and_gives_status_1(run):
 def test_unreadable_file_gives_status_2_and_the_rest_are_still_checked(run):
     status, out, err = run("check", "missing.mat", "archive/notes.txt", "archive")
     assert status == 2
-    assert out.endswith("4 files: 1 clean, 1 with oddities, 2 unreadable\n")
+    assert out.endswith("5 files: 1 clean, 1 with oddities, 2 unreadable, 1 left out\n")
     assert ["missing.mat" in err, "notes.txt" in err, err.count("\n")] == [True, True, 3]
 
 
@@ -88,7 +89,7 @@ def test_a_folder_is_searched_by_content_and_by_name(run, transcript):
     Path("more/notes.txt").write_text("Game 1 of our 7 point match was close.")
     status, out, err = run("check", "more")
     assert (status, "a game of Go" in err) == (2, True)
-    assert out.endswith("3 files: 2 clean, 0 with oddities, 1 unreadable\n")
+    assert out.endswith("4 files: 2 clean, 0 with oddities, 1 unreadable, 1 left out\n")
 
 
 def test_each_match_of_a_file_is_checked_also_on_standard_input(run, transcript):
@@ -133,3 +134,40 @@ def test_a_broken_link_with_the_name_of_a_match_is_unreadable(run, target):
     assert (status, "1 unreadable" in out) == (2, True)
     assert "notes: left out, as it cannot be opened" in err
     assert run("convert", "archive", "--to", "csv")[0] == 2
+
+
+XGID = "XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:0:10"
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.parametrize(
+    ("name", "content", "status"),
+    [
+        ("list.txt", f"{XGID}\n{XGID.replace(':00:', ':31:')}\n".encode(), 0),
+        ("halves.txt", b"4HPwATDgc/ABMA # the start\n", 0),
+        ("copied", f"{XGID}\n\nX:north   O:south\n\neXtreme Gammon Version: 2.19\n".encode(), 0),
+        ("damaged.txt", f"{XGID}\n{XGID.replace('-b-', '-')}\n".encode(), 2),
+        ("a.mat.gz", gzip.compress(b" 1 point match", mtime=0), 2),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_is_judged_alike_alone_and_in_a_folder(run, name, content, status, is_packed):
+    Path("more").mkdir()
+    (path := Path("more", name)).write_bytes(content)
+    alone = run("check", path)
+    if is_packed:
+        path.unlink()
+        path.parent.rmdir()
+        with zipfile.ZipFile("more", "w") as packed:
+            packed.writestr(name, content)
+    assert (alone.status, run("check", "more")) == (status, alone)
+
+
+def test_each_file_that_is_left_out_is_counted_with_its_reason(run):
+    Path("archive/list.txt").write_text(XGID)
+    Path("archive/all.tar.gz").write_bytes(gzip.compress(b""))
+    _, out, err = run("check", "archive")
+    assert out.endswith("5 files: 2 clean, 1 with oddities, 0 unreadable, 2 left out\n")
+    assert "all.tar.gz: left out, as it is a compressed archive" in err
+    status, _, err = run("convert", "archive", "--to", "csv")
+    assert (status, "list.txt: left out, as it holds a position" in err) == (0, True)

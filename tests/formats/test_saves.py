@@ -372,3 +372,11 @@ def test_a_game_that_release_2_saved_with_more_checkers_than_its_variant_still_o
     game = json.load(MATCH_V1.with_name("extra_checkers_v3.json"))
     assert (game.position.checkers, game.result.points) == ((15, 15), 1)
     assert snapshot(json.loads(json.dumps(game))) == snapshot(game)
+
+
+@pytest.mark.parametrize("module", ["json", "mat"])
+def test_a_writer_of_games_says_what_to_do_with_a_state(module):
+    dumps, state = getattr(bg.formats, module).dumps, bg.GameState(bg.Position.start())
+    with pytest.raises(TypeError, match=r"Game\.from_state.*xgid\.dumps"):
+        dumps(state)
+    assert dumps(bg.Game.from_state(state))

@@ -40,9 +40,11 @@ def define(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     names: list[str | File] = []
+    others = 0
     for name in arguments.files:
-        found, left_out = ([name], []) if name == "-" else files_in(Path(name))
+        found, left_out = ([name], []) if name == "-" else files_in(Path(name), with_positions=True)
         names += found
+        others += len(left_out)
         for path in left_out:
             complain(f"{path}: left out, as {why_left_out(path)}")
     statuses: Counter[int] = Counter()
@@ -51,10 +53,10 @@ def run(arguments: Namespace) -> int:
         statuses[status] += 1
         if status != OK or not arguments.quiet:
             say_above_bar(report, complain if status == REFUSED else print)
-    if len(names) > 1:
+    if (total := len(names) + others) > 1:
         print(
-            f"{len(names)} files: {statuses[OK]} clean, {statuses[FOUND_FAULT]} with oddities, "
-            f"{statuses[REFUSED]} unreadable"
+            f"{total} files: {statuses[OK]} clean, {statuses[FOUND_FAULT]} with oddities, "
+            f"{statuses[REFUSED]} unreadable{f', {others} left out' if others else ''}"
         )
     return max(statuses)
 

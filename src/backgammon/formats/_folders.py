@@ -6,22 +6,33 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from backgammon._base.errors import BackgammonError, FormatError
 from backgammon._base.files import Source
 from backgammon._base.messages import Message
 from backgammon._rules.variant import Variant
 from backgammon.formats._any import Loaded, load_all
-from backgammon.formats._kinds import HEAD, MAX_SIZE, READABLE, UNREADABLE, identify
+from backgammon.formats._kinds import (
+    COMPRESSED,
+    HEAD,
+    MAX_SIZE,
+    READABLE,
+    SNOWIE,
+    UNREADABLE,
+    identify,
+    lists_positions,
+)
 from backgammon.formats._problem import OnProblem
 from backgammon.formats._zip import Archive, Member, is_archive
 
 File: TypeAlias = Path | Member
 """A file. `str` gives its name for a message, and `source_of` gives what `load` takes."""
 
-_F = TypeVar("_F", bound=File)
 _SUFFIXES = (".mat", ".sgf", ".xg", ".xgp", ".bgf", ".ogxm", ".sgg", ".tmg", ".gam", ".zip")
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".7z", ".rar")
+_GAMES, _POSITIONS = "games", "positions"
+_IDS_HEAD = 20_000  # The search for IDs is slow, and a folder may hold many long texts.
 
 
 class Unreadable(str):
@@ -42,14 +53,16 @@ def is_folder(path: str | os.PathLike[str]) -> bool:
     return os.path.isdir(path) or is_archive(path)
 
 
-def files_in(path: Path) -> tuple[list[File], list[File]]:
+def files_in(path: Path, *, with_positions: bool = False) -> tuple[list[File], list[File]]:
     """The files below a folder that hold games, and those left out; or else the path itself.
 
+    `with_positions` adds texts of positions, such as lists of IDs.
     An archive that is damaged or past a limit counts as one file, which `source_of` refuses.
     """
     if not is_folder(path):
         return [path], []
-    found, left_out = _in_folder(path) if path.is_dir() else _in_archive(path)
+    wanted = (_GAMES, _POSITIONS) if with_positions else (_GAMES,)
+    found, left_out = (_in_folder if path.is_dir() else _in_archive)(path, wanted)
     if not found:
         raise BackgammonError(f"{path} holds no .mat files or other matches")
     return found, left_out
@@ -60,9 +73,14 @@ def why_left_out(file: File) -> Message:
     if isinstance(file, Path) and not os.path.exists(file):
         return Message("it cannot be opened")
     if not (isinstance(file, Path) and file.is_dir()):
-        once = file._replace(is_last=True) if isinstance(file, Member) else file
-        if (original := _backed_up(file)) and holds_games(once):
+        # To open a pipe or a device could block.
+        held = _held(file) if isinstance(file, Member) or file.is_file() else None
+        if (original := _backed_up(file)) and held in (_GAMES, _POSITIONS):
             return Message("it is named as a backup of {first}", first=original)
+        if held == _POSITIONS:
+            return Message("it holds a position, not a match")
+        if held == COMPRESSED:
+            return Message("it is a compressed archive (unpack it first)")
         return Message("it is not a match file")
     if file.is_symlink():
         return Message("it is a link to a folder")
@@ -100,10 +118,11 @@ def on_disk(file: File) -> Path:
     return file.archive.path if isinstance(file, Member) else file
 
 
-def holds_games(file: File) -> bool:
-    """Whether a file's name or content shows a match or a position, of a kind we read or not."""
-    if _suffix(file) in _SUFFIXES:
-        return True
+def _held(file: File) -> str | None:
+    """`_GAMES` if its name or content shows games; else `_POSITIONS` or its kind."""
+    stem, suffix = os.path.splitext(str(file).lower())
+    if (_suffix(stem) if suffix in _COMPRESSED_SUFFIXES else suffix) in _SUFFIXES:
+        return _GAMES
     try:
         if isinstance(file, Member):
             head = file.read(HEAD)
@@ -111,11 +130,15 @@ def holds_games(file: File) -> bool:
             with file.open("rb") as opened:
                 head = opened.read(HEAD)
     except (OSError, FormatError):
-        return True  # So that it is reported, and not passed over.
-    return identify(head).kind in (*READABLE, *UNREADABLE)
+        return _GAMES  # So that it is reported, and not passed over.
+    kind, text, _ = identify(head)
+    if kind in (*READABLE, *UNREADABLE):
+        return _GAMES
+    has_ids = kind is None and lists_positions(text[:_IDS_HEAD])
+    return _POSITIONS if has_ids or kind == SNOWIE else kind
 
 
-def _in_folder(path: Path) -> tuple[list[File], list[File]]:
+def _in_folder(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[File]]:
     found: list[File] = []
     left_out: list[File] = []
     for entry in sorted(path.rglob("*")):
@@ -124,10 +147,10 @@ def _in_folder(path: Path) -> tuple[list[File], list[File]]:
         name = entry.relative_to(path)
         # Office documents are ZIP archives too, so here the name decides.
         if _suffix(entry) == ".zip" and is_archive(entry):
-            inside, others = _in_archive(entry)
+            inside, others = _in_archive(entry, wanted)
             found += inside
             left_out += others if inside else [entry]
-        elif entry.is_file() and holds_games(entry):
+        elif entry.is_file() and _held(entry) in wanted:
             found.append(entry)
         elif _suffix(entry) in _SUFFIXES and not (os.path.exists(entry) or _is_hidden(name)):
             found.append(entry)  # A broken link is reported as a match that cannot be read.
@@ -138,8 +161,8 @@ def _in_folder(path: Path) -> tuple[list[File], list[File]]:
     return _without_backups(found, left_out), left_out
 
 
-def _in_archive(path: Path) -> tuple[list[File], list[File]]:
-    found: list[Member] = []
+def _in_archive(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[File]]:
+    found: list[File] = []
     left_out: list[File] = []
     with contextlib.closing(Archive(path)) as archive:
         try:
@@ -149,17 +172,20 @@ def _in_archive(path: Path) -> tuple[list[File], list[File]]:
         for member in members:
             if _is_mac_metadata(member.name):
                 continue
-            if holds_games(member):
+            if _held(member) in wanted:
                 found.append(member)
             elif not _is_hidden(member.name):
                 left_out.append(member)
     found = _without_backups(found, left_out)
-    return [*found[:-1], *(last._replace(is_last=True) for last in found[-1:])], left_out
+    for files in found, left_out:
+        if files and isinstance(last := files[-1], Member):
+            files[-1] = last._replace(is_last=True)
+    return found, left_out
 
 
-def _without_backups(found: list[_F], left_out: list[File]) -> list[_F]:
+def _without_backups(found: list[File], left_out: list[File]) -> list[File]:
     """An editor's backup goes to `left_out` if its original was found too."""
-    names, kept = set(map(str, found)), list[_F]()
+    names, kept = set(map(str, found)), list[File]()
     for file in found:
         if _backed_up(file) in names:
             left_out.append(file)

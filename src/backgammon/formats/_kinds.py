@@ -3,8 +3,11 @@
 import re
 from typing import NamedTuple
 
+from backgammon._rules.game import Game
+from backgammon._rules.match import Match
+from backgammon._rules.state import GameState
 from backgammon.formats._encoding import decode
-from backgammon.formats._id_search import find_ids
+from backgammon.formats._id_search import find_ids, has_other_words
 from backgammon.formats._pasted import tidy
 
 MAX_SIZE = 32_000_000
@@ -20,12 +23,13 @@ BGBLITZ = "a BGBlitz file"
 OGXM = "an OGXM file"
 READABLE = (XG, SGF, TRANSCRIPT, SAVE, BGBLITZ, OGXM)
 OTHER_JSON = "a JSON file"
+COMPRESSED = "a compressed archive (unpack it first)"
 _FROM_BROWSER = "download the match file itself, or copy its text from a browser into a text file"
 WEB_PAGE = f"a web page ({_FROM_BROWSER})"
 _MATCH_IN_PAGE = f"a web page, or part of one, with a match in its HTML ({_FROM_BROWSER})"
 _GAMES_GRID = "a GamesGrid file (export it as .mat)"
 _TRUE_MONEY = "a TrueMoneyGames file (export it as .mat)"
-_SNOWIE = "a Snowie position (export it as SGF, or copy its ID, in GNU Backgammon)"
+SNOWIE = "a Snowie position (export it as SGF, or copy its ID, in GNU Backgammon)"
 _GAM = "a .gam file, which is one game without its score (export the match as .mat)"
 UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _GAM, _MATCH_IN_PAGE)
 _ZIP = (
@@ -41,7 +45,7 @@ _GAME_LINE = r"[\r\n][^\w\r\n]{0,200}game[^\w\r\n]{1,40}\d|\[player 1 "
 _FIRST_BYTES = {
     XG: rb"RGMH",
     _ZIP: rb"PK\x03\x04",
-    "a compressed archive": rb"\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd",
+    COMPRESSED: rb"\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd",
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF.{1,4}WEBP",
     "a PDF document": rb"%PDF",
     "a MATLAB file": rb"MATLAB ",
@@ -64,7 +68,7 @@ _LAST_GUESSES = {
     "a game of chess in PGN": r'\[White "',
     _GAMES_GRID: r"(?m)^\S{1,40} vs\. \S{1,40}\s+Game 1\.",
     _TRUE_MONEY: r"\AMatchID:",
-    _SNOWIE: r"\A\s{0,99}(?:\d{1,3};){5}[^;]{0,99};[^;]{0,99};(?:-?\d{1,4};){30}",
+    SNOWIE: r"\A\s{0,99}(?:\d{1,3};){5}[^;]{0,99};[^;]{0,99};(?:-?\d{1,4};){30}",
     _GAM: r"\A\s{0,99}[^\r\n:]{1,200}[\r\n]{1,4} {0,9}1\) {1,99}[1-6]{2}:",
 }
 _PAGE_START = re.compile(
@@ -131,6 +135,27 @@ def _is_about_positions(text: str) -> bool:
     if _TRANSCRIPT_ROW.search(text):
         return False
     return bool(find_ids(tidy(_TRANSCRIPT_COMMENT.sub("", text))))
+
+
+def check_played(record: object, kind: str) -> None:
+    """Refuse to write anything but a game or a match as this kind of file."""
+    if not isinstance(record, Game | Match):
+        why = f"{kind} holds a Game or a Match, not {type(record).__name__}"
+        if isinstance(record, GameState):
+            why += "; pass Game.from_state(state), or write the state with xgid.dumps or sgf.dumps"
+        raise TypeError(why)
+
+
+def lists_positions(text: str) -> bool:
+    """Whether a text has IDs. Half an ID among other words is too often just a word."""
+    ids = find_ids(tidy(text))
+    if any(each.kind not in ("position", "match") for each in ids):
+        return True
+    lines = map(tidy, text.splitlines()) if ids else ()
+    return any(
+        (found := find_ids(plain)) and not has_other_words(plain, found)
+        for plain in (line.partition("#")[0] for line in lines)
+    )
 
 
 OUTSIDE = "the text outside the games"

@@ -42,8 +42,7 @@ def dumps(game_or_match: Game | Match) -> str:
       "length": 5,
     ...
     """
-    if not isinstance(game_or_match, Game | Match):
-        raise TypeError(f"a save holds a Game or a Match, not {type(game_or_match).__name__}")
+    _kinds.check_played(game_or_match, _kinds.SAVE)
     save = write_save(game_or_match)
     try:
         save["checksum"] = checksum(save)

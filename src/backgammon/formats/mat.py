@@ -8,7 +8,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.notes import Notes
 from backgammon.formats._any import loads_as
-from backgammon.formats._kinds import HEAD, TRANSCRIPT
+from backgammon.formats._kinds import HEAD, TRANSCRIPT, check_played
 from backgammon.formats._mat.parser import MAX_SIZE as MAX_SIZE
 from backgammon.formats._mat.writer import write
 from backgammon.formats._problem import OnProblem, Problem, ProblemWarning
@@ -100,8 +100,7 @@ def dumps(match: Match | Game, notes: Notes | None = None) -> str:
       1) 31: 8/5 6/5                       65: 24/18 18/13
           Wins 1 point
     """
-    if not isinstance(match, Match | Game):
-        raise TypeError(f"a transcript holds a Match or a Game, not {type(match).__name__}")
+    check_played(match, TRANSCRIPT)
     text = "\n".join(write(match, notes_to_write(match, notes))) + "\n"
     # Better to refuse now than to write a file that will not load.
     content = text.encode()
