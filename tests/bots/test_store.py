@@ -790,6 +790,69 @@ def test_finished_games_are_shown_without_the_program_that_played_them(tmp_path,
     assert content(tmp_path) == before
 
 
+ENGINE = "import sys; from backgammon.cli import main; main(['engine', 'random'])\n"
+
+
+class Wraps(bots.Bot):
+    def __init__(self, inner):
+        self.inner = inner
+
+    def choose(self, state):
+        return state.legal_plays()[0] if state.match_length != 99 else self.inner.choose(state)
+
+
+def engine_with(*words, **options):
+    return bots.UbgiBot([sys.executable, "engine.py", *words], **options)
+
+
+class LoadsLate(Racer):
+    def __init__(self, path=None):
+        self.path = path
+
+    def reset(self, seed):
+        self.weights = (self.path or Path("5.bin")).read_text(), os.path.dirname(__file__)
+        with open("games.log", "a") as log:
+            log.write(f"{seed}\n")
+
+
+@pytest.mark.parametrize(
+    ("make", "file"),
+    [
+        (engine_with, "engine.py"),
+        (lambda: engine_with("--weights=my 5.bin"), "my 5.bin"),
+        (lambda: Wraps(engine_with("5.bin:0")), "5.bin"),
+        (lambda: Wraps(engine_with("mine:Mine('5.bin')")), "5.bin"),
+        (lambda: Wraps(engine_with("mine:Mine")), "mine.py"),
+        (lambda: Wraps(engine_with("-m", "mine")), "mine.py"),
+        (lambda: Wraps(engine_with("-c", "./run 5.bin")), "5.bin"),
+        (lambda: Wraps(engine_with(options={"engine.weights": "5.bin"})), "5.bin"),
+        (lambda: Wraps(bots.UbgiBot(["./run.exe"])), "run.exe"),
+        (lambda: Wraps(bots.UbgiBot(["run.exe"])), "bin/run.exe"),
+        (lambda: Wraps(bots.GnubgBot(program="run.exe")), "bin/run.exe"),
+        (LoadsLate, "5.bin"),
+        (lambda: LoadsLate(Path("6.bin")), "6.bin"),
+    ],
+)
+def test_a_file_that_a_bot_names_is_part_of_it_unless_the_bot_writes_it(
+    tmp_path, monkeypatch, make, file
+):
+    def stored():
+        return bots.duel(make(), Racer(), games=2, store="kept").stored
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    Path("bin").mkdir()
+    for name in "engine.py", "games.log", file:
+        Path(name).write_text(ENGINE)
+    Path(file).chmod(0o755)
+    assert stored() == 0
+    Path(file).write_text(ENGINE)
+    assert stored() == 2
+    Path(file).write_text(f"{ENGINE}RARE = 998")
+    with refused("the file"):
+        stored()
+
+
 def test_a_decided_test_and_an_extended_league_of_2_0_need_no_bot_to_start(
     tmp_path, monkeypatch, without_luck
 ):

@@ -78,7 +78,7 @@ class GnubgBot(Bot):
         # One process for games with a cube and one for games without: that setting cannot be
         # changed once the socket is open.
         self._running: dict[bool, _External] = {}
-        _find_program(self._program)  # Last, for `maybe_missing`.
+        find_program(self._program)  # Last, for `maybe_missing`.
 
     def check_rules(self, variant: Variant) -> None:
         """Refuses fewer than 15 checkers, and a cube with a limit or without backgammons."""
@@ -175,7 +175,7 @@ class GnubgBot(Bot):
         try:
             if cube not in self._running or not self._running[cube].is_usable:
                 self._running[cube] = _External(
-                    _find_program(self._program),
+                    find_program(self._program),
                     self._timeout,
                     f"set evaluation chequerplay evaluation cubeful {switch[cube]}",
                     f"set evaluation chequerplay evaluation plies {self._plies}",
@@ -253,7 +253,7 @@ class _External(Program):
             self._socket.close()
 
 
-def _find_program(program: str | None) -> str:
+def find_program(program: str | None) -> str:
     """The path of the program named, or of GNU Backgammon where it is usually installed."""
     # Windows has a console build with its own name. Debian's games are not on root's PATH.
     usual = ("gnubg-cli", "gnubg", "/usr/games/gnubg")

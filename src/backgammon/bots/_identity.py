@@ -38,6 +38,7 @@ from backgammon._rules.state import GameState
 from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
 from backgammon.bots._memory import stand_in
+from backgammon.bots._named_files import NamedFiles
 from backgammon.bots._reach import PLAIN, Reach, instructions
 from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._settings import Settings
@@ -99,7 +100,7 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
         if bot is None:
             assert isinstance(given, Bot)
             return seen | {"parts": _parts(given)}
-        before = _parts(bot)
+        before, files = _parts(bot), NamedFiles(Reach(bot, _ITEMS_NOTED))
         try:
             seen["answers"] = _answers(settings, bot)
         except BotError as error:
@@ -112,7 +113,7 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
                 # Answering has loaded a module. Answering again shows which values stay the same.
                 before |= imported
                 _answers(settings, bot)
-    return seen | {"parts": dict(before.items() & _parts(bot).items())}
+    return seen | {"parts": dict(before.items() & _parts(bot).items()) | files.digests()}
 
 
 def _parts(bot: Bot) -> dict[str, str]:
