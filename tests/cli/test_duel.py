@@ -243,6 +243,11 @@ def test_a_closed_terminal_stops_a_duel_except_under_nohup(run, start, handler, 
     assert (process.returncode, run(*words).status) == (status, 0)
 
 
+def test_a_league_without_the_cube_says_so(run):
+    out = run("league", "random", "pubeval", "--games", 2, "--no-cube").out
+    assert "2 games of backgammon without the cube" in out
+
+
 def test_a_negative_lead_may_have_an_exponent(run):
     words = "duel", "random", "random", "--games", 2, "--until"
     assert run(*words, "-5e-2", "5e-2") == (0, run(*words, -0.05, 0.05).out, "")

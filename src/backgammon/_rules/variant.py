@@ -157,8 +157,11 @@ def check_can_end(start: Position) -> None:
 
 
 def describe(variant: Variant) -> str:
-    """What to call these rules in a repr."""
-    return "custom rules" if variant.name == "custom" else variant.name
+    """What to call these rules in a repr or a message."""
+    if variant.name in PRESETS:
+        return variant.name
+    cubeless = {without_cube(rules): f"{name} without the cube" for name, rules in PRESETS.items()}
+    return cubeless.get(variant, "custom rules")
 
 
 def is_tavla(variant: Variant) -> bool:

@@ -133,8 +133,8 @@ class BenchmarkResult:
         ]
         for row, plan in zip(_rows(self.by_plan), self.by_plan, strict=True):
             margin = f"+/- {self.margins[plan]:.2f}" if self.margins[plan] < math.inf else ""
-            count = self.counts[plan]
-            lines += [f"{row} {margin:<10}{count:6,} decision{'s' * (count != 1)}"]
+            count, noun = counted(self.counts[plan], "decision", "decisions").split()
+            lines += [f"{row} {margin:<10}{count:>6} {noun}"]
         if self.estimated:
             lines += [f"plays that the file does not list, valued by the coach: {self.estimated:,}"]
         if self.levels:

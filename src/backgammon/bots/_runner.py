@@ -26,7 +26,7 @@ from backgammon._rules.cube import MAX_CUBE
 from backgammon._rules.game import Game
 from backgammon._rules.state import GameState
 from backgammon._rules.state_core import advance
-from backgammon._rules.variant import PRESETS, Variant, without_cube
+from backgammon._rules.variant import Variant, describe
 from backgammon.batch._episodes import DOUBLE, DROP, NO_DOUBLE, TAKE
 from backgammon.batch._pool import Pool as Pool
 from backgammon.bots._traits import Traits
@@ -91,11 +91,11 @@ BotError.__module__ = "backgammon.bots"
 
 
 def place_of(error: BaseException) -> str:
-    """For a message: the last line that ran in the first file that is not the library's."""
+    """For a message: the last line that ran in the first file of the user's."""
     places = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_globals.get("__name__", "").startswith("backgammon.")
+        if not frame.f_globals.get("__name__", "").startswith(("backgammon.", "importlib"))
     ]
     if not places or isinstance(error, BotError):
         return ""
@@ -261,15 +261,8 @@ def _ask_together(
     return map(Seat.checked, seats, states, itertools.repeat(method), answers)
 
 
-def _rules(variant: Variant) -> str:
-    cubeless = (name for name, rules in PRESETS.items() if without_cube(rules) == variant)
-    if variant.name == "custom" and (name := next(cubeless, None)):
-        return f"{name} without the cube"
-    return variant.name
-
-
 def _name(state: GameState) -> str:
     try:
-        return f"{gnubg.dumps(state)} ({_rules(state.variant)})"
+        return f"{gnubg.dumps(state)} ({describe(state.variant)})"
     except FormatError:
         return repr(state)

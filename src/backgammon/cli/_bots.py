@@ -6,13 +6,13 @@ import inspect
 import os
 import re
 import shlex
-import traceback
 from collections.abc import Sequence
 
 from backgammon import bots, coach
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.processes import run_checks
 from backgammon.bots._gnubg import maybe_missing
+from backgammon.bots._runner import place_of
 from backgammon.cli import _modules
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming
@@ -133,10 +133,7 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
             if arguments or _is_factory(found):
                 found = found(*values, **keywords)
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        is_ours = frame.filename in (__file__, _modules.__file__)
-        is_users = not (is_ours or re.search("importlib|<frozen", frame.filename))
-        where = f" ({frame.filename}, line {frame.lineno})" if is_users else ""
+        where = place_of(error)
         if module in ("coach", "gnubg"):
             where += f"; the built-in {module} takes a number of plies, as in {module}:1"
         if module.endswith(".py") and "no known parent package" in str(error):
