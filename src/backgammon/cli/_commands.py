@@ -33,8 +33,8 @@ COMMANDS = {
 
 # Without its prefix an XGID nearly always starts with "-", and would be taken for an option.
 _BARE_XGID = re.compile(r"-[-A-Za-z]{20,30}:")
-# argparse may take a negative number with an exponent for an option.
-_NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+# argparse may take a number such as -5e-2 for an option, but not after a space, which `float` skips.
+_NEGATIVE_NUMBER = re.compile(r"-[\d.]+[eE][-+]?\d+")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -56,6 +56,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             name, help=summary, allow_abbrev=False, formatter_class=parser.formatter_class
         )
     words = [f"XGID={word}" if _BARE_XGID.match(word) else word for word in argv]
+    words = [f" {word}" if _NEGATIVE_NUMBER.fullmatch(word) else word for word in words]
     if not words:
         parser.print_help(sys.stderr)
         parser.exit(2)
@@ -64,7 +65,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     # Only the chosen command is imported, so that each starts quickly.
     module = importlib.import_module(f"backgammon.cli._{words[0]}")
     command = commands.choices[words[0]]
-    vars(command)["_negative_number_matcher"] = _NEGATIVE_NUMBER
     module.define(command)
     command.set_defaults(run=module.run)
     return command.parse_intermixed_args(words[1:])
