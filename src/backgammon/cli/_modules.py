@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from backgammon._base.errors import BackgammonError
 from backgammon._base.processes import CHECKS, run_checks
@@ -21,54 +22,86 @@ from backgammon._base.processes import CHECKS, run_checks
 _LEVELS_SEARCHED = 3
 
 
-class _Folders:
-    """Where each bot finds its modules. A call checks the modules that this process has loaded."""
+class _Bot(NamedTuple):
+    """Where a bot finds its modules."""
+
+    home: str
+    """The folder of its file, or the current folder if it was given as a module."""
+    folders: set[str]
+    """Its home, and what was put on `sys.path` while it was imported and made."""
+
+
+class _Check:
+    """A call checks the modules that this process has loaded. Worker processes get a copy."""
 
     def __init__(self) -> None:
-        self.installed = _real(sys.path)
-        self.bots: list[tuple[str, set[str]]] = []
-        """Each bot's home folder, and what was put on `sys.path` while the bot was made."""
-        self.at_import: dict[tuple[str, str], set[str]] = {}
-        """What each module put there. It runs only once, even if it makes several bots."""
-        self.below: dict[str, dict[str, list[str]]] = {}
-        """For each home and each name, the folders in that home that have such an entry."""
-        self._checked: object = None
+        self.added_by_module: dict[tuple[str, str], set[str]] = {}
+        """What each module put on `sys.path`. It runs only once, even if it makes several bots."""
+        self._installed = _real(sys.path)
+        self._bots: list[_Bot] = []
+        self._below: dict[str, dict[str, list[str]]] = {}
+        """`_names_below` for each home."""
+        self._last_passed: object = None
+
+    def add(self, bot: _Bot) -> None:
+        self._bots.append(bot)
+        if len(self._bots) > 1:
+            self._below |= {home: _names_below(home) for home in self._homes - {*self._below}}
 
     def __call__(self) -> None:
-        now = os.getpid(), len(self.bots), [*sys.modules], [*dict.fromkeys(sys.path)]
-        if len(self.bots) < 2 or now == self._checked:
+        modules, entries = [*sys.modules], [*dict.fromkeys(sys.path)]
+        situation = os.getpid(), len(self._bots), modules, entries
+        if len(self._bots) < 2 or situation == self._last_passed:
             return
-        path = _real(now[3])
-        searches = [(home, [*filter(own.__contains__, path)]) for home, own in self.bots]
-        # A folder that was added during play may be any bot's.
-        known = {*self.installed, *(each for _, own in self.bots for each in own)}
-        searches += [("", [each]) for each in path if each not in known]
-        for name in sorted({*now[2]} - {"__main__", *sys.stdlib_module_names}):
-            if "." not in name and len(places := sorted(self._places(name, searches, path))) > 1:
+        path = _real(entries)
+        for name in sorted({*modules} - {"__main__", *sys.stdlib_module_names}):
+            if "." in name:
+                continue
+            places = sorted({*self._on_path(name, path), *self._off_path(name, path)} - {""})
+            if len(places) > 1:
                 raise BackgammonError(
                     f"{places[0]} and {places[1]} both have a module {name}. Rename one, or run a"
                     " bot apart, as 'ubgi:backgammon engine BOT'"
                 )
-        self._checked = now
+        self._last_passed = situation
 
-    def _places(
-        self, name: str, searches: list[tuple[str, list[str]]], path: list[str]
-    ) -> set[str]:
-        """The folders from which the bots might get this module if each ran alone."""
-        found = [(home, place) for home, each in searches if (place := self._find(name, each))]
-        places = {place for _, place in found}
-        if places and {home for home, _ in self.bots} - {home for home, _ in found}:
-            places.add(self._find(name, self.installed))
-        if any(name in names for names in self.below.values()):
-            # A bot may have had one of its folders on `sys.path` only while it imported.
-            loaded = self._place(getattr(sys.modules.get(name), "__spec__", None))
-            is_users = loaded in self.below or loaded not in self.installed
-            if is_users and loaded in _real([*path, *sys.path_importer_cache]):
-                places.add(loaded)
-                for home, names in self.below.items():
-                    if loaded not in path or not Path(loaded).is_relative_to(home):
-                        places.update(self._find(name, [each]) for each in names.get(name, ()))
-        return places - {""}
+    @property
+    def _homes(self) -> set[str]:
+        return {bot.home for bot in self._bots}
+
+    def _on_path(self, name: str, path: list[str]) -> set[str]:
+        """The folders on `sys.path` from which the bots would get this module if each ran alone."""
+        places, homes_with_it = set(), set()
+        for bot in self._bots:
+            if place := self._find(name, [each for each in path if each in bot.folders]):
+                places.add(place)
+                homes_with_it.add(bot.home)
+        # A folder that was added during play may be any bot's.
+        added = {*path}.difference(self._installed, *(bot.folders for bot in self._bots))
+        places |= {self._find(name, [each]) for each in added} - {""}
+        # A bot that has no such module of its own would get the installed one.
+        if places and homes_with_it != self._homes:
+            places.add(self._find(name, self._installed))
+        return places
+
+    def _off_path(self, name: str, path: list[str]) -> set[str]:
+        """Where the module came from, and its namesakes in the folders below the bots' homes.
+
+        A bot may have had such a folder on `sys.path` only while it imported.
+        """
+        namesakes = {home: names[name] for home, names in self._below.items() if name in names}
+        if not namesakes:
+            return set()
+        loaded = self._place(getattr(sys.modules.get(name), "__spec__", None))
+        is_library = loaded in self._installed and loaded not in self._homes
+        if is_library or loaded not in _real([*path, *sys.path_importer_cache]):
+            return set()
+        places = {loaded}
+        for home, folders in namesakes.items():
+            # A bot that keeps the module's folder on `sys.path` means that one, and no other.
+            if not (loaded in path and Path(loaded).is_relative_to(home)):
+                places.update(self._find(name, [each]) for each in folders)
+        return places
 
     def _find(self, name: str, folders: list[str]) -> str:
         return self._place(PathFinder.find_spec(name, folders))
@@ -79,7 +112,7 @@ class _Folders:
             return ""
         for place in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
             # Any folder can be imported, also one that holds only data, or that another bot is in.
-            is_home = any(Path(home).is_relative_to(place) for home, _ in self.bots)
+            is_home = any(Path(home).is_relative_to(place) for home in self._homes)
             has_code = (any(place.rglob(f"*{suffix}")) for suffix in all_suffixes())
             if spec.origin or (not is_home and any(has_code)):
                 return os.path.realpath(place.parent)
@@ -91,7 +124,10 @@ def _real(folders: Iterable[object]) -> list[str]:
 
 
 def _names_below(home: str) -> dict[str, list[str]]:
-    """Leaves out what is inside packages, hidden folders and virtual environments."""
+    """For each name of a module or folder, the folders at or below `home` that have it.
+
+    Leaves out what is inside packages, hidden folders and virtual environments.
+    """
     names = collections.defaultdict(list)
     for folder, folders, files in os.walk(home):
         level = len(Path(folder).relative_to(home).parts)
@@ -108,7 +144,7 @@ def _names_below(home: str) -> dict[str, list[str]]:
 @contextlib.contextmanager
 def kept_apart() -> Iterator[None]:
     """Checks the modules of the bots that are loaded in this block."""
-    CHECKS.append(_Folders())
+    CHECKS.append(_Check())
     try:
         yield
     except BackgammonError:
@@ -128,18 +164,20 @@ def importing(source: str) -> Iterator[ModuleType]:
     if is_file and "." in name:
         raise ImportError(f"Python cannot import {name}, as its name has a dot: rename the file")
     home, source = os.path.realpath(home), os.path.realpath(source)
-    folders = next((each for each in CHECKS if isinstance(each, _Folders)), None) or _Folders()
+    check = next((each for each in CHECKS if isinstance(each, _Check)), None) or _Check()
     # An installed command, unlike "python -m", does not look in the current directory.
     sys.path.insert(0, home)
-    before, own = collections.Counter(sys.path), folders.at_import.setdefault((home, name), {home})
+    before = collections.Counter(sys.path)
+    by_module = check.added_by_module.setdefault((home, name), set())
+
+    def added() -> list[str]:
+        return _real(collections.Counter(sys.path) - before)
+
     try:
         module = importlib.import_module(name)
-        own.update(_real(collections.Counter(sys.path) - before))
+        by_module.update(added())
         if is_file and not os.path.samefile(source, module.__file__ or home):
             raise ImportError(f"the name {name} is taken by {module!r}: rename the file")
         yield module
     finally:
-        folders.bots.append((home, own.union(_real(collections.Counter(sys.path) - before))))
-        if len(folders.bots) > 1:
-            homes = {home for home, _ in folders.bots} - {*folders.below}
-            folders.below |= {home: _names_below(home) for home in homes}
+        check.add(_Bot(home, {home, *by_module, *added()}))
