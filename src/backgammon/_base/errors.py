@@ -2,6 +2,9 @@
 
 import contextlib
 import inspect
+import os
+import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 
@@ -187,3 +190,18 @@ def quote(value: object, limit: int = 60) -> str:
         return "a huge number"
     text = repr(value[: limit + 1] if isinstance(value, str | bytes) else value)
     return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def place_of(error: BaseException) -> str:
+    """For a message: the last line that ran in the first file that is not ours or Python's."""
+    not_users = {"backgammon", *sys.stdlib_module_names}
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in not_users
+    ]
+    if not places:
+        return ""
+    file = places[0][0]
+    # Without the folder, as the reason of a forfeit is stored and shared.
+    return f" ({os.path.basename(file)}, line {dict(places)[file]})"

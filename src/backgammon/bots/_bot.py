@@ -18,7 +18,7 @@ from backgammon._rules.scoring import counted_win
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.batch._pool import Pool
-from backgammon.bots._runner import BotError, Seat, place_of
+from backgammon.bots._runner import BotError, Seat, raised_in
 from backgammon.bots._traits import Declared, Keeps, Traits, Undeclared
 
 # The ids of the bots whose batch method is answering for a single one, which it may call in turn.
@@ -207,7 +207,7 @@ def _close(bot: Bot, is_timed: bool) -> None:
     try:
         bot.close()
     except (Exception, SystemExit) as error:
-        fault = f"{repr_of(bot)} raised {type(error).__name__} in close(): {error}{place_of(error)}"
+        fault = f"{repr_of(bot)} {raised_in('close()', error)}"
         if not is_timed:
             raise BotError(fault, bot=repr_of(bot)) from error
         warn(fault, UserWarning)

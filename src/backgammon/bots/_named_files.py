@@ -59,8 +59,9 @@ def _names(reach: Reach) -> Iterator[tuple[str, str]]:
             with contextlib.suppress(BotError):
                 yield "gnubg", find_program(part._program)  # noqa: SLF001
         elif isinstance(part, FunctionType) and reach.is_users(part):
-            if part.__name__ != "__init__":  # What that has loaded is compared as data.
-                values += [s.argval for s in instructions(part.__code__) if "CONST" in s.opname]
+            # What `__init__` has loaded is compared as data.
+            steps = () if part.__name__ == "__init__" else instructions(part.__code__)
+            values += [step.argval for step in steps if "CONST" in step.opname]
     for value in values:
         for each in value if isinstance(value, tuple) else [value]:
             if isinstance(each, str | PurePath):

@@ -7,8 +7,6 @@ bot about all the scripts that wait for it in one call.
 
 import copy
 import itertools
-import os
-import traceback
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -16,6 +14,7 @@ from backgammon._base.errors import (
     BackgammonError,
     FormatError,
     InvalidPositionError,
+    place_of,
     quote,
     repr_of,
 )
@@ -90,18 +89,10 @@ class BotError(BackgammonError):
 BotError.__module__ = "backgammon.bots"
 
 
-def place_of(error: BaseException) -> str:
-    """For a message: the last line that ran in the first file of the user's."""
-    places = [
-        (frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_globals.get("__name__", "").startswith(("backgammon.", "importlib"))
-    ]
-    if not places or isinstance(error, BotError):
-        return ""
-    file = places[0][0]
-    # Without the folder, as the reason of a forfeit is stored and shared.
-    return f" ({os.path.basename(file)}, line {dict(places)[file]})"
+def raised_in(where: str, error: BaseException) -> str:
+    """For a message: what a bot raised in this method."""
+    place = "" if isinstance(error, BotError) else place_of(error)
+    return f"raised {type(error).__name__} in {where}: {error}{place}"
 
 
 class Seat:
@@ -176,8 +167,7 @@ class Seat:
         if is_unable or (isinstance(error, BotError) and error.code == CANNOT_PLAY):
             return self.error(f"cannot play: {error}", state, CANNOT_PLAY)
         code = CANNOT_PLAY if isinstance(error, ImportError) else code
-        fault = f"raised {type(error).__name__} in {where}: {error}{place_of(error)}"
-        return self.error(fault, state, code)
+        return self.error(raised_in(where, error), state, code)
 
     def error(self, fault: str, state: GameState | None, code: str | None = None) -> BotError:
         message = f"{repr_of(self.bot)}, {self.role}, {fault}"

@@ -9,10 +9,9 @@ import shlex
 from collections.abc import Sequence
 
 from backgammon import bots, coach
-from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.errors import BackgammonError, place_of, quote
 from backgammon._base.processes import run_checks
 from backgammon.bots._gnubg import maybe_missing
-from backgammon.bots._runner import place_of
 from backgammon.cli import _modules
 from backgammon.cli._arguments import DEFAULT_PLIES, Parser
 from backgammon.cli._files import naming

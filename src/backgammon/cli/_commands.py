@@ -33,7 +33,7 @@ COMMANDS = {
 
 # Without its prefix an XGID nearly always starts with "-", and would be taken for an option.
 _BARE_XGID = re.compile(r"-[-A-Za-z]{20,30}:")
-# argparse may take a number such as -5e-2 for an option, but not after a space, which `float` skips.
+# argparse may take -5e-2 for an option, but not after a space, which `float` skips.
 _NEGATIVE_NUMBER = re.compile(r"-[\d.]+[eE][-+]?\d+")
 
 
