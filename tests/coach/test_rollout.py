@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import itertools
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -147,3 +148,14 @@ def test_a_take_doubles_the_stakes_of_a_rollout_without_the_cube(length):
         for start in (coach.CubeAction.NO_DOUBLE, coach.CubeAction.TAKE)
     )
     assert (centred > 0.5, taken) == (True, pytest.approx(2 * centred, abs=0.05))
+
+
+@pytest.mark.parametrize("plies", [0, 1])
+def test_a_later_double_changes_the_play_of_its_own_turn(plies):
+    # After the Crawford game the trailer doubles at once, and then no longer plays for a gammon.
+    state = bg.GameState(bg.Position.start(), dice=(2, 1), match_length=5, score=(4, 3))
+    play = state.position.parse_play("13/11 6/5", state.dice)
+    trailing = bg.GameState(play.after, match_length=5, score=(3, 4))
+    roll_out = functools.partial(coach.Coach().rollout, games=36, truncate=2, plies=plies)
+    taken = roll_out(trailing, coach.CubeAction.TAKE)
+    assert roll_out(state, play).equity == pytest.approx(-taken.equity)

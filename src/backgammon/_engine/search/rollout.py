@@ -141,23 +141,25 @@ class _Games:
         table = self.search.table.array
         rows, which = _distinct(self.rows[games])
         after, each, mean = self.search.tree.rolls(rows, stake)
-        if may_double and table["doubled"][stake] >= 0:
+        if may_double and (doubled := table["doubled"][stake]) >= 0:
             self._use_cube(games, stake, self._for_cube(rows, mean, stake, plies)[which])
-            games, which = games[~self.is_over[games]], which[~self.is_over[games]]
+            is_taken = self.stakes[games] == doubled
+            if is_taken.any():  # Other plays may be best once the cube is given away.
+                self._turn(games[is_taken], doubled, False, plies, dice)
+            is_left = ~(is_taken | self.is_over[games])
+            games, which = games[is_left], which[is_left]
 
         # The roll's luck has a mean of 0, so taking it off leaves the result's mean as it is.
-        stakes, rolls = self.stakes[games], roll_numbers(dice[games])
-        rolled = each[which, rolls]
-        values = np.where(stakes == stake, rolled[:, VALUE], rolled[:, -1])
-        self._add(
-            games, mean[which, ROLLING + stakes] - values, mean[which, CHANCES] - rolled[:, CHANCES]
-        )
+        rolls = roll_numbers(dice[games])
+        rolled, mean = each[which, rolls], mean[which]
+        values = mean[:, ROLLING + stake] - rolled[:, VALUE]
+        self._add(games, values, mean[:, CHANCES] - rolled[:, CHANCES])
         if plies:
-            questions = np.c_[self.rows[games], np.sort(dice[games]), stakes].astype(np.int8)
-            self.rows[games] = self._choose(questions, plies)
+            questions = np.c_[self.rows[games], np.sort(dice[games]), self.stakes[games]]
+            self.rows[games] = self._choose(questions.astype(np.int8), plies)
         else:
             self.rows[games] = after[which, rolls]
-        self.stakes[games] = table["turned"][stakes]
+        self.stakes[games] = table["turned"][stake]
 
     def _for_cube(self, rows: Rows, mean: Floats, stake: int, plies: int) -> Floats:
         """The values that decide the cube: those of 1 ply, or deeper ones."""

@@ -139,16 +139,16 @@ cdef class Tree:
     def rolls(self, const int8_t[:, ::1] rows, int stake):
         """What each of the 21 rolls brings the side on roll, at 0 plies, in unfinished rows.
 
-        Returns the rows after the best plays; for each its value at `stake`, five probabilities,
-        and its value at the doubled stake; and their mean, as `values` finds it in a rollout.
+        Returns the rows after the best plays; for each its value at `stake` and five
+        probabilities; and their mean, as `values` finds it in a rollout.
         """
-        after, result = np.empty((len(rows), 21, ROW), np.int8), np.zeros((len(rows), 21, 7))
+        after, result = np.empty((len(rows), 21, ROW), np.int8), np.empty((len(rows), 21, 6))
         means = np.empty((len(rows), 6 + MOST_STAKES))
         cdef int8_t[:, :, ::1] rows_after = after
         cdef double[:, :, ::1] out = result
         cdef double[:, ::1] mean = means
         cdef int index, roll, count = <int>rows.shape[0]
-        cdef int turned = self.table[stake].turned, doubled = self.table[stake].doubled
+        cdef int turned = self.table[stake].turned
         cdef uint32_t stakes = self.with_double(stake), following = self.after_a_turn(stakes)
         cdef Values[21] each
         cdef Node* nodes = <Node*>allocate(22 * count * sizeof(Node))
@@ -163,10 +163,6 @@ cdef class Tree:
                         self.leaf(best + roll, turned, following, each + roll)
                         out[index, roll, 0] = -best_value(self.table, turned, each[roll].rolling)
                         turn_round(each[roll].chances, &out[index, roll, 1])
-                        if doubled >= 0:
-                            out[index, roll, 6] = -best_value(
-                                self.table, self.table[doubled].turned, each[roll].rolling
-                            )
                     self.average(each, stakes, <Values*>&mean[index, 1])
                     mean[index, 0] = best_value(self.table, stake, &mean[index, 6])
                     best += 21
