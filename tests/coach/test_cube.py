@@ -158,6 +158,18 @@ def test_the_table_agrees_with_the_search_of_a_new_game_at_each_score(rules):
         )
 
 
+@pytest.mark.parametrize("crawford", [True, False])
+def test_owning_the_cube_never_lowers_the_value_however_much_a_gammon_is_worth(crawford):
+    rules = bg.Variant(crawford=crawford)
+    chances = [(win, win / 2, 0, (1 - win) / 2, 0) for win in np.linspace(0.05, 0.95, 19)]
+    for score in itertools.product(range(6), range(8)):
+        owned = stakes(match_length=9, score=score, variant=rules, cube=bg.Cube(2, WHITE))
+        # With one double left, the other side never gets to use the cube.
+        live, dead = (dataclasses.replace(owned, doubles=left) for left in (1, 0))
+        assert (janowski(chances, live) >= janowski(chances, dead) - 1e-9).all()
+        assert (janowski(chances, live.turned) <= janowski(chances, dead.turned) + 1e-9).all()
+
+
 def test_without_the_crawford_rule_a_take_needs_the_usual_chances():
     rules = bg.Variant(crawford=False)
     for behind in 1, 3, 5:

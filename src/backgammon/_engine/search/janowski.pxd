@@ -107,6 +107,14 @@ cdef inline double rolling_value(
         low, at_low = 1 - cash_point(table, other, outlook.losses, outlook.wins), stake.payoffs[3]
     if stake.doubled >= 0:
         high, at_high = cash_point(table, stake, outlook.wins, outlook.losses), stake.payoffs[0]
+    # At some scores a gammon is worth so much more than a single win that a side never cashes:
+    # the line from the other side's cash point to a sure win passes above its own.
+    cdef double rise = at_high - at_low, window = high - low
+    cdef bint plays_on = rise * (1 - low) < (won - at_low) * window
+    if rise * high < (at_high - lost) * window:
+        low, at_low = 0, lost
+    if plays_on:
+        high, at_high = 1, won
     if win < low:
         live = lost + (at_low - lost) * win / low
     elif win > high:
