@@ -213,3 +213,11 @@ def test_a_choice_in_a_short_bear_off_uses_the_cube_decisions_solution():
     bot.doubles(state)
     bot.choose_many([state.after(dice) for dice in bg.Dice.all()])
     assert search._solve_from.cache_info().misses == before + 1
+
+
+@pytest.mark.parametrize("level", ["expert", "master", "champion"])
+def test_a_solved_bear_off_has_the_level_exact(level):
+    position, player = home({6: 1, 4: 1, 2: 1}, {5: 1, 3: 2}), coach.Coach.at_level(level)
+    ranked = player.rank(bg.GameState(position, dice=(2, 1)))
+    assert {(each.level, each.plies) for each in ranked} == {("exact", ranked[0].plies)}
+    assert player.cube(bg.GameState(position)).level == "exact"

@@ -279,3 +279,16 @@ def test_real_files_are_never_said_to_have_had_a_director(real_matches):
 def test_a_review_of_plays_only_names_both_variants(review, language):
     text = dataclasses.replace(review, plays_only=True).to_text(summary=True, language=language)
     assert re.findall(r"--variant (\w+)", text) == ["tavla", "backgammon"]
+
+
+def test_a_mistake_in_a_solved_bear_off_is_called_exact():
+    review = review_of(bg.Position.from_points({6: 1, 1: 1}, {1: 1, 5: 1}), (6, 1), "6/5 5/off")
+    assert "Level of analysis: exact." in review.to_html()
+    assert "Level of analysis" not in review.to_html("tr")
+
+
+def test_rated_cube_decisions_that_lose_nothing_show_a_loss_of_zero():
+    game = bg.Game.from_state(bg.GameState(bg.Position.from_points({1: 2}, {1: 2, 2: 2})))
+    game.double()
+    game.take()
+    assert re.search(r"Lost by the cube +0\.000 +1\.000", coach.Coach(0).review(game).to_text())

@@ -124,7 +124,7 @@ class Decision:
     error: str | None
     """The kind of error, such as "missed double", or None where nothing is lost."""
     level: str
-    """The level that judged it, such as "2-ply", or "champion" for a mistake that was checked.
+    """The level that judged it, such as "2-ply", "exact", or "champion" for a checked mistake.
 
     It is empty where a file's stored analysis has nothing on the decision.
     """

@@ -356,7 +356,7 @@ def _playing_on(analyst: Analyst, state: GameState) -> tuple[float, float, str]:
         # The advice is the other player's, and in units of half the cube that the state shows.
         return -advice.equities[advice.answer] / 2, 1 - advice.probabilities.win, advice.level
     value = analyst.value(state)
-    return value.equity, value.probabilities.win, f"{analyst.plies}-ply"
+    return value.equity, value.probabilities.win, analyst.level_of_value(state)
 
 
 def _stakes(state: GameState, player: Player) -> Stakes:

@@ -154,7 +154,7 @@ def totals(players: Sequence[PlayerSummary], names: Sequence[str], language: str
         Message("Bad"): lambda p: str(p.bad),
         Message("Very bad"): lambda p: str(p.very_bad),
         Message("Lost by plays"): lambda p: decimal(p.play_loss),
-        Message("Lost by the cube"): lambda p: _loss(p.cube_loss),
+        Message("Lost by the cube"): lambda p: _loss(p.cube_loss, p.rated_cube.decisions),
         Message("Lost by resignations"): lambda p: _loss(p.resignation_loss),
         Message("Luck"): lambda p: decimal(p.luck, signed=True) if p.luck else NOTHING,
         Message("Match chances lost"): lambda p: _chance(p.match_loss, signed=False),
@@ -220,8 +220,8 @@ def translated(table: Table, language: str) -> Table:
     return Table(said(table.head), rows, translate(table.footnote, language))
 
 
-def _loss(loss: float) -> str:
-    return decimal(loss) if round(loss, 3) else NOTHING
+def _loss(loss: float, rated: int = 0) -> str:
+    return decimal(loss) if rated or round(loss, 3) else NOTHING
 
 
 def _chance(chance: float | None, *, signed: bool) -> str:

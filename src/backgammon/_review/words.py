@@ -52,6 +52,7 @@ _CUBE_QUESTIONS = (
 )
 _LEVELS = {
     "champion": Message("champion"),
+    "exact": Message("exact"),
     "rollout": Message("rollout"),
     "book": Message("opening book"),
 }

@@ -37,7 +37,7 @@ _STATES_PER_CALL = 2048
 _GAMES_PER_CHUNK = (36, 12, 2, 1)
 _ROWS_PER_CHUNK = (65_536, 1024, 64, 4)
 CUBELESS = Stakes(BACKGAMMON, None, doubles=0, cube=1, owner=None)
-_ROLLED_OUT = "champion"
+_ROLLED_OUT, _EXACT = "champion", "exact"
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,17 @@ class Analyst:
         ranking = self._ranking(engine_for(self.evaluator), state, plays.array, wanted)
         best, equities = ranking.order[:most], ranking.equities.tolist()
         best += [index for index in wanted if index not in best]
+        search, depths = ranking.search, ranking.depths
+        levels = dict.fromkeys(ranking.games, _ROLLED_OUT)
+        if search.tree.are_known(plays.array, search.table.array["turned"][0]).all():
+            depths, levels = [max(depths)] * len(plays), dict.fromkeys(best, _EXACT)
         return [
             RankedPlay(
                 play=plays[index],
                 equity=equities[index],
                 probabilities=_probabilities(figures),
-                plies=ranking.depths[index],
-                level=_ROLLED_OUT if index in ranking.games else f"{ranking.depths[index]}-ply",
+                plies=depths[index],
+                level=levels.get(index, f"{depths[index]}-ply"),
                 games=ranking.games.get(index, 0),
             )
             for index, figures in zip(best, ranking.found[best].tolist(), strict=True)
@@ -111,6 +115,11 @@ class Analyst:
         value = float(found[0, ROLLING if state.is_opening else VALUE])
         equity = search.table.stakes[0].normalised(value)
         return Value(equity=equity, probabilities=_probabilities(found[0].tolist()))
+
+    def level_of_value(self, state: GameState) -> str:
+        search = self._search(engine_for(self.evaluator), state)
+        is_exact = search.tree.are_known(rows_of(state.position), 0)[0]
+        return _EXACT if is_exact else f"{self.plies}-ply"
 
     def roll_equities(self, state: GameState) -> dict[Dice, float]:
         """The equity of the best play of each roll, for the player whose turn it is."""
@@ -167,7 +176,7 @@ class Analyst:
         if start is None and not (state.can_double and stakes.cube_is_live):
             start = CubeAction.NO_DOUBLE
         if start is None:
-            advice = next(self.advice([state]))
+            advice = self.advise(state)
             if advice.should_double and not advice.should_take:
                 chances = advice.probabilities
                 return Rollout(equity=1.0, margin=0.0, probabilities=chances, games=games)
@@ -202,20 +211,20 @@ class Analyst:
     def _double(self, search: Search, rows: Rows, only: CubeAction | None) -> CubeAdvice:
         for plies in self._depths(search):
             rolling, taken = search.cube(rows, plies)[0]
-        games = 0
-        if (close := self.limits.close_calls) and not search.tree.are_known(rows, 0)[0]:
+        games, is_exact = 0, search.tree.are_known(rows, 0)[0]
+        if (close := self.limits.close_calls) and not is_exact:
             figures, games = close_calls.settle_cube(
                 search, rows, np.array([rolling, taken]), close, only
             )
             rolling, taken = figures.tolist()
-        level = _ROLLED_OUT if games else f"{plies}-ply"
+        level = _EXACT if is_exact else _ROLLED_OUT if games else f"{plies}-ply"
         return cube_advice(search.table.stakes[0], rolling, taken, level, games)
 
     def _beaver(self, state: GameState) -> CubeAdvice:
         """A pending beaver is judged as a double by the player who made it."""
         value = self.value(state)
         chances = Probabilities(*batch.flip_chances(np.array(value.probabilities)).tolist())
-        figures = -value.equity, -2 * value.equity, chances, f"{self.plies}-ply"
+        figures = -value.equity, -2 * value.equity, chances, self.level_of_value(state)
         return CubeAdvice(*figures, can_beaver=state.can_raccoon, is_beaver=True)
 
     def _play_out(
