@@ -158,12 +158,12 @@ def test_a_warning_names_a_resignation_that_is_a_mistake():
         coach.Coach(0).review(game).to_sgf(game)
 
 
-def test_a_figure_that_would_read_back_changed_is_left_out(monkeypatch):
-    monkeypatch.setattr("backgammon.formats._sgf.analysis._as_stored", lambda *_: "0.5")
-    match = wrong_drop(5)
-    with pytest.warns(UserWarning, match="left out"):
-        text = coach.Coach(0).review(match).to_sgf(match)
-    assert coach.stored_review(sgf.loads(text)).unanalysed == 3
+def test_every_figure_reads_back_the_same(match, review):
+    with pytest.warns(UserWarning, match="resign"):
+        stored = coach.stored_review(sgf.loads(review.to_sgf(match), on_problem=lambda _: None))
+    for ours, read in zip(review.decisions, stored.decisions, strict=True):
+        assert (read.made, read.is_rated, read.level) == (ours.made, ours.is_rated, ours.level)
+        assert (read.loss, read.luck) == pytest.approx((ours.loss, ours.luck), abs=5e-4)
 
 
 def test_a_play_on_the_edge_of_being_rated_counts_the_same_with_six_decimals():

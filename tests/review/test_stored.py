@@ -156,6 +156,16 @@ def test_exports_show_what_has_no_analysis(review, first_game_only):
     }
 
 
+def test_exports_leave_out_the_luck_that_the_file_does_not_have(first_game_only):
+    rows = list(csv.DictReader(coach.stored_review(first_game_only).to_csv().splitlines()))
+    assert all(row["luck"] for row in rows if row["game"] == "1")
+    later = [row for row in rows if row["game"] != "1"]
+    assert {row["luck"] + row["match_luck"] for row in later} == {""}
+    assert all(bool(row["match_loss"]) == bool(row["loss"]) for row in later)
+    (analysed,) = coach.stored_review(opening(1, 0.2, 0.1)).to_dict()["decisions"]
+    assert (analysed["is_analysed"], analysed["luck"]) == (True, None)
+
+
 def test_the_cube_alone_gives_no_rating_in_any_report(blunders):
     matches = [blunders(seed=seed) for seed in ("", "a", "bb")]
     for match in matches[:2]:

@@ -3,12 +3,12 @@
 import csv
 import dataclasses
 import io
-import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from backgammon._analysis import stored
+from backgammon._analysis.stakes import has_match_chances
 from backgammon._base.errors import BackgammonError, warn
 from backgammon._board.position import Play
 from backgammon._display.cells import as_cell
@@ -25,7 +25,6 @@ from backgammon._review.findings import (
     has_rating,
 )
 from backgammon._review.judging import questions
-from backgammon._review.stored import judge_each
 from backgammon._review.words import OUR_COACH, PLAYS_ONLY, id_of
 from backgammon._rules.advice import CubeAdvice, RankedPlay
 from backgammon._rules.events import PositionSet
@@ -39,8 +38,6 @@ _DECISION_COLUMNS = (
     " match_chance match_loss match_luck plan level xgid is_analysed"
 )
 _MATCH_COLUMNS = "source date opponent rating decisions mistakes loss number"
-# Figures are shown with three decimals.
-_SAME_FIGURE = 0.0005
 _MOST_NAMED = 3
 
 
@@ -57,7 +54,7 @@ def of_review(review: Review) -> dict[str, Any]:
         "thresholds": dataclasses.asdict(review.thresholds),
         "totals": [_player(player) for player in review.totals],
         "games": [_game(game) for game in review.games],
-        "decisions": [_decision(decision) for decision in all_decisions(review)],
+        "decisions": _decisions(review),
         "oddities": [problem for _, problem in review.oddities],
     } | ({"plays_only": str(PLAYS_ONLY)} if review.plays_only else {})
 
@@ -82,7 +79,7 @@ def study_as_csv(study: Study) -> str:
 
 
 def as_csv(review: Review) -> str:
-    rows = (_decision(d) | {"name": review.players[d.player]} for d in all_decisions(review))
+    rows = (row | {"name": review.players[row["player"]]} for row in _decisions(review))
     return _csv(_DECISION_COLUMNS, rows)
 
 
@@ -100,42 +97,18 @@ def as_sgf(review: Review, record: Match | Game) -> str:
     else:
         theirs = [Note(n.game, n.index, n.comment) for n in kept.decisions if n.comment]
         ours = [_note(decision) for decision in review.decisions]
-    notes = (*theirs, *ours)
-    text = sgf.dumps(record, dataclasses.replace(kept, decisions=notes))
-    if not (lost := _not_kept(review, text)):
-        return text
-    warn(_left_out(lost), UserWarning)
-    places = {(decision.game, decision.event) for decision in lost}
-    notes = tuple(
-        dataclasses.replace(n, candidates=(), cube=None) if (n.game, n.index) in places else n
-        for n in notes
-    )
-    return sgf.dumps(record, dataclasses.replace(kept, decisions=notes))
+    text = sgf.dumps(record, dataclasses.replace(kept, decisions=(*theirs, *ours)))
+    if lost := list(filter(_is_left_out, all_decisions(review))):
+        warn(_left_out(lost), UserWarning)
+    return text
 
 
-def _not_kept(review: Review, text: str) -> list[Decision]:
-    """The decisions that have other figures, or none, when this SGF text is read back."""
-    loaded = sgf.loads(text, on_problem=lambda _: None)
-    assert isinstance(loaded, Match | Game)
-    # The indexes of events may differ, since SGF does not hold every event.
-    again = {
-        (d.game, d.move, d.player, d.made): d
-        for d in judge_each(loaded, review.thresholds, questions(loaded))
-    }
-
-    def is_kept(ours: Decision) -> bool:
-        if isinstance(ours.made, ResignAction):
-            return not ours.mark
-        read = again.get((ours.game, ours.move, ours.player, ours.made))
-        pairs = itertools.zip_longest(_figures(ours), _figures(read) if read else (), fillvalue=0)
-        return all(abs(before - after) < _SAME_FIGURE for before, after in pairs)
-
-    return [decision for decision in all_decisions(review) if not is_kept(decision)]
-
-
-def _figures(decision: Decision) -> tuple[float, ...]:
-    cube = (decision.cube.no_double, decision.cube.double_take) if decision.cube else ()
-    return decision.loss, decision.luck, decision.is_rated, *cube
+def _is_left_out(decision: Decision) -> bool:
+    """SGF has no marks for resignations. In a match, it stores the cube as match chances."""
+    if isinstance(decision.made, ResignAction):
+        return bool(decision.mark)
+    state = decision.state
+    return bool(decision.cube and state.match_length) and not has_match_chances(state)
 
 
 def _left_out(lost: list[Decision]) -> str:
@@ -188,11 +161,18 @@ def _tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
     return {kind: _tally(tally) for kind, tally in tallies.items()}
 
 
-def _decision(decision: Decision) -> dict[str, Any]:
+def _decisions(review: Review) -> list[dict[str, Any]]:
+    # A program may have stored its analysis without the luck.
+    has_luck = not review.analysed_by or any(decision.luck for decision in review.decisions)
+    return [_decision(decision, has_luck=has_luck) for decision in all_decisions(review)]
+
+
+def _decision(decision: Decision, *, has_luck: bool = True) -> dict[str, Any]:
     made, best, state, cube = decision.made, decision.best, decision.state, decision.cube
     kind = "resignation" if isinstance(made, ResignAction) else "cube"
     kind = "play" if isinstance(made, Play) else kind
     is_known = decision.is_analysed or (kind == "play" and is_forced(state))
+    has_luck = has_luck and (decision.is_analysed or decision.luck != 0)
     differences = []
     if decision.mark and isinstance(made, Play) and isinstance(best, Play):
         differences = facts.differences(made, best)
@@ -215,11 +195,11 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "facts": " ".join(differences) or None,
         "is_rated": decision.is_rated,
         "counts": decision.counts,
-        "luck": decision.luck,
+        "luck": decision.luck if has_luck else None,
         "win_chance": decision.win_chance,
         "match_chance": decision.match_chance,
-        "match_loss": decision.match_loss,
-        "match_luck": decision.match_luck,
+        "match_loss": decision.match_loss if is_known else None,
+        "match_luck": decision.match_luck if has_luck else None,
         "candidates": [_candidate(each) for each in decision.candidates],
         "cube": cube and _cube(cube),
         "answer": decision.answer and str(decision.answer),

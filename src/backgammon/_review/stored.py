@@ -26,18 +26,6 @@ def judge(
     record: Match | Game, thresholds: Thresholds, asked: Iterable[Unjudged]
 ) -> list[Decision]:
     """Judges the decisions. At least one must have analysis, and those without it lose nothing."""
-    judged = judge_each(record, thresholds, asked)
-    if not any(decision.is_analysed for decision in judged):
-        raise BackgammonError(
-            "the match has no stored analysis; the coach can review it",
-            code="no_analysis",
-        )
-    return judged
-
-
-def judge_each(
-    record: Match | Game, thresholds: Thresholds, asked: Iterable[Unjudged]
-) -> list[Decision]:
     notes = {(n.game, n.index): n for n in record.notes.decisions if _has_figures(n)}
     judged = []
     for question in asked:
@@ -49,6 +37,11 @@ def judge_each(
             found = _cube(note.cube, state, made)
         found = found or Analysis({made: 0.0}, win_chance=None, level="")
         judged.append(verdict(question, found, note.luck or 0.0, thresholds))
+    if not any(decision.is_analysed for decision in judged):
+        raise BackgammonError(
+            "the match has no stored analysis; the coach can review it",
+            code="no_analysis",
+        )
     return judged
 
 
