@@ -70,7 +70,10 @@ def test_hint_takes_the_score_and_the_cube_as_flags(run):
     ("flags", "cause"),
     [
         (["--score", "1", "2"], "--length"),
-        (["--cube", "4"], "--owner"),
+        (["--cube", "4"], "needs --owner"),
+        (["--variant", "tavla", "--cube", "2"], "rules have no cube"),
+        (["--length", "1", "--cube", "2"], "match has no cube"),
+        (["--length", "3", "--score", "2", "0", "--crawford", "--cube", "2"], "game has no cube"),
         (["--cube", "3", "--owner", "mover"], "1, 2, 4"),
         (["--length", "3", "--score", "3", "0"], "3 points"),
         (["--truncate", "5"], "--rollout"),
@@ -92,6 +95,12 @@ def test_hint_rolls_out_the_top_plays_or_the_cube(run):
     out = run("hint", "XGID=-F----------------------f-:0:0:1:00:0:0:0:0:10", *words)[1]
     assert "+1.151" in out.split("Rollout: ")[1]
     assert "Double; the answer to a double is to drop." in out
+
+
+def test_a_rollout_has_the_same_word_for_a_blocked_roll(run):
+    blocked = "XGID=-b----E-C---eD---c-e----BA:0:0:1:66:0:0:0:0:10"
+    out = run("hint", blocked, "--rollout", "2", "--truncate", "1", "--plies", "0").out
+    assert (out.count("no play"), out.count("pass")) == (2, 0)
 
 
 def test_a_rollout_of_the_cube_gives_one_verdict(run):

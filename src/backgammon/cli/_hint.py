@@ -1,6 +1,7 @@
 """``hint``: the best plays, the cube decision, or the equity after each roll."""
 
 import dataclasses
+import functools
 from argparse import Namespace
 
 from backgammon import draw
@@ -17,7 +18,7 @@ from backgammon._rules.action import Action
 from backgammon._rules.advice import CubeAdvice
 from backgammon._rules.cube import Cube
 from backgammon._rules.player import COLOURS, Player
-from backgammon._rules.refusals import why_no_double
+from backgammon._rules.refusals import why_no_cube, why_no_double
 from backgammon._rules.state import GameState, offers_made
 from backgammon._rules.variant import for_match
 from backgammon.cli._arguments import Parser, add_position, at_least, explain
@@ -167,22 +168,25 @@ def _with_stakes(state: GameState, arguments: Namespace) -> GameState:
     if length is not None:
         variant = for_match(variant)
     is_same_game = (length, score) == (state.match_length, state.score)
+    is_crawford = arguments.crawford or (state.is_crawford and is_same_game)
+    with_score = functools.partial(
+        dataclasses.replace,
+        match_length=length,
+        score=score,
+        is_crawford=is_crawford,
+        variant=variant,
+    )
 
     cube = state.cube
     if arguments.cube is not None or arguments.owner is not None:
         owner = {"mover": state.turn, "opponent": state.turn.opponent}.get(arguments.owner)
         value = arguments.cube or max(cube.value, 2)
         cube = Cube(value, None if value == 1 and not owner else owner or cube.owner)
+        if value > 1 and (why := why_no_cube(with_score(GameState(variant.start)))):
+            raise BackgammonError(f"leave out --cube and --owner: {why}")
         if (cube.value == 1) != (cube.owner is None):
             raise BackgammonError("a cube above 1 needs --owner, and a cube of 1 has none")
-    return dataclasses.replace(
-        state,
-        match_length=length,
-        score=score,
-        is_crawford=arguments.crawford or (state.is_crawford and is_same_game),
-        variant=variant,
-        cube=cube,
-    )
+    return with_score(state, cube=cube)
 
 
 def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
@@ -190,7 +194,8 @@ def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
     if state.dice is None:
         choices = {"No double": CubeAction.NO_DOUBLE, "Double, take": CubeAction.TAKE}
     else:
-        choices = {str(each.play): each.play for each in coach.rank(state)[: arguments.top]}
+        ranked = coach.rank(state)[: arguments.top]
+        choices = {tables.name_of(each.play): each.play for each in ranked}
     with pool(arguments.jobs) as executor:
         results = {
             name: coach.rollout(
