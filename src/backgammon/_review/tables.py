@@ -153,7 +153,7 @@ def totals(players: Sequence[PlayerSummary], names: Sequence[str], language: str
         Message("Doubtful"): lambda p: str(p.doubtful),
         Message("Bad"): lambda p: str(p.bad),
         Message("Very bad"): lambda p: str(p.very_bad),
-        Message("Lost by plays"): lambda p: decimal(p.play_loss),
+        Message("Lost by plays"): lambda p: _loss(p.play_loss, p.rated_plays.decisions),
         Message("Lost by the cube"): lambda p: _loss(p.cube_loss, p.rated_cube.decisions),
         Message("Lost by resignations"): lambda p: _loss(p.resignation_loss),
         Message("Luck"): lambda p: decimal(p.luck, signed=True) if p.luck else NOTHING,
