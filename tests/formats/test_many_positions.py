@@ -290,3 +290,15 @@ def test_ids_that_run_together_are_all_read_or_refused(module, glue):
 def test_joined_files_with_byte_order_marks_and_no_last_line_break_are_a_list(module):
     ids = [module.dumps(state) for state in STATES[:3]]
     assert load_all("".join(f"\ufeff{each}" for each in ids)) == list(map(formats.parse_id, ids))
+
+
+@pytest.mark.parametrize("mistyped", ["ZhvGBwCw84MHA", "2. ZhvGBwCw84MHAAA", FIRST[6:]])
+@pytest.mark.parametrize("lines", ["{}\nyOfgwQDgOfiAIQ", f"{SECOND}\n{{}}"])
+def test_one_of_two_ids_that_is_mistyped_is_refused(lines, mistyped):
+    with pytest.raises(bg.FormatError, match=r"line [12]: .* is not just a whole ID"):
+        load_all(lines.format(mistyped))
+
+
+def test_halves_on_lines_of_their_own_are_told_how_to_be_joined():
+    with pytest.raises(bg.FormatError, match="write each as PositionID:MatchID"):
+        load_all("\n".join(gnubg.dumps(state).replace(":", "\n") for state in STATES[:2]))

@@ -392,3 +392,18 @@ def test_a_comment_that_quotes_the_start_of_an_sgf_game_reads_back(comment):
 def test_a_tag_may_have_a_remark_after_it():
     match = mat.loads('; [CubeLimit "8"] ; house rule\n' + TYPED)
     assert (match.variant.cube_limit, match.notes.comment) == (8, "house rule")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"(?s)Game 1\n.*?\n(?= *2\))", ""),
+        (r"(?s)Game 1\n(.*?)1\)(.*?)2\)", r"Gmae 1\n\g<1>1.\g<2>2."),
+        (r"Game 1\n", "Oyun 1\n"),
+    ],
+)
+def test_moves_under_no_heading_are_reported(old, new):
+    problems = []
+    match = mat.loads(re.sub(old, new, mat.dumps(two_games()), count=1), problems.append)
+    assert len(match.games) == 1
+    assert sum("no heading such as 'Game 1'" in str(problem) for problem in problems) == 1

@@ -38,6 +38,11 @@ _SEPARATOR = re.compile(r"[^-\w:=+/]")
 _START_OF_FILE = re.compile(r"(?<=[^\r\n])\ufeff")
 _ITEM_NUMBER = re.compile(r"^\s*[0-9]+[.)]\s")
 _REMARK = re.compile(r"(?<![^\s\ufeff])#")
+# A Position ID, which has more capitals than a word, or the board of an XGID.
+_NEARLY_AN_ID = re.compile(
+    rf"(?:[0-9]+[.)] )?(?:(?=(?:[^A-Z]*[A-Z]){{3}})(?=.*[a-z]){_id_forms.BASE64}{{11,16}}"
+    r"|[-A-Oa-o]{20,30}:\S+)"
+)
 _LONG_WORD = re.compile(r"\S{14}")
 _ROLL = re.compile(r"[^\w#]+([1-6])[^\w/.:]{0,3}([1-6])\W*")
 _ENDS_IN_ROLL = re.compile(r"[1-6]\W{0,3}[1-6]\W*$")
@@ -122,18 +127,21 @@ def _read_list(text: str, variant: Variant) -> list[GameState]:
     lines = list(_lines(text))
     listed = [line for line in lines if line.ids]
     others = [line for line in lines if line.has_words]
-    if len(listed) <= len(others):
+    is_mistyped = bool(listed and others) and all(_is_mistyped(line.text) for line in others)
+    if len(listed) <= len(others) and not is_mistyped:
         return []
     found: list[_Read] = []
     for line in listed:
         try:
             found += _merged([(each, _read_found(each, variant)) for each in line.ids])
         except FormatError as error:
+            if len(listed) <= len(others):
+                return []  # A line break may have split the ID.
             raise FormatError(f"line {line.number}: {error}") from error
     # Programs print one position as several kinds of ID, each on a line of its own.
     found = merged if len(merged := _merged(found)) == 1 else found
     first, *rest = (state for _, state in found)
-    if others and rest:
+    if is_mistyped or (others and rest):
         why = f"{quote(others[0].text)} is not just a whole ID; {_HOW_TO_LIST}"
         raise FormatError(f"line {others[0].number}: {why}")
     if others:
@@ -158,6 +166,10 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(number, line.strip(), [] if has_words else ids, has_words, "".join(remark))
 
 
+def _is_mistyped(line: str) -> bool:
+    return bool(_NEARLY_AN_ID.fullmatch(line)) and not _id_forms.is_match_id(line)
+
+
 def _begins_with_match_id(plain: str, found: Found) -> bool:
     """Then that half may belong to the line before."""
     return found.kind == "match" or not plain.startswith(found.text[:14], found.start)
@@ -172,7 +184,10 @@ def _read_prose(text: str, variant: Variant) -> list[_Read]:
     marked = {state for each, state in found if each.is_marked}
     unmarked = [each for each, state in found if state not in marked]
     if unmarked and len({state for _, state in found}) > 1:
-        raise FormatError(f"{quote(unmarked[0].text)} stands among other text; {_HOW_TO_LIST}")
+        why = f"stands among other text; {_HOW_TO_LIST}"
+        if unmarked[0].kind == "gnubg":
+            why = "has its halves apart; to read several, write each as PositionID:MatchID"
+        raise FormatError(f"{quote(unmarked[0].text)} {why}")
     if has_other_words(plain, ids):
         found[0] = found[0][0], _copied.with_left_out(found[0][1], _AROUND)
     return found

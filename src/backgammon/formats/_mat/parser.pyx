@@ -48,7 +48,7 @@ _LENGTH_AT_END = re.compile(
 _LACKS_NUMBER = re.compile(r"(?:[/>:-]|wins?|loss?es) ?$", _FLAGS)
 _TOO_LONG = re.compile(r"\d{10,}[\s-]+points?\s+match", _FLAGS)
 _GAME = re.compile(r"game\s+(\d+)(?:(\s[^:]*)|:)?", _FLAGS)
-_FIRST_ROW = re.compile(r"1\)\s+\d\d:")
+_ROW = re.compile(r"\d+\)\s+\d\d:|(?:\d+\W\s*)?[1-6]\W?[1-6]:\s*(?:\d+|bar)[/-]", _FLAGS)
 _RUN_ON = re.compile(r"([^:]+ : )(?![0-9]++  )([0-9]{1,9}+)(?:[^\s:][^:]*)? : [0-9]+")
 _SCORE = re.compile(rf":\s*(\d{{1,{MAX_DIGITS}}})(?:\s+|$)", _FLAGS)
 
@@ -217,6 +217,7 @@ cdef class _Parser:
     # for the next score line, which may begin a new match.
     cdef tuple waiting
     cdef list titles  # the lines outside all games
+    cdef Py_ssize_t headless  # the first of those that is a row, until it is reported
     cdef Py_ssize_t game_count, stray_count
     cdef object heading  # the number in the latest game's heading
     cdef str overflow  # the end of a long line, until the comment on that line takes it
@@ -268,10 +269,9 @@ cdef class _Parser:
             self._add_stray(number, line.strip())
         elif game:
             self._read_row(game, number, line, plain)
-        elif self.matches and _FIRST_ROW.match(words):
-            why = "no heading such as 'Game 1' comes before this game; it is left out"
-            self.match.oddities.append((number, why))
         else:
+            if not self.headless and _ROW.match(words):
+                self.headless = number
             self.titles.append(line.lstrip())
 
     cdef str _plain(self, str line):
@@ -281,6 +281,7 @@ cdef class _Parser:
 
     cdef finish(self):
         self._check_has_length()
+        self._report_headless()
         self._file_comments()
         matches = [(<_MatchText>match).finish() for match in self.matches]
         if self.titles:
@@ -289,6 +290,12 @@ cdef class _Parser:
             if why := left_out("\n".join(self.titles)):
                 matches[0].oddities.append((1, why))
         return matches
+
+    cdef _report_headless(self):
+        if self.headless:
+            why = "no heading such as 'Game 1' comes before these moves; they are left out"
+            self.match.oddities.append((self.headless, why))
+            self.headless = 0
 
     cdef _check_has_length(self):
         if self.matches:
@@ -367,6 +374,7 @@ cdef class _Parser:
 
     cdef _begin_game(self, number, str line):
         self._check_has_length()
+        self._report_headless()
         self.game_count += 1
         if self.game_count > MAX_GAMES:
             raise FormatError(f"line {number}: a transcript holds up to {MAX_GAMES:,} games")
