@@ -17,6 +17,7 @@ from backgammon.formats import json as saves
 
 TWO = ["play", "--against", "human", "--names", "north", "south"]
 TAVLA = [*TWO, "--variant", "tavla", "--length", "1"]
+FIRST = "moves\n1"  # Two lines that make the first legal play.
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def history(name="match.json"):
 
 
 def test_two_people_play_tavla_to_the_end_and_can_verify_the_dice(run):
-    status, out, err = run(*TAVLA, typed=["1"] * 900)
+    status, out, err = run(*TAVLA, typed=[FIRST] * 900)
     match = saves.load("match.json")
     assert (status, err, match.is_over) == (0, "", True)
     assert out.index(match.game.commitment) < out.index("Roll-off")
@@ -57,8 +58,24 @@ def test_mistakes_are_explained_and_change_nothing(run, known_dice):
     assert "north plays 24/20 13/8" in out
 
 
+def test_a_number_picks_a_play_only_from_a_list_of_this_roll(run, known_dice):
+    run(*TAVLA, typed=["13", "1", FIRST, "1", "6"])
+    assert sum(isinstance(event, events.Played) for event in history()) == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+@pytest.mark.parametrize("secret", ["match.json.secret", "link.json.secret"])
+def test_a_link_to_a_save_resumes(run, known_dice, secret):
+    run(*TAVLA)
+    Path("link.json").symlink_to("match.json")
+    Path("match.json.secret").rename(secret)
+    assert run("play", "--resume", "link.json", typed=[FIRST]).status == 0
+    assert any(isinstance(event, events.Played) for event in history())
+    assert set(os.listdir()) == {"link.json", "match.json", secret}
+
+
 def test_cube_and_resignations_are_answered_by_the_other_player(run, known_dice):
-    typed = ["1", "double", "take", "resign", "reject", "resign gammon", "accept"]
+    typed = [FIRST, "double", "take", "resign", "reject", "resign gammon", "accept"]
     out = run(*TWO, "--length", 3, typed=typed).out
     assert "north, take or drop>" in out
     assert "north wins 4 points" in out
@@ -66,23 +83,23 @@ def test_cube_and_resignations_are_answered_by_the_other_player(run, known_dice)
 
 
 def test_money_session_goes_on_while_the_players_want(run, known_dice):
-    typed = ["1", "double", "drop", "y", "resign", "accept", "n"]
+    typed = [FIRST, "double", "drop", "y", "resign", "accept", "n"]
     assert run(*TWO, "--length", 0, typed=typed).status == 0
     assert saves.load("match.json").score == (1, 1)
     assert "Game 3." in run("play", "--resume", "match.json").out
 
 
 def test_bot_plays_black_and_is_remembered_on_resuming(run, known_dice):
-    run("play", "--against", "random", "--variant", "tavla", typed=["1"])
-    out = run("play", "--resume", "match.json", typed=["1"]).out
+    run("play", "--against", "random", "--variant", "tavla", typed=[FIRST])
+    out = run("play", "--resume", "match.json", typed=[FIRST]).out
     assert "Random plays" in out
     assert "Random, play" not in out
 
 
 def test_resumed_match_has_the_dice_that_it_would_have_had(run, known_dice):
-    run(*TAVLA, typed=["1"] * 3)
+    run(*TAVLA, typed=[FIRST] * 3)
     for _ in range(3):
-        run("play", "--resume", "match.json", typed=["1"] * 3 + ["quit"])
+        run("play", "--resume", "match.json", typed=[FIRST] * 3 + ["quit"])
     thrown = saves.load("match.json").game.dice_thrown
     source = bg.FairDice("correct horse")
     assert len(thrown) >= 28
@@ -90,7 +107,7 @@ def test_resumed_match_has_the_dice_that_it_would_have_had(run, known_dice):
 
 
 def test_unrevealed_seed_is_only_in_a_file_that_others_cannot_read(run):
-    out = run(*TWO, typed=["1"]).out
+    out = run(*TWO, typed=[FIRST]).out
     secret = Path("match.json.secret")
     seed = json.loads(secret.read_text())["seed"]
     assert bg.FairDice.from_hex(seed).commitment == saves.load("match.json").game.commitment
@@ -108,10 +125,10 @@ def test_interrupted_match_is_saved_and_resumes_with_the_same_roll(run, start, n
         # Python's `input` swallows a Ctrl-C that comes in the instant when it flushes its prompt.
         environment={"PYTHONUNBUFFERED": "1"},
     )
-    process.stdin.write(b"1\n")
+    process.stdin.write(b"moves\n1\n")
     process.stdin.flush()
     out = b""
-    while out.count(b"> ") < 2:
+    while out.count(b"> ") < 3:
         out += process.stdout.read1() or pytest.fail(process.stderr.read().decode())
     process.send_signal(getattr(signal, name))
     # A line wakes a read that began just after Python noted the signal. The input stays open, as
@@ -134,7 +151,7 @@ def test_somebodys_file_is_never_overwritten(run, name):
 
 
 def test_save_that_changes_during_the_match_is_left_alone(run, monkeypatch):
-    answers = iter(["1", "quit", "quit"])
+    answers = iter(["moves", "1", "quit", "quit"])
 
     def ask(prompt):
         Path("match.json").write_text("mine")
@@ -157,7 +174,7 @@ def test_match_does_not_go_on_with_other_dice(run, secret):
         path.write_text(json.dumps(json.loads(path.read_text()) | {"seed": seed}))
     else:
         path.write_text(secret)
-    status, _, err = run("play", "--resume", "match.json", typed=["1"])
+    status, _, err = run("play", "--resume", "match.json", typed=[FIRST])
     assert (status, "match.json.secret" in err) == (2, True)
     assert Path("match.json").read_bytes() == before
 
@@ -185,7 +202,7 @@ def test_first_releases_secret_file_still_resumes(run):
         '{"format": "backgammon-play-secret/1", "seed": "636f727265637420686f727365",'
         ' "against": "random", "plies": 2}'
     )
-    assert "Random rolls 4-2" in run("play", "--resume", "old.json", typed=["1"]).out
+    assert "Random rolls 4-2" in run("play", "--resume", "old.json", typed=[FIRST]).out
 
 
 @pytest.mark.parametrize(
@@ -196,8 +213,8 @@ def test_first_releases_secret_file_still_resumes(run):
         (["--resume", "x.json", "--length", "3"], "--length is for a new match"),
         (["--names", "a", "a"], "both players have the name 'a'"),
         (["--names", "Black", ""], "both players have the name 'Black'"),
-        (["--cube-limit", "3"], "cube_limit is 2, 4, 8 and so on"),
-        (["--cube-limit", "0"], "cube_limit is 2, 4, 8 and so on"),
+        (["--cube-limit", "3"], "the cube limit is 2, 4, 8 and so on"),
+        (["--cube-limit", "0"], "the cube limit is 2, 4, 8 and so on"),
         (["--automatic-doubles", "-1"], "automatic_doubles is from 0 to 62"),
         (["--variant", "tavla", "--cube-limit", "4"], "--cube-limit needs a cube"),
         (["--automatic-doubles", "99"], "automatic_doubles is from 0 to 62"),
@@ -287,7 +304,7 @@ def test_undo_drops_the_comments_on_what_it_takes_back():
 
 def test_each_person_gets_a_seed_and_a_raccoon_can_be_played(run):
     options = "--raccoons", "--automatic-doubles", 1, "--cube-limit", 64
-    out = run(*TWO, *options, typed=["1", "double", "beaver", "raccoon", "drop", "n"]).out
+    out = run(*TWO, *options, typed=[FIRST, "double", "beaver", "raccoon", "drop", "n"]).out
     game = saves.load("match.json").game
     assert (game.result.points in (4, 8), game.variant.cube_limit) == (True, 64)
     assert "roll (Enter), drop or raccoon> " in out
@@ -297,7 +314,7 @@ def test_each_person_gets_a_seed_and_a_raccoon_can_be_played(run):
 
 
 def test_money_options_start_a_money_session(run, known_dice):
-    out = run(*TWO, "--jacoby", "--beavers", typed=["1", "help", "double", "beaver"]).out
+    out = run(*TWO, "--jacoby", "--beavers", typed=[FIRST, "help", "double", "beaver"]).out
     match = saves.load("match.json")
     assert (match.length, match.variant.jacoby, match.game.cube.value) == (None, True, 4)
     assert "\n  beaver " in out
@@ -365,16 +382,16 @@ def test_a_later_save_that_fails_is_not_called_saved(run, monkeypatch):
 
     run(*TWO)
     monkeypatch.setattr("backgammon.cli._play.saves.SavedMatch.save", fail)
-    status, out, err = run("play", "--resume", "match.json", typed=["1"])
+    status, out, err = run("play", "--resume", "match.json", typed=[FIRST])
     assert (status, "disk is full" in err, "The match is saved" in out) == (2, True, False)
     assert "plays" in out
 
 
 def test_a_secret_file_that_is_deleted_during_play_is_written_again(run, monkeypatch):
-    answers = iter(["1", "quit"])
+    answers = iter(["moves", "1", "quit"])
 
     def delete_and_answer(_):
-        Path("match.json.secret").unlink(missing_ok=(answer := next(answers)) == "quit")
+        Path("match.json.secret").unlink(missing_ok=(answer := next(answers)) != "moves")
         return answer
 
     monkeypatch.setattr("builtins.input", delete_and_answer)
@@ -403,7 +420,7 @@ def test_resuming_without_a_secret_file_says_who_plays_black(run, options, again
 
 def rule_on_the_save(run, ruling):
     """Start a match, and let a director's program change its save. Returns the first seed."""
-    run(*TWO, typed=["1"])
+    run(*TWO, typed=[FIRST])
     match = saves.load("match.json")
     ruling(match)
     saves.dump(match, "match.json")
@@ -461,7 +478,7 @@ def test_a_secret_file_without_its_save_brings_no_advice_to_resume(run):
 
 
 def test_undo_does_not_take_back_a_ruling(run, known_dice):
-    run("play", "--against", "random", "--variant", "tavla", typed=["1"])
+    run("play", "--against", "random", "--variant", "tavla", typed=[FIRST])
     match = saves.load("match.json")
     match.game.set_position(bg.Position.start())
     saves.dump(match, "match.json")

@@ -65,8 +65,8 @@ class Variant:
             limit = as_integer(self.cube_limit, "cube_limit")
             if not 2 <= limit <= 1 << MOST_DOUBLINGS or limit & (limit - 1):
                 raise BackgammonError(
-                    f"cube_limit is 2, 4, 8 and so on up to 2**{MOST_DOUBLINGS}, not"
-                    f" {quote(limit)}; None is no limit, and cube=False is no cube"
+                    f"the cube limit is 2, 4, 8 and so on up to 2^{MOST_DOUBLINGS}, not"
+                    f" {quote(limit)}; leave it out for no limit"
                 )
             object.__setattr__(self, "cube_limit", limit)
         if self.raccoons and not self.beavers:

@@ -7,6 +7,7 @@ A seed that the save does not hold is first copied to a file of its own.
 import contextlib
 import itertools
 import json
+import os
 import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -71,6 +72,8 @@ class SavedMatch:
     def resume(cls, name: str) -> Self:
         """Read the files back, with the dice where they were."""
         path = Path(name)
+        if path.is_symlink() and not secret_path(path).exists():
+            path = Path(os.path.realpath(path))
         saved = cls(_load_match(path), path, PlayOptions("human"), written=path.read_bytes())
         if saved.match.clock is not None and not saved.match.is_over:
             raise BackgammonError(f"{path} holds a match with clocks, which play does not keep")

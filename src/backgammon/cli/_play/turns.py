@@ -37,6 +37,7 @@ class Turns:
         self._game, self._record, self._bot, self._language = game, record_of(game), bot, language
         self._names = short_names(game.players)
         self._rolled_at: int | None = None
+        self._has_listed = False
 
     def step(self) -> None:
         """Take one action, and report it. EOFError means that the player wants to stop."""
@@ -69,6 +70,7 @@ class Turns:
         if game.phase is Phase.ROLL and game.state.beaver_pending:
             prompt = _RACCOON_PROMPT if game.can_raccoon else _BEAVERED_PROMPT
         prompt = prompt.filled(name=self._names[game.to_act], dice=game.dice)
+        self._has_listed = False
         while self._record.count == before:
             try:
                 self._obey(ask(translate(prompt, self._language)))
@@ -108,14 +110,16 @@ class Turns:
             case ["moves"]:
                 for number, play in enumerate(in_reading_order(game.state), 1):
                     print(f"{number:4}. {play}")
-            case [word] if word.isdecimal() and game.phase is Phase.PLAY:
+                self._has_listed = True
+            # Before the list is shown, "13" is more likely the start of "13/7".
+            case [word] if word.isdecimal() and self._has_listed and game.phase is Phase.PLAY:
                 plays = {str(i): play for i, play in enumerate(in_reading_order(game.state), 1)}
                 if word not in plays:
                     raise NotationError(
                         Message('"moves" numbers the plays from 1 to {last}', last=len(plays))
                     )
                 game.play(plays[word])
-            case _ if any(map(str.isdigit, line)):
+            case _ if any(map(str.isdigit, line)) and not line.strip().isdecimal():
                 game.play(line)
             case _:
                 raise NotationError(
