@@ -15,6 +15,7 @@ import secrets
 import sqlite3
 import threading
 import time
+import unicodedata
 import weakref
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -130,7 +131,10 @@ def told_apart(names: tuple[str, str]) -> tuple[str, str]:
     """The library calls a player with no name by their colour. Equal names get a number."""
     white, black = map(tidy, names)
     unseen = dict.fromkeys(map(ord, JOINERS))
-    one, other = (name.translate(unseen) for name in (white or "White", black or "Black"))
+    one, other = (
+        unicodedata.normalize("NFC", name.translate(unseen))
+        for name in (white or "White", black or "Black")
+    )
     if one.casefold() == other.casefold():
         return f"{white or black} 1", f"{black or white} 2"
     return white, black

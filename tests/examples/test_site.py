@@ -624,6 +624,7 @@ def test_a_timed_game_begins_only_when_both_players_are_there(site):
     [
         ([" ", "\u200b"], ["White", "Black"]),
         (["Ali", " ali"], ["Ali 1", "ali 2"]),
+        (["Ren\u00e9", "Rene\u0301"], ["Ren\u00e9 1", "Rene\u0301 2"]),
         (["Black", ""], ["Black 1", "Black 2"]),
         (["علی\u200cرضا", "👩\u200d💻"], ["علی\u200cرضا", "👩\u200d💻"]),
         (["\u200d \u200c", "\u200cAli\u200d"], ["White", "Ali"]),
