@@ -379,6 +379,18 @@ def test_a_copy_has_clocks_of_its_own_on_the_same_timer():
     assert pickle.loads(pickle.dumps(table.match)).time_left(WHITE) == 592
 
 
+@pytest.mark.parametrize(("offers", "cube"), [(1, 1), (2, 4), (3, 4)])
+def test_of_unanswered_offers_only_a_beaver_raises_a_forfeit(offers, cube):
+    match = bg.Match(None, variant=bg.Variant(beavers=True, raccoons=True))
+    game = match.new_game(first=WHITE)
+    game.roll(thrown=(3, 1))
+    game.play("8/5 6/5")
+    for offer in (game.double, game.beaver, game.raccoon)[:offers]:
+        offer()
+    match.forfeit(BLACK)
+    assert match.score == (3 * cube, 0)
+
+
 def test_a_broken_timer_changes_nothing():
     table = Table(reloads=False)
     table.timer.now = float("nan")

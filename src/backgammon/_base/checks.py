@@ -54,7 +54,7 @@ def as_seconds(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number of seconds, not {type(value).__name__}")
     if not abs(cast("float", value)) < 1e15:
-        raise BackgammonError(f"{name} must be a finite number of seconds, not {quote(value)}")
+        raise BackgammonError(f"{name} must be finite and under 1e15 seconds, not {quote(value)}")
     return float(value)
 
 
