@@ -1,6 +1,8 @@
 import concurrent.futures as futures
 import logging
 import multiprocessing
+import signal
+import sys
 import threading
 import time
 
@@ -8,7 +10,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import bots
-from backgammon._base.work import MAX_SUBMITTED, run_chunks
+from backgammon._base.work import MAX_SUBMITTED, interrupts, run_chunks
 from sparring import (
     FailsOnSixes,
     Gambler,
@@ -235,3 +237,22 @@ def test_an_error_cancels_the_work_not_yet_started():
             list(run_chunks(work, range(50), executor=pool, total=50, unit=""))
         go_on.set()
     assert started in ([0], [0, 1])
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_a_signal_inside_the_lock_of_a_future_is_an_ordinary_interrupt(in_order):
+    class Idle(futures.Executor):
+        def submit(self, *arguments):
+            return futures.Future()
+
+    def signal_once_unlocked(frame, event, function):
+        name = function.__name__ if event == "c_return" else frame.f_code.co_name
+        if name == "_release_save" and event.endswith("return"):
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGTERM)
+
+    done = run_chunks(abs, [1], executor=Idle(), total=1, unit="", in_order=in_order)
+    with interrupts():
+        sys.setprofile(signal_once_unlocked)
+        with pytest.raises(KeyboardInterrupt):
+            next(done)

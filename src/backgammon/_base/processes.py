@@ -20,7 +20,7 @@ from typing import IO, Any, TypeAlias, TypeVar
 import cloudpickle  # type: ignore[import-untyped]
 
 from backgammon._base.errors import BackgammonError, quote
-from backgammon._base.work import Raised, stop_if_abandoned
+from backgammon._base.work import Raised, stop_if_abandoned, uninterrupted
 
 Answer = TypeVar("Answer")
 Read: TypeAlias = Callable[[IO[bytes]], bytes]
@@ -238,7 +238,8 @@ class WorkerPool(ThreadPoolExecutor):
     ) -> Future[Answer]:
         if not all(worker.is_usable for worker in self._workers.copy().values()):
             raise BrokenExecutor("a worker process has died")
-        return super().submit(self._call, functools.partial(function, *arguments, **options))
+        with uninterrupted():  # It waits for a new thread to start.
+            return super().submit(self._call, functools.partial(function, *arguments, **options))
 
     def __exit__(self, *exception: object) -> None:
         self.shutdown(wait=False, cancel_futures=True)

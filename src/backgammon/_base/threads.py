@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+
+from backgammon._base.work import uninterrupted
 
 PROCESSORS = os.cpu_count() or 1
 
@@ -43,6 +45,8 @@ def helpers(work: Callable[[], None], stop: Callable[[], None], threads: int) ->
         yield
     finally:
         stop()
-        wait(begun := [call for call in calls if not call.cancel()])
-    for call in begun:
-        call.result()
+        with uninterrupted():
+            begun = [call for call in calls if not call.cancel()]
+            errors = [error for call in begun if (error := call.exception()) is not None]
+    if errors:
+        raise errors[0]

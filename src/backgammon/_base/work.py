@@ -113,6 +113,9 @@ def uninterrupted() -> Iterator[None]:
     """Makes a signal to stop wait until the block ends, so that it cannot split the block's work.
 
     If the block itself raises a `KeyboardInterrupt`, that one stands for the signal too.
+
+    Each use of a `Future` needs this. An interrupt inside its lock leaves the lock held, or
+    releases it twice.
     """
     handlers = {number: handler for number, handler in _handlers().items() if callable(handler)}
     held: dict[int, object] = {}
@@ -246,16 +249,15 @@ def _submitted(
             if not waiting:
                 return
             if not in_order:
-                pending = [future for _, future in waiting]
-                while not futures.wait(pending, _POLL_SECONDS, futures.FIRST_COMPLETED).done:
-                    pass
-                waiting.rotate(-[future.done() for future in pending].index(True))
+                waiting.rotate(-_first_done([future for _, future in waiting]))
             chunk, future = waiting[0]
             if _has_failed(future):
                 # Dask repeats the tasks of a worker that dies, but fails a task whose result was
                 # being sent at that moment. So submit it once more. A second failure is raised.
                 chunk, future = waiting[0] = submit(chunk)
-            done = future.result()
+                _has_failed(future)
+            with uninterrupted():
+                done = future.result()
             waiting.popleft()
             if isinstance(done, Raised):
                 done.raise_here()
@@ -263,8 +265,9 @@ def _submitted(
     finally:
         if waiting:
             logging.getLogger("tornado.application").addFilter(_is_worth_logging)
-        if running := [future for _, future in waiting if not (future.cancel() or future.done())]:
-            _Stop(run).signal(running)
+        with uninterrupted():
+            if running := [each for _, each in waiting if not (each.cancel() or each.done())]:
+                _Stop(run).signal(running)
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
@@ -279,11 +282,20 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     )
 
 
+def _first_done(pending: list[futures.Future[Any]]) -> int:
+    """Waits until one of these is done, and gives its index."""
+    while True:
+        with uninterrupted():
+            if futures.wait(pending, _POLL_SECONDS, futures.FIRST_COMPLETED).done:
+                return [future.done() for future in pending].index(True)
+
+
 def _has_failed(future: futures.Future[Any]) -> bool:
-    # On Windows, Ctrl-C does not end a wait that has no time limit.
+    """Waits for its end in short steps. A signal takes effect between two steps."""
     while True:
         try:
-            return future.exception(_POLL_SECONDS) is not None
+            with uninterrupted():
+                return future.exception(_POLL_SECONDS) is not None
         except TimeoutError:
             continue
         except futures.CancelledError:
