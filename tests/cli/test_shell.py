@@ -52,6 +52,20 @@ def test_error_cannot_carry_escape_codes_to_the_terminal(run):
     assert "\x1b" not in err
 
 
+def test_ctrl_c_during_the_imports_prints_no_traceback():
+    program = """
+import sys
+def press(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        raise KeyboardInterrupt
+sys.addaudithook(press)
+from backgammon.cli import main
+sys.exit(main(["duel", "casual", "casual"]))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "")
+
+
 def test_moves_loads_nothing_that_only_other_commands_need():
     program = (
         "import sys; from backgammon.cli import main; main(['moves', 'start', '31']);"

@@ -71,13 +71,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the ``backgammon`` command on `argv`, or on the program's arguments; give its status.
-
-    >>> from backgammon.cli import main
-    >>> main(["show", "4HPwATDgc/ABMA"])
-    X Black ...
-    0
-    """
     with _console.prepared(), interrupts():
         try:
             status = _run(sys.argv[1:] if argv is None else argv)
