@@ -63,6 +63,12 @@ def test_an_engine_with_only_the_core_plays_without_the_cube(plain):
         assert bots.duel(bot, Racer(), executor=pool, **options).points == expected
 
 
+def test_an_engine_with_only_the_core_is_rated_on_its_plays_alone(plain):
+    result, expected = bots.benchmark(plain(FIRST_PLAY)), bots.benchmark(First())
+    assert (result.cube_rating, result.levels) == (None, {})
+    assert result.rating == expected.play_rating
+
+
 def test_an_engine_may_begin_a_line_with_a_byte_order_mark(plain):
     bot = plain(r"sys.stdout.buffer.write(b'\xef\xbb\xbfbestmove 8/5 6/5\n')")
     assert str(bot.choose(OPENING)) == "8/5 6/5"

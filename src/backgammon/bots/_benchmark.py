@@ -29,9 +29,10 @@ from backgammon.bots._arena import on_executor
 from backgammon.bots._bot import Bot, check_bot, closing
 from backgammon.bots._decisions import Question
 from backgammon.bots._memory import Seated, own_copy, template
-from backgammon.bots._runner import Move, Script, Seat, run
+from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Script, Seat, run
 from backgammon.bots._tally import counted
 from backgammon.bots._traits import Traits
+from backgammon.bots._ubgi import UbgiBot
 
 # Both are written by training/label_decisions.py.
 DECISIONS = Path(__file__).with_name("decisions.jsonl.xz")
@@ -109,7 +110,8 @@ class BenchmarkResult:
     seconds_per_decision: float = field(compare=False)
     """The mean time that the bot took to answer."""
     levels: dict[str, float]
-    """The rating of each of the coach's levels on the bundled decisions; empty for other files."""
+    """The rating of each of the coach's levels on the bundled decisions. It is empty for other
+    files, and for an engine that cannot answer the cube decisions."""
     cubeless: bool = False
     """Whether only the plays were rated, as in games for money without the cube."""
 
@@ -184,6 +186,8 @@ def benchmark(
     )
     step = max(_LINES_PER_CHUNK, min(Traits(bot).games_at_once, len(lines) // 8))
     with Seated(bot) as seated, closing(seated.bot):
+        if not cubeless and isinstance(seated.bot, UbgiBot) and seated.bot._lacks_cube():  # noqa: SLF001
+            lines = _only_plays(lines)
         work = functools.partial(_answer_all, seated)
         chunks = on_executor(
             work if executor is None else functools.partial(_answer_with_copy, template(bot)),
@@ -223,7 +227,7 @@ def benchmark(
             if row["loss"]
         ),
         seconds_per_decision=sum(seconds for _, seconds in answered) / len(table),
-        levels=levels if decisions is None else {},
+        levels=levels if decisions is None and (cubeless or cubes) else {},
         cubeless=cubeless,
     )
 
@@ -232,6 +236,12 @@ def benchmark(
 def bundled_decisions(cubeless: bool) -> list[list[Question]]:
     """Cached: reading takes longer than rating a quick bot, and training does that often."""
     return _decisions.read(DECISIONS, cubeless)
+
+
+def _only_plays(lines: list[list[Question]]) -> list[list[Question]]:
+    if plays := [line for line in lines if line and line[0].state.dice is not None]:
+        return plays
+    raise BotError("the file has no plays, and the engine cannot decide a cube", code=CANNOT_PLAY)
 
 
 def _answer_with_copy(bot: Template[Bot], lines: list[list[Question]]) -> _Answered:

@@ -30,7 +30,8 @@ class UbgiBot(Bot):
     or a :func:`duel`, and when the bot or Python goes away. Each copy of the bot has its own.
 
     UBGI has no command for answering a double. An engine without :ref:`the extension <ubgi-cube>`
-    never doubles and always takes, and a duel with the cube refuses it.
+    never doubles and always takes, and a duel with the cube refuses it. A :func:`benchmark` rates
+    only its plays.
 
     :param command: the program and its arguments. No shell reads them.
     :param options: values for the engine's keys, such as ``{"engine.ply": 2}``. If the engine
@@ -123,6 +124,11 @@ class UbgiBot(Bot):
         engine, self._engine = self._engine, None
         if engine is not None:
             engine.quit("quit")
+
+    def _lacks_cube(self) -> bool:
+        """Whether nobody decides about the cube: neither the engine nor a subclass."""
+        methods = (getattr(method, "__func__", None) for method in (self.doubles, self.takes))
+        return [*methods] == [UbgiBot.doubles, UbgiBot.takes] and not self._running().has_cube
 
     def _running(self) -> "_Engine":
         if self._engine is None or not self._engine.is_usable:
