@@ -613,6 +613,55 @@ def test_what_play_changes_in_a_bot_is_no_change_of_the_bot(tmp_path, kind):
     assert bots.duel(kind(), Racer(), games=4, **options).stored == 4
 
 
+class Scribbler(Racer):
+    """Writes to the first item of what it holds, and to the second only in real games."""
+
+    def __init__(self, held):
+        self.held = held
+
+    def reset(self, seed):
+        self.held[0] = self.held[0] + 1
+        self.held[1] = self.held[1] + bool(seed)
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        list,
+        np.array,
+        collections.UserList,
+        lambda items: dict(enumerate(items)),
+        lambda items: {0: 0, 1: 0, "book": {bg.Position.start(): items[2]}},
+    ],
+)
+def test_an_item_counts_although_play_changes_others_beside_it(tmp_path, holding):
+    def stored(bot, games):
+        return bots.duel(bot, Racer(), games=games, variant=SHORT, store=tmp_path).stored
+
+    bot = Scribbler(holding([0, 0, 0]))
+    assert [stored(bot, 2), stored(bot, 4), stored(Scribbler(holding([0, 0, 0])), 4)] == [0, 2, 4]
+    with refused("self.held"):
+        stored(Scribbler(holding([0, 0, 1])), 4)
+
+
+def test_a_new_bot_may_hold_one_that_has_played(tmp_path):
+    inner = Scribbler([0, 0])
+    for stored in 0, 2:
+        bot = Configured(inner, {"cube": [4]})
+        bot.reset = inner.reset
+        assert bots.duel(bot, Racer(), games=2, store=tmp_path).stored == stored
+
+
+def test_what_a_buffer_held_before_its_first_use_does_not_count(tmp_path):
+    class Buffered(Holder):
+        def reset(self, seed):
+            self.held[:20] = self.held.size
+
+    for stored in 0, 2:
+        bot = Buffered(np.full(100, stored))
+        assert bots.duel(bot, Racer(), games=2, variant=SHORT, store=tmp_path).stored == stored
+
+
 def test_a_bot_is_the_same_on_a_worker(tmp_path):
     class Local(ThroughAliases):
         def doubles(self, state):

@@ -10,6 +10,7 @@ import enum
 import functools
 import hashlib
 import io
+import itertools
 import math
 import os
 import pickle
@@ -21,7 +22,7 @@ from dataclasses import replace
 from numbers import Number
 from pathlib import PurePath
 from types import FunctionType
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -37,7 +38,7 @@ from backgammon._rules.fair_dice import FairDice
 from backgammon._rules.state import GameState
 from backgammon.bots._arena import seating
 from backgammon.bots._bot import Bot
-from backgammon.bots._memory import stand_in
+from backgammon.bots._memory import fresh_variables, stand_in
 from backgammon.bots._named_files import NamedFiles
 from backgammon.bots._reach import PLAIN, Reach, instructions
 from backgammon.bots._runner import CANNOT_PLAY, BotError
@@ -51,6 +52,9 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _ZIP_SYSTEM = re.compile(rb"(?<=PK\x01\x02.)[\0\3]", re.DOTALL)
 _WINDOWS, _UNIX = b"\0", b"\3"
 _ITEMS_NOTED = 10_000
+# If answering changes more numbers of an array, it is taken for a buffer. Its other numbers may be
+# left over from `numpy.empty`.
+_MOST_COUNTERS = 8
 _COLLECTIONS, _DEEPEST = (Mapping, Set, MutableSequence, tuple, ValuesView), 50
 # A subclass may hold more than its numbers, such as a mask.
 _ARRAYS = np.ndarray, np.memmap
@@ -92,15 +96,18 @@ def _label(bot: Bot, digest: Callable[[bytes], str]) -> str:
 def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
     """The "answers" and "parts" of a copy of the bot, without any part that answering changes.
 
+    For each such part that is fresh, "items" has the items which answering left as they were.
+
     If the bot cannot play, it has no answers, and "error" says why. It has none either if it cannot
     be copied and asking might change it.
     """
-    seen: dict[str, Any] = {"answers": []}
+    seen: dict[str, Any] = {"answers": [], "items": {}}
     with stand_in(given, is_sent=settings.move_seconds is not None) as bot:
         if bot is None:
             assert isinstance(given, Bot)
             return seen | {"parts": _parts(given)}
         before, files = _parts(bot), NamedFiles(Reach(bot, _ITEMS_NOTED))
+        items = _items(bot, fresh(bot))
         try:
             seen["answers"] = _answers(settings, bot)
         except BotError as error:
@@ -113,7 +120,59 @@ def observe(settings: Settings, given: Bot | Template[Bot]) -> dict[str, Any]:
                 # Answering has loaded a module. Answering again shows which values stay the same.
                 before |= imported
                 _answers(settings, bot)
-    return seen | {"parts": dict(before.items() & _parts(bot).items()) | files.digests()}
+    parts = dict(before.items() & _parts(bot).items())
+    for place, after in _items(bot, {place.variable for place in items} - parts.keys()).items():
+        same = after.items() & items.get(place, {}).items()
+        if not (place.is_array and len(after) - len(same) > _MOST_COUNTERS):
+            seen["items"].setdefault(place.variable, {}).update(
+                (f"an item of {place.variable} ({_digest_of((place.path, key))})", text)
+                for key, text in same
+            )
+    return seen | {"parts": parts | files.digests()}
+
+
+def fresh(bot: Bot) -> set[str]:
+    """The variables of the bot that still hold only what it was made with."""
+    return fresh_variables(Reach(bot, _ITEMS_NOTED))
+
+
+class _Place(NamedTuple):
+    """A container in a variable. The path is made of the keys that lead to it."""
+
+    variable: str
+    path: tuple[str, ...]
+    is_array: bool
+
+
+def _items(bot: Bot, variables: Set[str]) -> dict[_Place, dict[str, str]]:
+    """For each container in these variables, the texts of its first keys and values."""
+    reach, found, seen = Reach(bot, _ITEMS_NOTED), {}, set()
+    text_of, room = _Texts(reach).of, dict.fromkeys(variables, _ITEMS_NOTED)
+    # The first part with a label is the variable's own value.
+    values = {label: part for label, part in reversed(reach.parts) if label in variables}
+    waiting = [(label, tuple[str, ...](), part) for label, part in values.items()]
+    for variable, path, value in waiting:  # The list grows.
+        if (variable, id(value)) in seen:
+            continue
+        seen.add((variable, id(value)))
+        if type(value) in _ARRAYS and not value.dtype.hasobject:
+            numbers = enumerate(value.flat[: room[variable]].tolist())
+            texts = found[_Place(variable, path, True)] = {str(i): str(n) for i, n in numbers}
+        else:
+            texts = found[_Place(variable, path, False)] = {}
+            for key, item in itertools.islice(_pairs(value), room[variable]):
+                texts[text_of(key)] = _digest_of(text_of(item))
+                if isinstance(item, (Mapping, MutableSequence, np.ndarray)):
+                    waiting.append((variable, (*path, text_of(key)), item))
+        room[variable] -= len(texts)
+    return found
+
+
+def _pairs(value: object) -> Iterable[tuple[object, object]]:
+    if isinstance(value, Mapping):
+        return () if value is os.environ else value.items()
+    # The attributes of the user's objects are variables of their own.
+    return enumerate(value) if isinstance(value, MutableSequence | tuple) else ()
 
 
 def _parts(bot: Bot) -> dict[str, str]:
@@ -314,6 +373,10 @@ def _digest_of_weights(file: bytes) -> str:
     """Of the arrays alone, as the archive around them differs between systems and Pythons."""
     arrays = sorted(weights.loads(file).items())
     return _digest(b"".join(f"{name}{a.shape}".encode() + a.tobytes() for name, a in arrays))
+
+
+def _digest_of(texts: object) -> str:
+    return _digest(ascii(texts).encode())
 
 
 def _digest(content: bytes | memoryview) -> str:

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from types import FunctionType
 from typing import Any, Self
 
 from backgammon._base.copies import Original, Template
@@ -18,6 +19,8 @@ from backgammon.bots._traits import Traits
 
 _ITEMS_WATCHED = 100
 _SEATED: "weakref.WeakValueDictionary[int, Seated]" = weakref.WeakValueDictionary()
+# The bots that have been seated in this process, and the objects and functions that they reach.
+_USED: "weakref.WeakValueDictionary[int, object]" = weakref.WeakValueDictionary()
 
 
 class Seated(Traits):
@@ -32,6 +35,10 @@ class Seated(Traits):
         super().__init__(bot)
         self._calls, self._changed = dict[str, int](), set[str]()
         self._shared_memory = ""
+        if id(bot) not in _USED:
+            for _, part in Reach(bot, _ITEMS_WATCHED).parts:
+                with contextlib.suppress(TypeError):  # A dict or a list has no weak references.
+                    _USED[id(part)] = part
         if self.keeps == "game":
             if any(self._bots & other._bots for other in self._others()):
                 self.bot = own_copy(bot)
@@ -101,6 +108,16 @@ class Seated(Traits):
 def _is_same(old: object, new: object) -> bool:
     is_plain = type(old) is type(new) and isinstance(old, (*PLAIN, frozenset))
     return old is new or (is_plain and bool(old == new))
+
+
+def fresh_variables(reach: Reach) -> set[str]:
+    """The labels of those variables in which no game can have left anything yet."""
+    used = [(label, part) for label, part in reach.parts if id(part) in _USED]
+    holders = tuple({f"{label}." for label, _ in used})
+    # Code that has played may have changed any global or class attribute.
+    has_run = any(isinstance(part, FunctionType) and reach.is_users(part) for _, part in used)
+    labels = {label for label, _ in reach.parts if label.startswith("self.") or not has_run}
+    return {label for label in labels if not f"{label}.".startswith(holders)}
 
 
 def closing_at_end(bots: Iterable[Bot], *, is_timed: bool) -> contextlib.ExitStack:

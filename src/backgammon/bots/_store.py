@@ -86,7 +86,13 @@ class Store:
         def observe(*asked: Bot) -> list[dict[str, Any]]:
             work = functools.partial(_identity.observe, settings)
             sent: Any = asked if executor is None else map(template, asked)
-            return [*on_executor(work, sent, executor=executor, total=0, unit="", progress=False)]
+            # A copy looks fresh even if its original has played.
+            fresh = [*map(_identity.fresh, asked)]
+            notes = [*on_executor(work, sent, executor=executor, total=0, unit="", progress=False)]
+            for note, variables in zip(notes, fresh, strict=True):
+                for variable in variables & note["items"].keys():
+                    note["parts"] |= note["items"][variable]
+            return notes
 
         seen = dict(zip(bots, observe(*bots.values()), strict=True))
         for name in known.keys() & seen.keys():
