@@ -302,3 +302,27 @@ def test_one_of_two_ids_that_is_mistyped_is_refused(lines, mistyped):
 def test_halves_on_lines_of_their_own_are_told_how_to_be_joined():
     with pytest.raises(bg.FormatError, match="write each as PositionID:MatchID"):
         load_all("\n".join(gnubg.dumps(state).replace(":", "\n") for state in STATES[:2]))
+
+
+@pytest.mark.parametrize("label", ["Match ID", "MatchID", "ID Match", "ID de partida", "ID zápasu"])
+def test_the_label_of_a_match_id_may_be_translated(label):
+    ids = [gnubg.dumps(state) for state in STATES[:3]]
+    text = "".join(f"Move\nID: {each[:14]}\n     {label}   : {each[15:]}\n" for each in ids)
+    assert load_all(text) == list(map(gnubg.loads, ids))
+
+
+@pytest.mark.parametrize("dots", ["...", "…"])
+@pytest.mark.parametrize("module", [xgid, ogid])
+def test_an_id_that_a_chat_has_shortened_is_refused(module, dots):
+    whole = module.dumps(STATES[0])
+    for end in range(len(whole) - 12, len(whole)):
+        cut = whole[:end] + dots
+        for read, text in (
+            (module.loads, cut),
+            (formats.parse_id, f"See {cut} here"),
+            (load_all, f"{SECOND}\n{cut}"),
+            (load_all, f"Both {SECOND} and {cut}"),
+        ):
+            with pytest.raises(bg.FormatError):
+                read(text)
+    assert formats.parse_id(f"Hmm, {FIRST}{dots}") == STATES[0]

@@ -20,6 +20,7 @@ from backgammon.formats._kinds import (
     READABLE,
     SNOWIE,
     UNREADABLE,
+    WEB_PAGE,
     identify,
     lists_positions,
 )
@@ -81,6 +82,8 @@ def why_left_out(file: File) -> Message:
             return Message("it holds a position, not a match")
         if held == COMPRESSED:
             return Message("it is a compressed archive (unpack it first)")
+        if held == WEB_PAGE:
+            return Message("it is a web page")
         return Message("it is not a match file")
     if file.is_symlink():
         return Message("it is a link to a folder")

@@ -24,7 +24,8 @@ ONLY_ONE = "the text holds several positions, and only one is read; see formats.
 _WORD = re.compile(f"{BASE64}+")
 _MAYBE_HALF = re.compile(f"{BASE64}{{12,}}")
 _BOTH_HALVES = re.compile(f"({BASE64}{{14}}):({MATCH_ID.pattern})")
-_JOINT = re.compile(r"(?i)=* ?(?:match[-_ ]?id ?)?: ?")
+# GNU Backgammon translates the label, as in "ID de partida".
+_JOINT = re.compile(r"(?i)=* ?(?:(?:match[-_ ]?id|id(?: [^\W\d]{2,9}){1,2}) ?)?: ?")
 # Most Match IDs have "AA" for their zero bits, and no ordinary word has.
 _PLAINLY_MATCH_ID = rf"(?=\S{{0,10}}AA){MATCH_ID.pattern}"
 # Between two halves: a Match ID that is damaged or touches other text, or halves run together.

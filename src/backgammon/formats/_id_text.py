@@ -25,7 +25,7 @@ from backgammon.formats._id_search import (
     has_other_words,
 )
 from backgammon.formats._ids import checkers
-from backgammon.formats._pasted import check_text, tidy
+from backgammon.formats._pasted import check_not_cut, check_text, tidy
 from backgammon.formats._problem import OnProblem, Problem, ProblemWarning, report
 from backgammon.formats._replay.rules import why_unused
 from backgammon.formats.gnubg import _with_guess
@@ -133,6 +133,7 @@ def _read_list(text: str, variant: Variant) -> list[GameState]:
     found: list[_Read] = []
     for line in listed:
         try:
+            check_not_cut(line.text)
             found += _merged([(each, _read_found(each, variant)) for each in line.ids])
         except FormatError as error:
             if len(listed) <= len(others):
@@ -198,6 +199,7 @@ def _read_text(text: str, plain: str, ids: list[Found], variant: Variant) -> lis
     check_paired(ids)
     if not ids:
         return [(Found(0, 0, "position", text), _read_id(text, variant))]
+    check_not_cut(text)
     check_all_found(plain, ids)
     # With the whole text, a reader can mend an ID that a line break has split.
     is_alone = len(ids) == 1 and len(text) <= MAX_PASTED

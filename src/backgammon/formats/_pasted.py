@@ -5,7 +5,7 @@ import re
 import urllib.parse
 
 from backgammon._base.checks import check_type
-from backgammon._base.errors import FormatError
+from backgammon._base.errors import FormatError, quote
 from backgammon._base.text import MAX_PASTED, clean
 from backgammon._board.position import Position
 from backgammon.formats._id_forms import BASE64, is_position_id
@@ -24,6 +24,9 @@ _SHORTENED_BOARD = re.compile(r"[-–—A-Oa-o]{9,25}(?=:[0-9])")
 # Phones make an em dash of "--". Blogs make an en dash of that, and an em dash of "---".
 _TYPED_DASHES = (str.maketrans({"—": "--"}), str.maketrans({"–": "--", "—": "---"}))
 
+# An XGID or an OGID may lack its last fields, so one that a chat has shortened can look whole.
+_CUT_SHORT = re.compile(r"(?::-?[0-9A-Za-p]{0,15}){4}(?<!:10)(?:\.\.\.|…)")
+
 # An OGID is mended across a line break. A comma keeps a line's number or the next cell out of it.
 _NUMBER_APART = re.compile(r"\A[\s#]*+\d++(?= ++(?:[0-9a-p]*+:){2}[NWBD?])|\d(?=\t[0-9a-p:])")
 _LINK = re.compile(r"https?://\S+")
@@ -41,6 +44,13 @@ def check_text(text: str, what: str) -> None:
     check_type(what, text, str)
     if len(text) > MAX_PASTED:
         raise FormatError(f"too long for {what}: the limit is {MAX_PASTED:,} characters")
+    check_not_cut(text)
+
+
+def check_not_cut(text: str) -> None:
+    """Refuse a text in which an ID ends in an ellipsis."""
+    if ("..." in text or "…" in text) and (cut := _CUT_SHORT.search(text)):
+        raise FormatError(f"the ID that ends in {quote(cut[0])} seems to be cut short")
 
 
 def tidy(text: str) -> str:
