@@ -166,8 +166,10 @@ def test_a_file_is_judged_alike_alone_and_in_a_folder(run, name, content, status
 def test_each_file_that_is_left_out_is_counted_with_its_reason(run):
     Path("archive/list.txt").write_text(XGID)
     Path("archive/all.tar.gz").write_bytes(gzip.compress(b""))
+    Path("archive/page.html").write_text(f"<html>{XGID}</html>")
     _, out, err = run("check", "archive")
-    assert out.endswith("5 files: 2 clean, 1 with oddities, 0 unreadable, 2 left out\n")
+    assert out.endswith("6 files: 2 clean, 1 with oddities, 0 unreadable, 3 left out\n")
+    assert "page.html: left out, as it is a web page" in err
     assert "all.tar.gz: left out, as it is a compressed archive" in err
     status, _, err = run("convert", "archive", "--to", "csv")
     assert (status, "list.txt: left out, as it holds a position" in err) == (0, True)
