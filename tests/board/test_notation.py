@@ -185,3 +185,24 @@ def test_whatever_is_accepted_moves_the_checkers_as_written(position, dice, data
         for point in range(1, 26):
             arrivals = sum((t == point) - (s == point) for s, t in legs)
             assert max(after[point], 0) == max(row[point], 0) + arrivals
+
+
+@pytest.mark.parametrize(
+    ("blots", "text", "played"),
+    [
+        ([22], "25/21*", "bar/22*/21"),
+        ([24], "25/21*", "bar/24*/21"),
+        ([22], "31: b-21 *", "bar/22*/21"),
+        ([22], "**25/21***", "bar/22*/21"),
+        ([22], "* 25/21*", "bar/22*/21"),
+        ([22], "*25/21*", "bar/21"),
+        ([22], "25/21", "bar/21"),
+        ([22], "**25/21**", "bar/21"),
+        ([22], "25/24/21*", "bar/21"),
+        ([22, 21], "25/21*", "bar/21*"),
+        ([], "25/21*", "bar/21"),
+    ],
+)
+def test_a_written_hit_chooses_the_only_route_that_hits(blots, text, played):
+    position = bg.Position.from_points({25: 1, 13: 1}, {6: 3} | {25 - p: 1 for p in blots})
+    assert str(position.parse_play(text, (3, 1))) == played

@@ -20,6 +20,8 @@ _SPACE_AROUND_MARK = re.compile(r" +(?=[(*x])|(?<=x) +")
 _ROLL = re.compile(r"([1-6])(?: ?[-,/x]? ?([1-6]) ?[:)\]]+|([1-6])(?: |$))")
 # Without a colon, "4-2" in front is the roll only if it makes no legal play as a move.
 _ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*/.*)")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*+)(\w.*?)\1")
+_HIT = re.compile(r"\w *[*∗]")
 
 
 def read_legs(text: str) -> list[Leg]:
@@ -29,7 +31,9 @@ def read_legs(text: str) -> list[Leg]:
 
 def read_untidy(text: str, row: bytes, dice: Dice) -> bytes:
     """Reads notation that needs tidying. Returns the row after the play, from the other side."""
-    text, to_play = _tidy(text), dice_to_play(dice)
+    typed, text, to_play = text, _tidy(text), dice_to_play(dice)
+    # Tidying strips every star at the end, whether it marks a hit or closes **bold** text.
+    says_hit = bool(_HIT.search(_EMPHASIS.sub(r"\2", typed)))
     if roll := _ROLL.match(text):
         written = Dice(int(roll[1]), int(roll[2] or roll[3]))
         if written != dice:
@@ -43,12 +47,12 @@ def read_untidy(text: str, row: bytes, dice: Dice) -> bytes:
             )
         text = clean(text[roll.end() :])
     try:
-        return find_play(row, to_play, _legs(text))
+        return find_play(row, to_play, _legs(text), says_hit)
     except IllegalPlayError:
         roll = _ROLL_OR_MOVE.fullmatch(text)
         if roll is None or Dice(int(roll[1]), int(roll[2])) != dice:
             raise
-    return find_play(row, to_play, _legs(roll[3]))
+    return find_play(row, to_play, _legs(roll[3]), says_hit)
 
 
 def _tidy(text: str) -> str:

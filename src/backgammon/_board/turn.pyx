@@ -332,10 +332,16 @@ cdef inline bint is_whole(const Turn* turn, const Turn* route) noexcept:
     return not route.left or (route.made == longest(turn) and can_finish(turn, route, route.made))
 
 
-cdef int play_legs(const Turn* turn, Legs* legs, int8_t* after) except -1:
+cdef inline bint hits(const Turn* turn, const Turn* route) noexcept:
+    return route.row[<int>OPPONENT_BAR] != turn.row[<int>OPPONENT_BAR]
+
+
+cdef int play_legs(const Turn* turn, Legs* legs, bint says_hit, int8_t* after) except -1:
     cdef Routes found
     find_routes(&found, turn, legs)
     cdef bint one = is_whole(turn, &found.one), other = is_whole(turn, &found.other)
+    if says_hit and one and other and (hits(turn, &found.one) or hits(turn, &found.other)):
+        one, other = hits(turn, &found.one), hits(turn, &found.other)
     cdef Turn* route = choose(&found, one, other, legs)
     if route:
         generator.flip(route.row, after)
@@ -346,12 +352,12 @@ cdef int play_legs(const Turn* turn, Legs* legs, int8_t* after) except -1:
     raise error or unfinished(dice, longest(turn), route.made)
 
 
-def find_play(bytes row not None, tuple dice not None, list pairs not None):
+def find_play(bytes row not None, tuple dice not None, list pairs not None, bint says_hit):
     """The row, turned round, that the legal play with these legs leaves."""
     cdef Turn turn = begin(row, dice)
     cdef Legs legs = legs_of(pairs)
     cdef int8_t[ROW] after
-    play_legs(&turn, &legs, after)
+    play_legs(&turn, &legs, says_hit, after)
     return PyBytes_FromStringAndSize(<const char*>after, ROW)
 
 
@@ -535,7 +541,7 @@ cdef bint read_plain_play(const int8_t* row, int high, int low, text, int8_t* af
     if not read_plain(text, &legs):
         return False
     set_up(&turn, row, high, low)
-    play_legs(&turn, &legs, after)
+    play_legs(&turn, &legs, "*" in <str>text, after)
     return True
 
 
