@@ -144,3 +144,22 @@ def test_a_mistyped_hint_names_its_cause(run, words, cause):
 def test_a_rollout_shows_the_beaver_that_it_advises(run):
     out = run("hint", "XGID=------B-----------------a-:0:0:1:D:0:0:3:0:10", "--rollout", "36").out
     assert "Double, beaver  -2.000" in out.partition("Rollout:")[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_crawford"),
+    [
+        ("--score 3 6", True),
+        ("--score 6 3", True),
+        ("--length 9 --score 3 8", True),
+        ("--score 3 5", False),
+        ("--score 6 6", False),
+        ("--length 9", False),
+        ("--length 0", False),
+        ("--score 3 6 --cube 2 --owner mover", False),
+    ],
+)
+def test_a_crawford_game_stays_one_where_the_new_stakes_allow(run, options, is_crawford):
+    xgid = "XGID=-b----E-C---eE---c-e----B-:0:0:-1:31:6:2:1:7:10"
+    status, out, _ = run("hint", xgid, "--plies", 0, *options.split())
+    assert (status, "Crawford" in out.replace("post-Crawford", "")) == (0, is_crawford)

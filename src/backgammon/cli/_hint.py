@@ -168,7 +168,9 @@ def _with_stakes(state: GameState, arguments: Namespace) -> GameState:
     if length is not None:
         variant = for_match(variant)
     is_same_game = (length, score) == (state.match_length, state.score)
-    is_crawford = arguments.crawford or (state.is_crawford and is_same_game)
+    has_cube = arguments.owner is not None or (arguments.cube or 1) > 1
+    may_be_crawford = sum(points + 1 == length for points in score) == 1 and not has_cube
+    is_crawford = arguments.crawford or (state.is_crawford and (is_same_game or may_be_crawford))
     with_score = functools.partial(
         dataclasses.replace,
         match_length=length,
