@@ -485,3 +485,28 @@ def test_undo_does_not_take_back_a_ruling(run, known_dice):
     out = run("play", "--resume", "match.json", typed=["undo"]).out
     assert "cannot be taken back" in out
     assert history()[: len(match.game.history)] == match.game.history
+
+
+@pytest.mark.parametrize("offers", [["double"], ["double", "beaver", "raccoon"], ["resign"]])
+def test_undo_between_people_does_not_erase_an_offer(run, known_dice, offers):
+    run(*TWO, "--raccoons", typed=[FIRST, *offers])
+    before = history()
+    run("play", "--resume", "match.json", typed=["undo"])
+    assert history() == before
+
+
+def test_a_pass_is_refused_with_its_cause(run, known_dice):
+    assert "2 moves of 5-4 can be played" in run(*TWO, typed=["pass"]).out
+
+
+def test_a_hint_in_hypergammon_is_refused_in_a_players_words(run):
+    out = run(*TWO, "--variant", "hypergammon", typed=["hint"]).out
+    assert ("has no hints" in out, "evaluator" in out) == (True, False)
+
+
+def test_verify_is_not_suggested_without_fair_dice(run):
+    match = bg.Match(1)
+    match.new_game(first=bg.Player.WHITE).set_position(bg.Position.from_points({1: 1}, {6: 3}))
+    saves.dump(match, "match.json")
+    out = run("play", "--resume", "match.json", typed=["1/off"]).out
+    assert out.endswith("The match is saved in match.json.\n")

@@ -56,8 +56,9 @@ def help_for(state: GameState, language: str, *, is_between_people: bool) -> str
         Message(
             "  undo         go back to before the last play that was typed"
         ): not is_between_people,
-        Message("  undo         take the last play back, until the next roll"): is_between_people
-        and has_cube,
+        Message(
+            "  undo         take the last play back, until the next roll or offer"
+        ): is_between_people and has_cube,
         Message("  roll         roll the dice (or just press Enter)"): has_cube,
         Message(
             "  double       offer the cube, before you roll; the answer is take or drop"

@@ -256,10 +256,12 @@ def _say_where(saved: SavedMatch, error: BaseException | None) -> None:
     if not saved.written:
         return
     saved.restore_secret()
-    if saved.match.is_over:
+    if not saved.match.is_over:
+        message = Message("The match is saved. To go on: backgammon play --resume {file}")
+    elif any(game.commitment for game in saved.match.games):
         message = Message("The match is saved. To check its dice: backgammon verify {file}")
     else:
-        message = Message("The match is saved. To go on: backgammon play --resume {file}")
+        message = Message("The match is saved in {file}.")
     words, spec = _as_argument(saved.path), saved.settings.evaluator
     if spec and not (saved.match.is_over or is_network_file(spec)):
         words += f" --evaluator {_as_argument(spec)}"

@@ -96,6 +96,8 @@ class Turns:
                 game.take()
             case ["pass" | "reject"] if is_doubled:
                 game.drop()
+            case ["pass"]:
+                game.play("pass")
             case [action] if action in _PLAIN_ACTIONS:
                 self._record.push(action)
             case ["resign", *kind] if " ".join(kind) in WINS:
@@ -105,6 +107,10 @@ class Turns:
             case ["board"]:
                 self._show_board()
                 print(gnubg.dumps(game.state))
+            case ["hint"] if game.position.checkers != (15, 15):
+                raise BackgammonError(
+                    Message("this game has no hints: the coach needs 15 checkers on each side")
+                )
             case ["hint"]:
                 print(advise(game.state, Coach(), language=self._language))
             case ["moves"]:
@@ -129,7 +135,7 @@ class Turns:
     def _undo(self) -> None:
         """Takes back the last typed play and all since, but never a ruling.
 
-        It goes back past a roll only against a bot, and with fair dice, which repeat that roll.
+        It goes back past a roll or an offer only against a bot, with fair dice, which repeat.
         """
         history = self._game.history
         passes_rolls = self._bot is not None and self._game.commitment is not None
@@ -138,8 +144,8 @@ class Turns:
                 raise IllegalActionError(Message("a director's ruling cannot be taken back"))
             is_typed = self._bot is None or event.player is Player.WHITE
             if is_typed and isinstance(event, events.Played) and not event.play.is_pass:
-                if not passes_rolls and any(isinstance(e, events.Rolled) for e in history[index:]):
-                    why = Message("a play can be taken back only until the next roll")
+                if not passes_rolls and history[index + 1 :]:
+                    why = Message("a play can be taken back only until the next roll or offer")
                     raise IllegalActionError(why)
                 rewind(self._game, index)
                 name = self._names[event.player]
