@@ -380,3 +380,8 @@ def test_a_writer_of_games_says_what_to_do_with_a_state(module):
     with pytest.raises(TypeError, match=r"Game\.from_state.*xgid\.dumps"):
         dumps(state)
     assert dumps(bg.Game.from_state(state))
+
+
+def test_text_in_place_of_a_path_points_to_loads():
+    with pytest.raises(OSError, match=r"loads\(\) takes text"):
+        json.load(json.dumps(bg.Match(5)))

@@ -182,3 +182,8 @@ def test_a_state_has_no_more_checkers_than_its_variant():
     assert bg.GameState(short, variant=bg.TAVLA).position == short
     handicap = bg.Position.from_points(bg.Position.start().mover, short.opponent)
     assert bg.GameState(handicap.flip(), variant=bg.Variant(start=handicap)).can_double
+
+
+def test_a_resignation_in_words_points_to_win():
+    with pytest.raises(TypeError, match=r"Win\.GAMMON"):
+        bg.Game(first=bg.Player.WHITE).resign("gammon")

@@ -35,11 +35,16 @@ def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
     """The content of a path (as bytes) or of an open file, reading no further than the limit."""
     content: str | bytes
     if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as file:
-            # A read allocates the whole size that is asked for, which is slow for a small file.
-            content = file.read(min(limit + 1, _USUAL_SIZE))
-            if len(content) == _USUAL_SIZE:
-                content += file.read(limit + 1 - _USUAL_SIZE)
+        try:
+            with open(source, "rb") as file:
+                # A read allocates the whole size that is asked for, which is slow for a small file.
+                content = file.read(min(limit + 1, _USUAL_SIZE))
+                if len(content) == _USUAL_SIZE:
+                    content += file.read(limit + 1 - _USUAL_SIZE)
+        except OSError as error:
+            if isinstance(source, str) and ("\n" in source or source.startswith(("{", "(;"))):
+                error.add_note("This looks like a file's text, not its path. loads() takes text.")
+            raise
     elif hasattr(source, "read"):
         try:
             content = source.read(limit + 1)

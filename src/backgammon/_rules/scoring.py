@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from backgammon._base.checks import as_integer, check_type
+from backgammon._base.checks import as_integer, check_type, whole_number
 from backgammon._base.enums import Named
 from backgammon._base.errors import BackgammonError, as_language, quote
 from backgammon._base.messages import Message, Plural, translate
@@ -101,7 +101,8 @@ def result_sentence(result: Result, names: tuple[str, str]) -> str:
 
 def as_win(value: int) -> Win:
     """A kind of win from a `Win`, 1, 2 or 3."""
-    number = as_integer(value, "a win")
+    if (number := whole_number(value)) is None:
+        raise TypeError(f"a win must be a Win, such as Win.GAMMON, not {type(value).__name__}")
     if number not in (1, 2, 3):
         raise BackgammonError(
             f"a win is SINGLE (1), GAMMON (2) or BACKGAMMON (3), not {quote(number)}"
