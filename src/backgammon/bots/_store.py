@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from backgammon._base.errors import BackgammonError, FormatError, quote, warn
 from backgammon._base.work import uninterrupted
-from backgammon.bots import _identity, _old_games
+from backgammon.bots import _fixed_decisions, _identity, _old_games, _texts
 from backgammon.bots._arena import Arena, Contest, on_executor
 from backgammon.bots._bot import Bot
 from backgammon.bots._memory import template
@@ -72,7 +72,7 @@ class Store:
         Returns the settings. If their seed was drawn at random, the store's seed replaces it.
         `league_games` is how many games each pair of a league plays.
         """
-        chances = _identity.luck_chances(settings)
+        chances = _fixed_decisions.luck_chances(settings)
         with self._transaction():
             self._set_up()
             settings = self._agree_on_settings(settings, chances)
@@ -231,7 +231,7 @@ class Store:
             self._note("settings", name, given)
         with self._reading_games():
             old = json.loads(kept.get(_CHANCES, "[]"))
-            is_other = _identity.chances_differ(old, chances)
+            is_other = _fixed_decisions.chances_differ(old, chances)
         if is_other and self._has_games():
             raise self._refusal("the evaluator of luck gave other chances", "the same")
         if chances and (is_other or not old):
@@ -239,10 +239,10 @@ class Store:
         return settings
 
     def _agree_on_bot(self, name: str, bot: Bot, seen: dict[str, Any], only_old: bool) -> None:
-        label = _identity.label(bot)
+        label = _texts.label(bot)
         old_label, known = self._read("bots").get(name, label), self._read("behaviour").get(name)
         change = f"is {old_label[:200]}, not {label[:200]}" * (old_label != label)
-        if change and old_label in _identity.labels_of_format_1(bot):
+        if change and old_label in _texts.labels_of_format_1(bot):
             change = ""
         if known and not (found := self._change(known, seen)):
             return
@@ -262,7 +262,7 @@ class Store:
             parts = sorted(old["parts"].items())
             if changed := [part for part, was in parts if seen["parts"].get(part, was) != was]:
                 return f"was different: {changed[0]} has changed"
-            return _OTHER_ANSWERS * _identity.answers_differ(old["answers"], seen["answers"])
+            return _OTHER_ANSWERS * _fixed_decisions.answers_differ(old["answers"], seen["answers"])
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise FormatError(f"{self._place} holds a damaged note of a bot: {error}") from None
 
