@@ -57,6 +57,9 @@ class Net(coach.Coach):
     def __init__(self, path, plies):
         super().__init__(plies, evaluator=coach.Network.load(path))
 
+def policy(observations, masks):
+    return masks.argmax(axis=1)
+
 def evaluate(rows):
     return coach.Network.load("mine.npz")(rows)
 """
@@ -97,6 +100,7 @@ def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(ru
         ("mybots:Second", "no attribute 'Second'"),
         ("mybots:Needy", "weights"),
         ("mybots:NoBot", "not a subclass"),
+        ("mybots:policy", "PolicyBot(policy)"),
         ("mybots:Crashes", "ZeroDivisionError"),
         ("broken:Bot", "broken.py, line 2"),
         ("mybots:Net(mine.npz)", "text in quotes"),

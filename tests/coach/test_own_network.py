@@ -196,6 +196,17 @@ def test_labels_hold_every_play_at_the_full_depth_and_the_cube(states):
         judge.label([START])
 
 
+def test_one_state_in_place_of_a_list_is_refused_by_name():
+    with pytest.raises(TypeError, match="list of states"):
+        coach.Coach(0).label(bg.GameState(START))
+
+
+@pytest.mark.parametrize("given", [bg.GameState(START), [bg.GameState(START)], (bg.Game(),)])
+def test_a_state_in_place_of_a_board_is_refused_by_name(given):
+    with pytest.raises(TypeError, match=r"\.position"):
+        coach.Coach(0).evaluate(given)
+
+
 def test_labels_are_the_same_on_an_executor(states):
     with ThreadPoolExecutor(2) as pool:
         together = coach.Coach(0).label(states * 30, executor=pool)

@@ -144,6 +144,11 @@ def _users(spec: str, module: str, name: str, arguments: str | None) -> bots.Bot
     run_checks()
     if not (isinstance(found, bots.Bot) or callable(found)):
         raise BackgammonError(f"{spec} is not a subclass of backgammon.bots.Bot, nor an evaluator")
+    if _is_policy(found):
+        raise BackgammonError(
+            f"{spec} needs two arguments, but an evaluator gets only the rows. If it is a policy,"
+            f" write mine = bots.PolicyBot({name}) in the module, and give {module}:mine as the bot"
+        )
     loaded: bots.Bot | bots.Evaluator = found
     return loaded
 
@@ -155,6 +160,15 @@ def _is_factory(found: object) -> bool:
     return all(
         each.default is not each.empty for each in inspect.signature(found).parameters.values()
     )
+
+
+def _is_policy(found: object) -> bool:
+    """A function that needs two arguments. A decorator may fill in one, so its wrapper counts."""
+    if not inspect.isfunction(found):
+        return False
+    parameters = inspect.signature(found, follow_wrapped=False).parameters.values()
+    named = [each for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+    return sum(each.default is each.empty for each in named) == 2
 
 
 def _literals(arguments: str) -> tuple[list[object], dict[str, object]]:

@@ -185,6 +185,10 @@ class Coach(Bot):
         >>> coach.Coach(1).evaluate([bg.Position.start()] * 3).shape
         (3, 5)
         """
+        first = boards[0] if isinstance(boards, list | tuple) and boards else boards
+        if isinstance(first, GameState | Game):
+            kind = type(first).__name__
+            raise TypeError(f"evaluate takes a list of positions: give the .position of a {kind}")
         rows = valid_rows(boards)
         check_rows(self.evaluator, rows)
         return self._analyst.chances(rows, executor, progress)
@@ -256,6 +260,8 @@ class Coach(Bot):
         >>> labels.offsets.tolist(), labels.probabilities.shape, labels.cube.shape
         ([0, 0, 16], (16, 5), (2, 3))
         """
+        if isinstance(states, GameState | Game):
+            raise TypeError("label takes a list of states: for one state, write label([state])")
         given = [as_state(state, "each of the states") for state in states]
         for state in given:
             check_checkers(self.evaluator, state.position)
