@@ -206,3 +206,11 @@ def test_whatever_is_accepted_moves_the_checkers_as_written(position, dice, data
 def test_a_written_hit_chooses_the_only_route_that_hits(blots, text, played):
     position = bg.Position.from_points({25: 1, 13: 1}, {6: 3} | {25 - p: 1 for p in blots})
     assert str(position.parse_play(text, (3, 1))) == played
+
+
+@pytest.mark.parametrize("slash", [" / ", " - ", " -> ", " → "])
+@pytest.mark.parametrize(
+    ("dice", "text"), [((6, 5), "24/13"), ((3, 1), "13/10 6/5"), ((4, 2), "24/20 13/11")]
+)
+def test_a_first_point_before_a_spaced_slash_is_not_taken_for_the_roll(dice, text, slash):
+    assert str(bg.Position.start().parse_play(text.replace("/", slash), dice)) == text

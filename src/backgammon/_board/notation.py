@@ -17,7 +17,10 @@ _PASS = re.compile(
 _BETWEEN_MOVES = re.compile(r"[,;&]| and ")
 _SLASH = re.compile(r" *(?:->|→|[-/]) *")
 _SPACE_AROUND_MARK = re.compile(r" +(?=[(*x])|(?<=x) +")
-_ROLL = re.compile(r"([1-6])(?: ?[-,/x]? ?([1-6]) ?[:)\]]+|([1-6])(?: |$))")
+# Before a slash, as in "13 / 9", two digits are a point and not the roll.
+_ROLL = re.compile(
+    rf"([1-6])(?: ?[-,/x]? ?([1-6]) ?[:)\]]+|([1-6])(?!{_SLASH.pattern}[1-9a-z])(?: |$))"
+)
 # Without a colon, "4-2" in front is the roll only if it makes no legal play as a move.
 _ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*/.*)")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*+)(\w.*?)\1")
