@@ -101,6 +101,12 @@ def test_a_missing_row_is_an_oddity_although_the_plays_are_legal():
     assert (problems[-1].line, problems[-1].message) == (5, "row 2 is missing")
 
 
+def test_a_repeated_row_is_an_oddity_although_the_plays_are_legal():
+    rows = ["1) 21: 13/11 6/5      43: 13/9 13/10"] * 2
+    _, problems = read("\n".join(["5 point match", "Game 1", "a : 0      b : 0", *rows]))
+    assert (problems[-1].line, problems[-1].message) == (5, "row 1 is there twice; both are read")
+
+
 @pytest.mark.parametrize("write", [mat.dumps, sgf.dumps])
 def test_a_score_that_was_set_between_games_reads_back_clean(write):
     match = random_match(1, 25, games=1)

@@ -59,7 +59,7 @@ def define(parser: Parser) -> None:
         parser,
         "Write a match or a position in another format, keeping all that the format can hold. "
         "The rest is named on standard error. For an ID, a match gives the position in which it "
-        "stops. CSV is a table with a row for each decision, and can be made of a whole folder. "
+        "stops. CSV is not a copy, but a table of the decisions alone, in a file or a folder. "
         "If some matches cannot be read, the table has the others, and the exit status is 2.",
         "convert final.xg final.sgf",
         "convert final.sgf --to mat",

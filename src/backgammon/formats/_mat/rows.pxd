@@ -14,6 +14,7 @@ cdef class Cell(Roll):
 @cython.final
 cdef class Rows:
     cdef Py_ssize_t indent, last_row, tab_width
+    cdef str last_line
     cdef bint has_spacing
     # Whether the file has two tabs in a row. If not, one tab may stand for a gap of any width.
     cdef bint has_tab_stops

@@ -98,7 +98,9 @@ cdef class Rows:
             # Without a whole row the later plays may still be legal, so only the numbers show it.
             if row > self.last_row + 1 and not is_over:
                 self.oddities.append((number, f"row {self.last_row + 1} is missing"))
-            self.last_row = row
+            elif line == self.last_line and cells and not is_over:
+                self.oddities.append((number, f"row {row} is there twice; both are read"))
+            self.last_row, self.last_line = row, line
         if is_garbled:
             start = line.index(lead, start)
             cells.insert(0, new_cell(number, "garbled", lead, start, start + len(lead)))
