@@ -268,7 +268,9 @@ def test_a_match_in_which_both_players_have_the_name_is_skipped(blunders, review
         coach.study([twins], player="south")
 
 
-def test_a_report_does_not_show_the_folder_of_the_files(tmp_path):
+@pytest.mark.parametrize("is_relative", [False, True])
+def test_a_report_does_not_show_the_folder_of_the_files(tmp_path, monkeypatch, is_relative):
+    monkeypatch.chdir(tmp_path.parent)
     match = bg.Match(1, players=("north", "south"))
     game = match.new_game(first=bg.Player.WHITE)
     game.roll(thrown=(3, 1))
@@ -276,6 +278,6 @@ def test_a_report_does_not_show_the_folder_of_the_files(tmp_path):
     (tmp_path / "old").mkdir()
     for name in "a.mat", "old/b.mat":
         bg.formats.mat.dump(match, tmp_path / name)
-    study = coach.study(tmp_path, "north", coach=coach.Coach(0))
+    study = coach.study(tmp_path.name if is_relative else tmp_path, "north", coach=coach.Coach(0))
     for report in study.to_html(), study.to_text(), study.to_html(language="tr"):
         assert (tmp_path.name in report, "b.mat" in report) == (False, True)

@@ -356,13 +356,15 @@ def troubles(study: Study, language: str) -> dict[str, list[str]]:
     notices = cast("dict[str, tuple[FileNotice, ...]]", lists)
     sources = [each.source for lines in notices.values() for each in lines]
     sources += [match.source for match in study.matches]
+    paths = [*filter(os.path.isabs, sources)] or [*filter(None, sources)]
     try:
-        folder = os.path.commonpath([os.path.dirname(x) for x in sources if os.path.isabs(x)])
+        folder = os.path.commonpath([*map(os.path.dirname, paths)])
     except ValueError:  # There is no such path, or they are on different drives.
         folder = ""
-    hidden = printable(os.path.join(folder, "")) if os.path.basename(folder) else ""
+    start = printable(os.path.join(folder, "")) if os.path.basename(folder) else ""
+    hidden = re.compile(rf"(?<![\w./\\-]){re.escape(start)}")
     return {
-        translate(heading, language): [line.said(language).replace(hidden, "") for line in lines]
+        translate(heading, language): [hidden.sub("", line.said(language)) for line in lines]
         for heading, lines in notices.items()
         if lines
     }
