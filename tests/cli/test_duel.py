@@ -106,7 +106,7 @@ def test_bot_in_the_current_directory_gives_one_result_alone_and_on_processes(ru
         ("mybots:Net(mine.npz)", "text in quotes"),
         ("mybots:First:1", "only an evaluator"),
         ("absent.npz", "absent.npz"),
-        ("mybots.py", "not a weights file"),
+        ("mybots.py", "mybots.py:Name"),
         ("ubgi:", "command"),
         ("coach:9", "plies"),
         ("coach:x", "plies"),

@@ -112,6 +112,8 @@ def _is_module(source: str) -> bool:
 
 
 def _load(spec: str) -> bots.Bot | bots.Evaluator:
+    if spec.endswith(".py") and os.path.isfile(spec):
+        raise BackgammonError(f"say which class or function to use, as in {spec}:Name")
     if is_network_file(spec):
         with naming(spec):
             return coach.Network.load(spec)
