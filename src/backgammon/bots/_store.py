@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
@@ -79,8 +80,10 @@ class Store:
             known = self._read("behaviour")
             with_games = [name for name in bots if self._has_games(name)]
             is_empty = not self._database.execute(f"SELECT 1 FROM {self._table} LIMIT 1").fetchall()
+            # A duel's games are all new, and would tie the name to a bot that may have changed.
+            wanted = league_games or sys.maxsize
             with self._reading_games():
-                old_games, has_new = _old_games.to_replay(self._database, [*bots], league_games)
+                old_games, has_new = _old_games.to_replay(self._database, [*bots], wanted)
             self._database.rollback()
 
         def observe(*asked: Bot) -> list[dict[str, Any]]:
@@ -117,7 +120,7 @@ class Store:
             self.begin()
         else:
             with self._transaction():
-                self._take_notes(reads_only_old=bool(league_games) and not has_new)
+                self._take_notes(reads_only_old=not has_new)
                 self._database.rollback()
         for name in with_games:
             notes = [seen[name], *([json.loads(known[name])] if name in known else [])]
