@@ -150,3 +150,15 @@ def work_until_stopped(path):
         wait_for(path, stop_if_abandoned)
     except Exception:
         path.with_suffix(".stopped").touch()
+
+
+class Saver(Racer):
+    def __init__(self, path):
+        self.path, self.games = str(path), 0
+
+    def reset(self, seed):
+        self.games += 1
+
+    def close(self):
+        with open(self.path, "a") as file:
+            print(self.games, file=file)

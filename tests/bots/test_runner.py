@@ -8,7 +8,7 @@ import pytest
 import backgammon as bg
 from backgammon import bots, coach
 from backgammon.bots._traits import Traits
-from sparring import FailsOnSixes, Gambler, Racer, arbitrary
+from sparring import FailsOnSixes, Gambler, Racer, Saver, arbitrary
 
 SHORT = bg.Variant(start=bg.Position.from_points(*[{9: 2, 6: 2, 5: 2}] * 2, checkers=6))
 SURE_DOUBLE = bg.GameState(bg.Position.from_points({5: 1, 2: 1}, {1: 1}, checkers=15))
@@ -217,6 +217,47 @@ def test_whatever_ran_a_bot_closes_it_and_its_copies():
             run(bot, executor=pool)
         assert closed.count(bot) == 2 < len(closed)
         closed.clear()
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+def test_with_a_time_limit_the_copy_that_played_is_closed_last(tmp_path, has_store):
+    store, path = tmp_path / "store" if has_store else None, tmp_path / "saved"
+    bots.duel(Saver(path), Racer(), games=4, move_seconds=60, store=store)
+    assert path.read_text().split()[-1] == "4"
+
+
+def test_on_an_executor_only_copies_that_played_are_closed(tmp_path):
+    bot = Saver(path := tmp_path / "saved")
+    with ThreadPoolExecutor(1) as pool:
+        bots.league({"a": bot, "b": Racer(), "c": Racer()}, games=4, executor=pool)
+        assert sum(map(int, path.read_text().split())) == 8
+        bots.benchmark(bot, executor=pool)
+    assert "0" not in path.read_text().split()
+
+
+@pytest.mark.parametrize("is_in_a_part", [False, True])
+def test_a_bot_that_leaves_something_out_of_its_copies_is_still_closed(tmp_path, is_in_a_part):
+    class Connection:
+        if is_in_a_part:
+
+            def __reduce__(self):
+                return object, ()
+
+    class Owner(Saver):
+        if not is_in_a_part:
+
+            def __getstate__(self):
+                return vars(self) | {"connection": None}
+
+        def close(self):
+            if isinstance(self.connection, Connection):
+                self.connection = None
+
+    bot = Owner(tmp_path / "saved")
+    bot.connection = Connection()
+    with ThreadPoolExecutor(1) as pool:
+        bots.duel(bot, Racer(), games=2, executor=pool)
+    assert bot.connection is None
 
 
 def test_a_network_gets_thousands_of_rows_in_a_call():

@@ -780,6 +780,14 @@ def test_games_of_2_0_are_read_but_never_mixed_with_those_of_a_changed_bot(tmp_p
     assert bots.league(named, games=6, store=tmp_path, **options).stored == 6
 
 
+def test_a_duel_checks_the_games_of_2_0_between_its_bots(tmp_path, without_luck):
+    named, options = without_luck[0], without_luck[1] | {"store": tmp_path}
+    with refused("'racer'"):
+        bots.duel(Edited(), named["random"], names=("racer", "random"), games=2, **options)
+    bots.duel(named["racer"], named["random"], names=("racer", "random"), games=2, **options)
+    assert bots.league(named, games=8, **options).stored == 18
+
+
 class Edited(bots.RandomBot):
     def __repr__(self):
         return "Racer()"
@@ -1053,15 +1061,16 @@ def test_a_store_changes_no_call_of_a_bot_which_is_closed_once(tmp_path, lock, i
     assert run(tmp_path) == (result, calls)
 
 
-def test_with_a_time_limit_and_a_store_a_bot_is_closed_once(tmp_path):
+def test_with_a_time_limit_a_bot_is_closed_only_if_no_copy_played_a_game(tmp_path):
     class Holder(Racer):
         def close(self):
             self.calls.append("close")
 
     bot = Holder()
     bot.calls = []
-    bots.duel(bot, Racer(), games=2, move_seconds=60, store=tmp_path)
-    assert bot.calls == ["close"]
+    for calls in [], ["close"]:  # The second run finds its games in the store.
+        bots.duel(bot, Racer(), games=2, move_seconds=60, store=tmp_path)
+        assert bot.calls == calls
 
 
 def test_games_of_a_bot_that_cannot_be_asked_are_never_reused_in_silence(tmp_path):

@@ -28,7 +28,7 @@ from backgammon.bots import _decisions
 from backgammon.bots._arena import on_executor
 from backgammon.bots._bot import Bot, check_bot, closing
 from backgammon.bots._decisions import Question
-from backgammon.bots._memory import Seated, own_copy, template
+from backgammon.bots._memory import Closer, Seated, own_copy, template
 from backgammon.bots._runner import CANNOT_PLAY, BotError, Move, Script, Seat, run
 from backgammon.bots._tally import counted
 from backgammon.bots._traits import Traits
@@ -166,7 +166,8 @@ def benchmark(
         set. It is model-labelled by the coach, so the coach's own rating on it is too good.
     :param cubeless: whether to ask only for the plays, each as in a game for money with gammons and
         without the cube. That suits a bot which knows no cube and no score.
-    :param executor: runs copies of a slow bot in parallel. The ratings are the same as without it.
+    :param executor: runs copies of a slow bot in parallel. The ratings are the same as without it,
+        unless the bot :ref:`remembers earlier games <memory-between-games>`.
     :param progress: whether to show a progress bar; by default, in a terminal or a notebook.
     :param name: what to call the bot in the result.
     :raises BotError: if the bot raises or plays illegally.
@@ -185,7 +186,7 @@ def benchmark(
         bundled_decisions(cubeless) if decisions is None else _decisions.read(decisions, cubeless)
     )
     step = max(_LINES_PER_CHUNK, min(Traits(bot).games_at_once, len(lines) // 8))
-    with Seated(bot) as seated, closing(seated.bot):
+    with Seated(bot) as seated, Closer([seated.bot]) as closer:
         if not cubeless and isinstance(seated.bot, UbgiBot) and seated.bot._lacks_cube():  # noqa: SLF001
             lines = _only_plays(lines)
         work = functools.partial(_answer_all, seated)
@@ -199,6 +200,8 @@ def benchmark(
             progress=progress,
         )
         answered = list(chunks)
+        if executor is not None:
+            closer.note_that_copies_played(seated.bot)
     table = tuple(row for rows, _ in answered for row in rows)
     groups = collections.defaultdict(list)
     for row in sorted(table, key=lambda row: row["plan"]):

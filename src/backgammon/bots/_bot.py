@@ -145,7 +145,8 @@ class Bot(abc.ABC):
         """Frees what the bot holds, such as a process. The bot may be used again afterwards.
 
         A duel, a league, the benchmark and a ``with`` block call it once, at their end. So does an
-        environment's ``close``.
+        environment's ``close``. Where only copies of the bot play, it is the
+        :ref:`copies that are closed <closing-a-bot>`.
         """
 
     def _act_in(self, pool: Pool, indexes: list[int], seats: Sequence[Any]) -> list[int]:

@@ -17,7 +17,7 @@ from backgammon._rules.variant import Variant
 from backgammon.batch._episodes import StatesLike
 from backgammon.bots._arena import Arena, play
 from backgammon.bots._bot import Bot, check_bot
-from backgammon.bots._memory import closing_at_end
+from backgammon.bots._memory import Closer, closing_at_end
 from backgammon.bots._saving import Saver
 from backgammon.bots._settings import Settings, as_games, as_two_names
 from backgammon.bots._sprt import SPRT
@@ -56,7 +56,8 @@ def duel(
     :param seed: decides the dice and the seeds that the bots are given. None draws one that cannot
         be guessed, and reports it in the result.
     :param executor: a thread pool, a process pool or Dask's ``client.get_executor()``. Copies of
-        the bots play there, and the result is the same as without it.
+        the bots play there, and the result is the same as without it, unless a bot
+        :ref:`remembers earlier games <memory-between-games>`.
     :param progress: whether to show a progress bar; by default, in a terminal or a notebook.
     :param luck: an evaluator for variance reduction, such as ``coach.evaluate``. The luck of each
         roll is estimated with it and subtracted. The margin is then far narrower, and there is no
@@ -121,13 +122,13 @@ def play_duels(
     store: Store | None,
     executor: Executor | None,
     progress: bool | None,
-    closer: contextlib.ExitStack,
+    closer: Closer,
     result: Callable[[], Result],
 ) -> Result:
     """Fills the tallies, and then closes the bots. Any exception gets a `partial`."""
     try:
         with closer:
-            _fill(tallies, games, store, executor, progress)
+            _fill(tallies, games, store, executor, progress, closer)
     except BaseException as error:
         with uninterrupted():
             vars(error)["partial"] = result() if _wind_up(tallies, error) else None
@@ -141,6 +142,7 @@ def _fill(
     store: Store | None,
     executor: Executor | None,
     progress: bool | None,
+    closer: Closer,
 ) -> None:
     """Fills each tally from the store, and plays the rest."""
     work = []
@@ -158,6 +160,9 @@ def _fill(
     contests = play(work, executor, progress, may_stop=may_stop, in_order=store is None)
     with contextlib.closing(contests):
         for place, contest in contests:
+            arena = tallies[place].arena
+            if executor is not None or arena.settings.move_seconds is not None:
+                closer.note_that_copies_played(*arena.bots)
             tallies[place].add(contest, store)
             if tallies[place].has_ended:
                 break

@@ -18,6 +18,7 @@ from backgammon.bots._runner import CANNOT_PLAY, BotError
 from backgammon.bots._traits import Traits
 
 _ITEMS_WATCHED = 100
+_COPY_HOOKS = "__getstate__", "__reduce__", "__reduce_ex__", "__deepcopy__"
 _SEATED: "weakref.WeakValueDictionary[int, Seated]" = weakref.WeakValueDictionary()
 # The bots that have been seated in this process, and the objects and functions that they reach.
 _USED: "weakref.WeakValueDictionary[int, object]" = weakref.WeakValueDictionary()
@@ -120,10 +121,37 @@ def fresh_variables(reach: Reach) -> set[str]:
     return {label for label in labels if not f"{label}.".startswith(holders)}
 
 
-def closing_at_end(bots: Iterable[Bot], *, is_timed: bool) -> contextlib.ExitStack:
+class Closer(contextlib.AbstractContextManager["Closer", None]):
+    """Closes each of these bots once, when the first ``with`` block ends."""
+
+    def __init__(self, bots: Iterable[Bot], *, is_timed: bool = False) -> None:
+        self._bots, self._is_timed = [*bots], is_timed
+        self._replaced = set[int]()
+
+    def note_that_copies_played(self, *bots: Bot) -> None:
+        """Such a bot is closed only if it must be, as it would overwrite what its copies saved."""
+        self._replaced.update(map(id, bots))
+
+    def __exit__(self, *exception: object) -> None:
+        bots, self._bots = self._bots, []
+        due = (bot for bot in bots if id(bot) not in self._replaced or _may_hold_more(bot))
+        closing(*due, is_timed=self._is_timed).close()
+
+
+def _may_hold_more(bot: Bot) -> bool:
+    """Whether the bot may hold something, such as a process, that it leaves out of its copies."""
+    reach = Reach(bot, _ITEMS_WATCHED)
+    return any(
+        isinstance(hook, FunctionType) and (isinstance(part, Bot) or reach.is_users(hook))
+        for _, part in reach.parts
+        for hook in (getattr(type(part), name, None) for name in _COPY_HOOKS)
+    )
+
+
+def closing_at_end(bots: Iterable[Bot], *, is_timed: bool) -> Closer:
     """Closes the user's own bots, except those that an open environment or another duel uses."""
     in_use = {id(seated.bot) for reference in _SEATED.valuerefs() if (seated := reference())}
-    return closing(*(bot for bot in bots if id(bot) not in in_use), is_timed=is_timed)
+    return Closer((bot for bot in bots if id(bot) not in in_use), is_timed=is_timed)
 
 
 @contextlib.contextmanager
