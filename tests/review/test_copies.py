@@ -108,3 +108,17 @@ def test_games_that_overlapping_records_share_count_once(cut):
 def test_a_record_whose_games_are_all_in_two_others_is_left_out():
     study = coach.study([session(1, 2), session(3, 4), session(2, 3)], "north", coach=QUICK)
     assert (len(study.matches), len(study.skipped), study.oddities) == (2, 1, ())
+
+
+def test_a_game_that_is_resigned_before_any_play_counts_once():
+    match = bg.Match(5, players=("north", "south"))
+    game = match.new_game(first=bg.Player.WHITE, dice=bg.ScriptedDice([2, 1]))
+    game.roll()
+    game.resign(by=bg.Player.WHITE)
+    game.accept()
+    game = match.new_game(dice=bg.RandomDice(1))
+    while not game.is_over:
+        QUICK.act(game)
+    alone, twice = (coach.study(x, "north", coach=QUICK) for x in ([match], [match, *match.games]))
+    assert (len(twice.matches), twice.resignation_loss) == (1, alone.resignation_loss)
+    assert alone.resignation_loss > 0

@@ -25,7 +25,7 @@ class Moves:
 
     Each is kept as a hash of the stakes, the move and the one before; a game's first move has the
     board for that. Passes, resignations and decisions not to double are left out, as formats
-    differ in recording them.
+    differ in recording them. Only a game that has nothing else is known by those.
     """
 
     __slots__ = "_events", "_length", "games", "left_out", "opponent", "own"
@@ -36,14 +36,13 @@ class Moves:
         before: dict[int, object] = {}
         self.own = 0
         """How many of the moves the player made."""
-        for each in choices:
-            made, state = each.made, each.state
-            if isinstance(made, Play) and not made.is_pass:
-                move: object = str(made), made.dice.high, made.dice.low
-            elif isinstance(made, CubeAction) and made is not CubeAction.NO_DOUBLE:
-                move = made
-            else:
+        moves = [(each, _move(each.made)) for each in choices]
+        with_moves = {each.game for each, move in moves if move}
+        for each, told in moves:
+            if not told and each.game in with_moves:
                 continue
+            state = each.state
+            move = told or (str(each.made), state.dice)
             score = state.match_length and (state.score[side], state.score[side.opponent])
             stakes = state.match_length, score, state.cube.value, state.cube.owner is side
             is_own, last = each.player is side, before.get(each.game, bytes(state.position))
@@ -137,6 +136,13 @@ class Copies:
                 if number in self._moves:
                     old = self._moves[number].games[old_index]
                     yield index, number, old_index, sum(each in hashes for each in old)
+
+
+def _move(made: object) -> tuple[object, ...]:
+    """What tells a play, a double or an answer from others. It is empty for anything else."""
+    if isinstance(made, Play) and not made.is_pass:
+        return str(made), made.dice.high, made.dice.low
+    return (made,) if isinstance(made, CubeAction) and made is not CubeAction.NO_DOUBLE else ()
 
 
 def _keys(game: Sequence[int]) -> set[int]:

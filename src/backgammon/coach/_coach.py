@@ -325,7 +325,11 @@ class Coach(Bot):
         return [advice.should_take for advice in self._opinions(states)]
 
     def act(self, game: Game) -> Action:
-        """As for any bot, but the coach may also drop a beaver, or raccoon it."""
+        """As for any bot, but the coach may also drop a beaver, or raccoon it.
+
+        Like any bot, it never beavers or resigns. To beaver for it, call `Game.beaver` when
+        ``cube(game).should_beaver`` is true.
+        """
         check_type("game", game, Game)
         if game.phase is Phase.ROLL and game.state.beaver_pending:
             answer = self._opinions([game.state])[0].answer
