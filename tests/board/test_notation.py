@@ -214,3 +214,13 @@ def test_a_written_hit_chooses_the_only_route_that_hits(blots, text, played):
 )
 def test_a_first_point_before_a_spaced_slash_is_not_taken_for_the_roll(dice, text, slash):
     assert str(bg.Position.start().parse_play(text.replace("/", slash), dice)) == text
+
+
+@pytest.mark.parametrize("text", ["8/5 ve 6/5", "3-1 8-5 6-5"])
+def test_turkish_and_a_roll_before_dashes(text):
+    assert str(START.parse_play(text, (3, 1))) == "8/5 6/5"
+
+
+def test_a_bad_last_move_is_quoted_with_its_bracket():
+    with pytest.raises(bg.NotationError, match=r"'13/7\(5\)' is not a move"):
+        START.parse_play("13/7(5)", (6, 6))

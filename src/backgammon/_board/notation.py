@@ -14,7 +14,7 @@ _PASS = re.compile(
     r"|0|0?[-/]+0?|pass?|none|blocked|gele|fan(?:s|ned)?|dance[sd]?"
     r"|no (?:legal |possible )?(?:move|play)s?|can(?:'?t| ?not) (?:move|play|enter)"
 )
-_BETWEEN_MOVES = re.compile(r"[,;&]| and ")
+_BETWEEN_MOVES = re.compile(r"[,;&]| and | ve ")
 _SLASH = re.compile(r" *(?:->|→|[-/]) *")
 _SPACE_AROUND_MARK = re.compile(r" +(?=[(*x])|(?<=x) +")
 # Before a slash, as in "13 / 9", two digits are a point and not the roll.
@@ -22,7 +22,7 @@ _ROLL = re.compile(
     rf"([1-6])(?: ?[-,/x]? ?([1-6]) ?[:)\]]+|([1-6])(?!{_SLASH.pattern}[1-9a-z])(?: |$))"
 )
 # Without a colon, "4-2" in front is the roll only if it makes no legal play as a move.
-_ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*/.*)")
+_ROLL_OR_MOVE = re.compile(r"([1-6])-([1-6]) (.*[-/].*)")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*+)(\w.*?)\1")
 _HIT = re.compile(r"\w *[*∗]")
 
@@ -79,8 +79,10 @@ def _legs(text: str) -> list[Leg]:
     for word in _SPACE_AROUND_MARK.sub("", _SLASH.sub("/", _BETWEEN_MOVES.sub(" ", text))).split():
         more = legs_of_words(word)
         if more is None:
+            # Tidying takes off the text's last bracket.
+            typed = word + ")" * (word.count("(") > word.count(")"))
             raise NotationError(
-                Message("{word} is not a move such as 13/8, bar/22* or 6/off(2)", word=quote(word))
+                Message("{word} is not a move such as 13/8, bar/22* or 6/off(2)", word=quote(typed))
             )
         if (point := max(map(max, more))) > BAR:
             raise NotationError(
