@@ -156,6 +156,7 @@ def test_a_file_reads_the_same_however_it_was_saved(rate, save):
         ({**PLAY, "plays": {after("13/9"): [-0.1, 0]}}, "negative"),
         ({**PLAY, "plan": "\x1b[2J"}, "plan"),
         ({**CUBE, "cube": [1, "2", 1]}, "3 equities"),
+        ({**CUBE, "cube": [1.4, 2.8, 2]}, "a drop is 1"),
         ({**CUBE, "counts": "yes"}, "counts"),
     ],
 )

@@ -206,7 +206,7 @@ def test_the_program_ends_with_python(gnubg, ending):
     code = (
         "import os, backgammon as bg; from backgammon import bots; bot = bots.GnubgBot(plies=0);"
         "bot.choose(bg.GameState(bg.Position.start(), dice=(3, 1)));"
-        f"print(bot._running[True].process.pid, flush=True); {ending}"
+        f"print(bot._running[True, True].process.pid, flush=True); {ending}"
     )
     assert ends(int(subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE).stdout))
 
@@ -242,7 +242,7 @@ def test_it_reads_the_score_the_right_way_round_for_a_take(bot, turn):
 def test_death_and_hanging_are_reported_and_the_bot_recovers(gnubg, started, signal_name, cause):
     with bots.GnubgBot(plies=0) as bot:
         play = bot.choose(OPENING)
-        bot._running[True].timeout = 0.3
+        bot._running[True, True].timeout = 0.3
         started[0].send_signal(getattr(signal, signal_name))
         with pytest.raises(bots.BotError, match=cause) as caught:
             bot.choose(OPENING)
@@ -294,3 +294,11 @@ def test_a_missing_program_is_reported_at_once(tmp_path, monkeypatch):
 def test_settings_out_of_range_are_refused(options):
     with pytest.raises(bg.BackgammonError, match=next(iter(options))):
         bots.GnubgBot(**options)
+
+
+def test_money_games_do_not_change_its_plays_at_double_match_point(gnubg):
+    at_match_point = dataclasses.replace(OPENING, dice=(4, 2), match_length=3, score=(2, 2))
+    with bots.GnubgBot(0, program=gnubg) as bot:
+        for dice in (5, 1), (2, 2), (6, 5):
+            bot.choose(dataclasses.replace(OPENING, dice=dice))
+        assert str(bot.choose(at_match_point)) == "8/4 6/4"

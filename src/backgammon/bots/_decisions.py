@@ -91,7 +91,7 @@ def _questions(number: int, record: dict[str, Any], cubeless: bool) -> list[Ques
     plan = record.get("plan") or game_plan(state.position)
     if not isinstance(plan, str) or not plan.isprintable():
         raise FormatError(f'"plan" must be a name, not {quote(plan)}')
-    if "plays" in record:
+    if record.get("plays") is not None:
         losses = _play_losses(state, record["plays"], cubeless)
         if cubeless:
             if len(losses) == len(state.legal_plays()) and not rating.play_counts(losses.values()):
@@ -135,8 +135,10 @@ def _play_losses(state: GameState, plays: object, cubeless: bool) -> dict[str, f
 
 
 def _cube_equities(state: GameState, record: dict[str, Any]) -> list[float]:
-    if "cube" in record:
+    if record.get("cube") is not None:
         equities = _equities(record["cube"], 3, '"cube"')
+        if round(equities[2], 3) != 1:
+            raise FormatError(f'"cube" must be scaled so that a drop is 1, not {equities[2]}')
     elif "no_double" in record:
         pair = [record["no_double"], record.get("double_take")]
         equities = [*_equities(pair, 2, '"no_double" and "double_take"'), 1.0]

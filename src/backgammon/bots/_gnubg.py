@@ -75,9 +75,10 @@ class GnubgBot(Bot):
         self._timeout = as_seconds(timeout, "timeout")
         # Kept as given: a copy on another machine looks the program up there.
         self._program = None if program is None else os.fspath(program)
-        # One process for games with a cube and one for games without: that setting cannot be
-        # changed once the socket is open.
-        self._running: dict[bool, _External] = {}
+        # A process for each kind of game: with a cube or without, and for money or a match. The
+        # cube's setting cannot be changed once the socket is open, and the program's cache takes
+        # a money game for double match point.
+        self._running: dict[tuple[bool, bool], _External] = {}
         find_program(self._program)  # Last, for `maybe_missing`.
 
     def check_rules(self, variant: Variant) -> None:
@@ -172,16 +173,17 @@ class GnubgBot(Bot):
 
     def _ask(self, state: GameState, question: str) -> str:
         cube, switch = state.variant.cube, ("off", "on")
+        kind = cube, state.match_length is None
         try:
-            if cube not in self._running or not self._running[cube].is_usable:
-                self._running[cube] = _External(
+            if kind not in self._running or not self._running[kind].is_usable:
+                self._running[kind] = _External(
                     find_program(self._program),
                     self._timeout,
                     f"set evaluation chequerplay evaluation cubeful {switch[cube]}",
                     f"set evaluation chequerplay evaluation plies {self._plies}",
                     f"set evaluation cubedecision evaluation plies {self._plies}",
                 )
-            return self._running[cube].ask(f"{question} jacobyrule {switch[state.variant.jacoby]}")
+            return self._running[kind].ask(f"{question} jacobyrule {switch[state.variant.jacoby]}")
         except BotError as error:
             error.state = state
             raise
