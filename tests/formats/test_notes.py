@@ -5,6 +5,7 @@ import dataclasses
 import datetime
 import io
 import json as plain_json
+import os
 import pickle
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 
 import backgammon as bg
 from backgammon import formats
+from backgammon.coach import Coach
 from backgammon.formats import json, mat, sgf
 from backgammon.formats.notes import Note, Notes
 from transcripts import SAMPLE, read
@@ -159,3 +161,36 @@ def test_names_in_the_notes_of_a_match_are_never_ignored_in_silence():
     with pytest.raises(bg.IllegalActionError) as refusal:
         bg.Game().notes = renamed
     assert refusal.value.code == "note_players"
+
+
+def position_files():
+    folders = [HERE / "files", *filter(None, [os.environ.get("BACKGAMMON_ANALYSED")])]
+    return [path for folder in folders for path in sorted(Path(folder).glob("*.xgp"))]
+
+
+@pytest.mark.parametrize("path", position_files(), ids=lambda path: path.name)
+def test_a_position_keeps_its_notes_through_a_game_and_a_save(path):
+    position = formats.load(path)
+    game = json.loads(json.dumps(bg.Game.from_state(position)))
+    assert game.players == position.notes.players
+    assert sgf.dumps(game) == sgf.dumps(position)
+    before, after = (
+        [(note.comment, len(note.candidates), bool(note.cube)) for note in each.notes.decisions]
+        for each in (position, sgf.loads(sgf.dumps(game)))
+    )
+    assert before == after != []
+
+
+def test_analysis_without_names_is_kept_in_a_game_that_has_not_begun():
+    state = bg.GameState(bg.Position.start())
+    game = bg.Game.from_state(state, players=("north", "south"))
+    game.notes = Notes(decisions=(Note(1, 0, cube=Coach(plies=0).cube(state)),))
+    notes = sgf.loads(sgf.dumps(game)).notes
+    assert notes.players == game.players
+    assert notes.decisions[0].cube
+
+
+def test_given_names_replace_those_of_a_position():
+    position = formats.load(HERE / "files" / "comment_turkish.xgp")
+    game = bg.Game.from_state(position, players=("east", "west"))
+    assert sgf.loads(sgf.dumps(game)).notes.players == ("east", "west")

@@ -62,16 +62,20 @@ class Game:
         state: "GameState | Game",
         dice: DiceSource | None = None,
         *,
-        players: Iterable[str] = DEFAULT_NAMES,
+        players: Iterable[str] | None = None,
     ) -> Self:
         """A game that plays on from a state, with an empty history.
+
+        A position from a file passes on its notes and, unless `players` is given, its names.
 
         >>> game = bg.Game.from_state(bg.GameState(bg.Position.start(), dice=(6, 5)))
         >>> print(game.play("24/13"))
         24/13
         """
-        game = cls.__new__(cls)
-        Game._begin(game, as_state(state), players, dice)
+        game, start = cls.__new__(cls), as_state(state)
+        if players is None:
+            players = start.notes.players or DEFAULT_NAMES
+        Game._begin(game, start, players, dice)
         return game
 
     def _begin(self, state: GameState, players: Iterable[str], dice: DiceSource | None) -> None:

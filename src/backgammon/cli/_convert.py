@@ -15,7 +15,7 @@ from backgammon._base.files import write_atomically
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import DEFAULT_NAMES
-from backgammon._rules.state import GameState, with_notes
+from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.cli._arguments import Parser, add_file_variant, explain
 from backgammon.cli._console import OK, REFUSED, complain, print_file
@@ -175,12 +175,9 @@ def _written(record: Match | Game | GameState, kind: str) -> str:
         text: str = _IDS[kind].dumps(_last_state(record))
         return text + "\n"
     if kind == "sgf":
-        # A save holds a position as a game in which nothing has happened.
-        if isinstance(record, Game) and record.notes.players and not record.history:
-            record = with_notes(record.state, record.notes)
         return formats.sgf.dumps(record)
     if isinstance(record, GameState):
-        record = Game.from_state(record, players=record.notes.players or DEFAULT_NAMES)
+        record = Game.from_state(record)
     return formats.json.dumps(record) if kind == "json" else formats.mat.dumps(record)
 
 

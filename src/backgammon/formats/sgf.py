@@ -61,6 +61,9 @@ def dump(
 def dumps(record: Match | Game | GameState, notes: Notes | None = None) -> str:
     """Write a match, a game or a position, with `notes`; by default, those of its own file.
 
+    A game made from a position with names or analysis is written as that position, until something
+    happens in it.
+
     >>> from backgammon.formats import notes, sgf
     >>> game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
     >>> dice = game.roll()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from backgammon import events
 from backgammon._board.position import Play, Position
@@ -34,6 +35,9 @@ _RATINGS = {tag: name for name, tag in RATINGS.items()}
 def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
     """A tree for each game."""
     noted = by_decision(notes)
+    if isinstance(loaded, Game) and _is_a_position(loaded, notes):
+        notes = replace(notes, players=loaded.players)
+        loaded = loaded.state
     if isinstance(loaded, GameState):
         tags = {"Holds": "Position"} | ({"Doubled": "On"} if loaded.double_pending else {})
         tags |= rulings.sides_tag(loaded)
@@ -58,6 +62,16 @@ def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
             resigned = "" if result.ending in (Ending.BEAR_OFF, Ending.DROP) else "R"
             root += prop("RE", f"{COLOURS[result.winner]}+{digits(result.points)}{resigned}")
         yield _tree(root, () if holds == NO_GAME else _game(game, noted.get(number + 1, {})))
+
+
+def _is_a_position(game: Game, notes: Notes) -> bool:
+    """Whether nothing has happened yet, and the notes are a position's: its names or analysis.
+
+    In a game, SGF has a place for analysis only on an action that was made.
+    """
+    return not record_of(game).count and bool(
+        notes.players or any(note.candidates or note.cube for note in notes.decisions)
+    )
 
 
 def _tree(root: str, nodes: Iterable[str]) -> str:
