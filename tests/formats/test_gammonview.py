@@ -135,3 +135,35 @@ def test_text_that_gammonview_cannot_decode_is_named_as_the_cause(library, name)
     match = gzip.decompress(bgf().removeprefix(BGF_HEADER)).replace(smile("south"), name)
     with pytest.raises(bg.FormatError, match="outside ASCII, or 33 to 64 characters"):
         load(BGF_HEADER + match)
+
+
+@pytest.mark.parametrize(("stated", "oddities"), [((2, 0), 0), ((2, 1), 1), ((3, 0), 1)])
+def test_a_final_score_that_does_not_fit_the_games_is_an_oddity(library, stated, oddities):
+    document = library.mat_to_ogxm(TRANSCRIPT)
+    document["white_score"], document["black_score"] = stated
+    problems = []
+    assert load(library.write_gvab(document), problems.append).score == (2, 0)
+    assert len(problems) == oddities
+
+
+def test_a_plain_file_has_no_tags_and_loses_nothing(library):
+    notes = load(library.write_gvab(library.mat_to_ogxm(TRANSCRIPT))).notes
+    assert notes.tags == notes.left_out == ()
+
+
+def test_facts_about_the_match_are_kept_as_tags(library):
+    facts = {"table": "12", "country": "TR", "city": "Izmir", "rated": True, "timestamp": 100_000}
+    match = load(library.write_gvab(library.mat_to_ogxm(TRANSCRIPT) | facts | {"site": "Club"}))
+    assert dict(match.notes.tags) == {key: str(value) for key, value in facts.items()}
+    for module in formats.mat, formats.sgf:
+        assert module.loads(module.dumps(match)).notes.tags == match.notes.tags
+
+
+def test_a_field_of_a_later_version_is_kept_or_named(library, monkeypatch):
+    document = library.mat_to_ogxm(TRANSCRIPT) | {"hall": 0, "camera": {"lens": 1}, "empty": None}
+    for ply in document["games"][0]["plies"]:
+        ply["pulse"] = 80
+    monkeypatch.setattr(library, "read_gvab", lambda content: document)
+    notes = load(b"OGXM\2\0").notes
+    assert notes.tags == (("hall", "0"),)
+    assert set(notes.left_out) == {"the field camera", "the field plies.pulse"}

@@ -8,6 +8,7 @@ import datetime
 import importlib
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from backgammon._analysis.stored import with_program
@@ -60,6 +61,21 @@ _RESIGNATIONS, _RULINGS, _MARKERS = {27, 28}, {29, 34}, {24, 25, 26, 30}
 _RULED = (3, 4)
 # The values of `source` for a match recorded as it was played. An import only guesses resignations.
 _FIRST_HAND = (0, 3)
+# Fields that say nothing of their own. Any other field that is not read is kept or named.
+_REPEATS = {
+    # These follow from the match length, the plies and the OGID of a game's first ply.
+    *("crawford", "is_crawford", "game_index", "is_lastgame", "first_to_move", "auto_doubles"),
+    *("initial_board", "initial_cube_value", "initial_cube_owner", "ogid_before", "ogid_after"),
+    *("color", "action_id", "set_position", "illegal_move"),
+    # A missed double holds the same figures, and each evaluation may name its own level.
+    *("cube_decision", "eval_level"),
+    # These follow from the equities and the chances.
+    *("best_equity", "played_equity", "equity_loss", "equity", "eval", "double_pass_equity"),
+    *("is_played", "decision", "should_double", "action", "correct_action", "played_action"),
+    # gammonview keeps these for its own writer.
+    *("_ogxm2_passthrough", "_base_analyses"),
+}
+_ABANDONED = 3
 
 
 def parse(kind: str, content: str | bytes) -> list[WrittenMatch]:
@@ -104,11 +120,47 @@ def _inflated(content: bytes) -> bytes:
     return header + b"\n" + match
 
 
+class _Watched(dict[str, Any]):
+    """Fields that remember which of them were read."""
+
+    def __init__(self, fields: Fields) -> None:
+        super().__init__({key: _watched(value) for key, value in fields.items()})
+        self.used: set[str] = set()
+
+    def __getitem__(self, key: str) -> Any:
+        self.used.add(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        self.used.add(key)
+        return super().get(key, default)
+
+
+def _watched(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_watched(each) for each in value]
+    return _Watched(value) if isinstance(value, dict) else value
+
+
+def _unread(value: object, owner: str = "") -> Iterator[tuple[str, str, object]]:
+    """Each field that has a value and was not read: its owner's name, its name and its value."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _unread(each, owner)
+    elif isinstance(value, _Watched):
+        for key, each in value.items():
+            if key in value.used:
+                yield from _unread(each, key)
+            elif key not in _REPEATS and each not in (None, "", [], {}):
+                yield owner, key, each
+
+
 class _Reader:
     """A `line` is here the number of a ply, counted through the whole file."""
 
     def __init__(self, library: Any, document: Fields) -> None:
-        self.library, self.document, self.line = library, document, 0
+        document = self.document = _Watched(document)
+        self.library, self.line = library, 0
         self.info = document.get("analysis_info", {})
         self.has_analysis = self.has_lost_analysis = False
         length, games = document["match_length"], document["games"]
@@ -125,8 +177,18 @@ class _Reader:
             score = list(game.score or score)
             if game.outcome:
                 score[game.outcome.winner] += game.outcome.points
+        self._check_final_score(score)
         self.written.tags = {key: Tag(1, value) for key, value in self._rules().items()}
         self.written.notes = self._notes()
+
+    def _check_final_score(self, summed: list[int]) -> None:
+        stated = [self.document.get(key, 0) for key in ("white_score", "black_score")]
+        # A file may count only the points that were needed to win. 0-0 means that none is stated.
+        most = self.written.length or max(*stated, *summed)
+        if any(stated) and [min(n, most) for n in stated] != [min(n, most) for n in summed]:
+            given, found = ("-".join(map(quote, score)) for score in (stated, summed))
+            why = f"the final score is given as {given}, but the games add up to {found}"
+            self.written.oddities.append((max(self.line, 1), f"{why}; the games stand"))
 
     def _rules(self) -> dict[str, str]:
         document, games = self.document, self.written.games
@@ -143,18 +205,36 @@ class _Reader:
 
     def _notes(self) -> Notes:
         document, date = self.document, None
-        if document.get("timestamp") and not document.get("date_precision"):
-            date = datetime.datetime.fromtimestamp(document["timestamp"], datetime.UTC).date()
+        if seconds := document.get("timestamp"):
+            if not document.get("date_precision"):
+                date = datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
+            if not date or seconds % 86_400:  # A date alone does not say as much.
+                document.used -= {"timestamp", "date_precision"}
         notes = Notes(
             event=document.get("event") or "",
             round=" ".join(str(document[key]) for key in ("stage", "round") if key in document),
             place=document.get("site") or document.get("city") or document.get("platform") or "",
             date=date,
             comment=_comment(document),
-            left_out=("analysis that is cubeless or has no chances",) * self.has_lost_analysis,
         )
         program = self.info.get("model_name") or self.info.get("model_id", "")
+        notes = self._with_the_rest(notes)
         return with_program(notes, _PROGRAMS.get(program, program) if self.has_analysis else "")
+
+    def _with_the_rest(self, notes: Notes) -> Notes:
+        """An unread text or number of the match becomes a tag. Any other unread field is named."""
+        document, tags = self.document, []
+        lost = ["analysis that is cubeless or has no chances"] * self.has_lost_analysis
+        if document.get("result") == _ABANDONED:
+            lost.append("that the match was abandoned")
+        if dict(document).get("_ogxm2_passthrough", {}).get("unknown"):
+            lost.append("sections that gammonview does not know")
+        for owner, key, value in _unread(document):
+            if not owner and isinstance(value, str | int | float):
+                tags.append((key, str(value)))
+            else:
+                lost.append(f"the field {owner}.{key}" if owner else f"the field {key}")
+        return replace(notes, tags=tuple(tags), left_out=tuple(dict.fromkeys(lost)))
 
     def _game(self, fields: Fields, score: tuple[int, int]) -> WrittenGame:
         plies, first = fields["plies"], self.line + 1
@@ -180,8 +260,9 @@ class _Reader:
         for ply in plies:
             self.line += 1
             game.entries += self._entries(ply)
-        if fields["winner"] in _PLAYERS and fields["points_won"] > 0:
-            game.outcome = Outcome(self.line, _PLAYERS[fields["winner"]], fields["points_won"])
+        winner, points = fields["winner"], fields.get("points_won", 0)
+        if winner in _PLAYERS and points > 0:
+            game.outcome = Outcome(self.line, _PLAYERS[winner], points)
         actions = {ply["action_id"] for ply in plies}
         if actions & _RULINGS or fields.get("termination") in _RULED:
             game.tags["ending"] = Tag(self.line, "Ruling")
