@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import backgammon as bg
+from backgammon import coach
 from backgammon.formats import json
 from game_setups import BLACK, MONEY, WHITE, concede, play_out, refused, snapshot, take_turns
 
@@ -382,6 +383,15 @@ def test_a_writer_of_games_says_what_to_do_with_a_state(module):
     assert dumps(bg.Game.from_state(state))
 
 
-def test_text_in_place_of_a_path_points_to_loads():
-    with pytest.raises(OSError, match=r"loads\(\) takes text"):
-        json.load(json.dumps(bg.Match(5)))
+def study_south(source):
+    return coach.study(source, "south")
+
+
+@pytest.mark.parametrize("read", [json.load, bg.formats.load, bg.formats.table, study_south])
+@pytest.mark.parametrize("line_end", ["\n", ""])
+def test_text_in_place_of_a_path_points_to_loads_and_is_not_repeated(read, line_end):
+    text = json.dumps(bg.Match(5, players=("private", "south"))).replace("\n", line_end)
+    with pytest.raises(OSError, match=r"loads\(\) takes text") as caught:
+        read(text)
+    assert "private" not in str(caught.value)
+    assert caught.value.__context__ is None

@@ -1,6 +1,7 @@
 """Reading a file of bounded size, and writing a file whole or not at all."""
 
 import contextlib
+import errno
 import os
 import re
 import secrets
@@ -15,6 +16,8 @@ Source: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Target: TypeAlias = str | os.PathLike[str] | IO[str]
 
 _USUAL_SIZE = 100_000
+# Several lines, or the start of JSON or SGF.
+_TEXT = re.compile(r'[\r\n].|\A\s*(?:\{\s*"|\(;)')
 
 
 def check_size(content: str | bytes, limit: int, what: str) -> None:
@@ -31,20 +34,24 @@ def check_encoding(name: str) -> None:
         raise FormatError(f"there is no encoding {quote(name)}") from None
 
 
+def check_not_text(path: object) -> None:
+    """Refuse a file's text in place of its path. It may hold a secret, so it is not repeated."""
+    name = os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
+    if _TEXT.search(name) and not os.path.lexists(name):
+        why = "This looks like a file's text, not its path. loads() takes text."
+        raise FileNotFoundError(errno.ENOENT, why)
+
+
 def read_bounded(source: Source, limit: int, what: str) -> str | bytes:
     """The content of a path (as bytes) or of an open file, reading no further than the limit."""
     content: str | bytes
     if isinstance(source, str | os.PathLike):
-        try:
-            with open(source, "rb") as file:
-                # A read allocates the whole size that is asked for, which is slow for a small file.
-                content = file.read(min(limit + 1, _USUAL_SIZE))
-                if len(content) == _USUAL_SIZE:
-                    content += file.read(limit + 1 - _USUAL_SIZE)
-        except OSError as error:
-            if isinstance(source, str) and ("\n" in source or source.startswith(("{", "(;"))):
-                error.add_note("This looks like a file's text, not its path. loads() takes text.")
-            raise
+        check_not_text(source)
+        with open(source, "rb") as file:
+            # A read allocates the whole size that is asked for, which is slow for a small file.
+            content = file.read(min(limit + 1, _USUAL_SIZE))
+            if len(content) == _USUAL_SIZE:
+                content += file.read(limit + 1 - _USUAL_SIZE)
     elif hasattr(source, "read"):
         try:
             content = source.read(limit + 1)

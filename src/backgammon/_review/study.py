@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 from backgammon import formats
 from backgammon._analysis.rating import SCALE
 from backgammon._base.errors import BackgammonError, quote
+from backgammon._base.files import check_not_text
 from backgammon._base.messages import Message
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
@@ -137,6 +138,7 @@ class StudyBuilder:
             if not isinstance(item, _KINDS):
                 kind = type(item).__name__
                 raise TypeError(f"a study is of reviews, matches or paths, not {kind}")
+            check_not_text(item)
             if isinstance(item, str | os.PathLike) and is_folder(item):
                 found, left_out = files_in(Path(item))
                 for path in left_out:

@@ -34,7 +34,8 @@ _GAM = "a .gam file, which is one game without its score (export the match as .m
 UNREADABLE = (_GAMES_GRID, _TRUE_MONEY, _GAM, _MATCH_IN_PAGE)
 _ZIP = (
     "an office document or a ZIP archive"
-    " (unpack it; formats.table reads a whole archive, but not one that is inside another)"
+    " (unpack it; or, unless it is inside another, give the archive's path to formats.table,"
+    " check or convert --to csv)"
 )
 _NOT_TEXT = "binary data, not a match transcript or other text in a known encoding"
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from backgammon._base.checks import check_type
 from backgammon._base.errors import BackgammonError, FormatError, warn
+from backgammon._base.files import check_not_text
 from backgammon._base.progress import progress_bar
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
@@ -90,6 +91,7 @@ def _opened(
         if isinstance(item, Match | Game):
             yield item
             continue
+        check_not_text(item)
         try:
             found, left_out = files_in(Path(item))
         except BackgammonError as error:
