@@ -224,3 +224,9 @@ def test_turkish_and_a_roll_before_dashes(text):
 def test_a_bad_last_move_is_quoted_with_its_bracket():
     with pytest.raises(bg.NotationError, match=r"'13/7\(5\)' is not a move"):
         START.parse_play("13/7(5)", (6, 6))
+
+
+def test_too_few_checkers_are_not_called_none():
+    with pytest.raises(bg.IllegalPlayError, match="no checker left to play 8/4") as refused:
+        START.parse_play("8/4(4)", (4, 4))
+    assert refused.value.code == "no_checker"

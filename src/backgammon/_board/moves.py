@@ -55,6 +55,10 @@ def misfit(
             return IllegalPlayError(why, Reason.WRONG_DISTANCE)
     if error := _cannot_start(row, max(legs)[0]):
         return error
+    if stuck and stuck[1] != OFF and unpack(row)[stuck[1]] > 0 >= unpack(stuck[0])[stuck[1]]:
+        move = f"{place(stuck[1])}/{place(stuck[2])}"
+        why = Message("the mover has no checker left to play {move}", move=move)
+        return IllegalPlayError(why, Reason.NO_CHECKER)
     if stuck:
         return _refusal(*stuck)
     written = " ".join(f"{place(source)}/{place(target)}" for source, target in legs[:8])
