@@ -194,3 +194,17 @@ def test_given_names_replace_those_of_a_position():
     position = formats.load(HERE / "files" / "comment_turkish.xgp")
     game = bg.Game.from_state(position, players=("east", "west"))
     assert sgf.loads(sgf.dumps(game)).notes.players == ("east", "west")
+
+
+@pytest.mark.parametrize("is_in_match", [False, True])
+def test_undo_keeps_the_comment_that_the_position_had_before_the_play(is_in_match):
+    game = sgf.loads("(;GM[6]MI[length:3];W[31hefe];PL[B]DI[61]C[What now?])").game
+    game = game if is_in_match else json.loads(json.dumps(game))
+    before, count = game.notes, len(game.history)
+    assert [note.comment for note in before.decisions] == ["What now?"]
+    for play in "24/18 24/23", "13/7 8/7":
+        game.play(play)
+        game.comment("Too timid")
+        assert game.at(count).notes == before
+        game.undo()
+        assert game.notes == before

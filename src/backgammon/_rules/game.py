@@ -45,6 +45,8 @@ class Game:
     """
 
     _is_in_match = False
+    # The notes that came before their decisions were made, and so are about the positions.
+    _early_notes: tuple[Note, ...] = ()
 
     def __init__(
         self,
@@ -79,10 +81,11 @@ class Game:
         return game
 
     def _begin(self, state: GameState, players: Iterable[str], dice: DiceSource | None) -> None:
-        self._players, self._notes, stream = as_names(players), state.notes, as_stream(dice)
+        self._players, stream = as_names(players), as_stream(dice)
         if state.is_over:
             stream.reveal()
         self._record = Record(with_result(state), stream)
+        restore_notes(self, state.notes)
 
     @property
     def notes(self) -> Notes:
@@ -110,7 +113,7 @@ class Game:
         if notes.players not in (None, self._players, self._notes.players):
             why = "notes.players is only for a position, and renames nobody"
             raise IllegalActionError(why, code="note_players")
-        self._notes = notes
+        restore_notes(self, notes)
 
     @property
     def state(self) -> GameState:
@@ -368,7 +371,9 @@ class Game:
         """Take back the last action if it was a play, leaving its dice on the table.
 
         A roll is never taken back, nor the play that ended a game with fair dice, whose seed is
-        public from that moment. `by` is the player who made the play.
+        public from that moment. `by` is the player who made the play. The play's comment and mark
+        go with it. A comment that the position had before the play stays, unless the game was saved
+        and loaded in between.
 
         >>> game = bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE)
         >>> dice = game.roll()
@@ -520,7 +525,7 @@ class Game:
         index += count if index < 0 else 0
         game = Game.__new__(Game)
         game._players, game._record = self._players, self._record.branch(index)  # noqa: SLF001
-        restore_notes(game, self.notes if index == count else cut_at(self.notes, index))
+        restore_notes(game, self.notes if index == count else self._notes_at(index))
         return game
 
     def replay(self) -> Iterator[tuple[GameState, events.Event]]:
@@ -551,6 +556,10 @@ class Game:
         game = copy.deepcopy(self)
         game._is_in_match = False  # noqa: SLF001
         return game
+
+    def _notes_at(self, count: int) -> Notes:
+        early = (note.comment for note in reversed(self._early_notes) if note.index == count)
+        return cut_at(self.notes, count, next(early, ""))
 
     def _check_real_dice(self) -> None:
         if self.commitment is not None:
@@ -608,7 +617,7 @@ def as_state(given: GameState | Game, name: str = "state") -> GameState:
 
 def rewind(game: Game, count: int) -> None:
     """Takes back all but the first `count` events, and the notes on them."""
-    game._notes = cut_at(game.notes, count)  # noqa: SLF001
+    game._notes = game._notes_at(count)  # noqa: SLF001
     record_of(game).rewind(count)
 
 
@@ -618,13 +627,17 @@ def record_of(game: Game) -> Record:
 
 
 def restore_notes(game: Game, notes: Notes) -> None:
-    """Give a lone game its notes unchecked: a save of release 2.0 may have any `Note.game`."""
+    """Give a game its notes unchecked: a save of release 2.0 may have any `Note.game`."""
     game._notes = notes  # noqa: SLF001
+    if notes.decisions:
+        count = record_of(game).count
+        game._early_notes += tuple(n for n in notes.decisions if n.index >= count)  # noqa: SLF001
 
 
 def share_notes(game: Game, notes: Notes) -> None:
     """Give a game of a match its notes. From now on, users can change only their `decisions`."""
-    game._notes, game._is_in_match = notes, True  # noqa: SLF001
+    restore_notes(game, notes)
+    game._is_in_match = True  # noqa: SLF001
 
 
 def make(game: Game, move: Play | Action | CubeAction) -> None:

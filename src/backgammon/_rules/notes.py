@@ -107,18 +107,19 @@ def with_comment(notes: Notes, index: int, text: str) -> Notes:
     return replace(notes, decisions=tuple(decisions))
 
 
-def cut_at(notes: Notes, count: int) -> Notes:
+def cut_at(notes: Notes, count: int, on_position: str) -> Notes:
     """A game's notes after its history is cut to `count` events.
 
-    The decision that is open again keeps its analysis, but loses the notes on the choice that was
-    made.
+    The decision that is open again keeps its analysis, and the part of its comment that is
+    `on_position`. It loses the notes on the choice that was made.
     """
     if not (notes.decisions or notes.cut_short):
         return notes
     kept = [note for note in notes.decisions if note.index < count]
     for note in notes.decisions:
-        if note.index == count and (note.candidates or note.cube):
-            kept.append(replace(note, comment="", mark=None))
+        comment = on_position if on_position in note.comment else ""
+        if note.index == count and (note.candidates or note.cube or comment):
+            kept.append(replace(note, comment=comment, mark=None))
     return replace(notes, decisions=tuple(kept), cut_short=())
 
 
