@@ -1,11 +1,13 @@
 """``play``, and the files that it keeps."""
 
 import contextlib
+import datetime
 import itertools
 import json
 import os
 import re
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,18 @@ def test_two_people_play_tavla_to_the_end_and_can_verify_the_dice(run):
     first_roll = match.game.history[1].dice
     assert f"rolls {first_roll} ({first_roll.tavla_name})" in out
     assert os.listdir() == ["match.json"]
+    assert run("verify", "match.json").status == 0
+
+
+def test_a_match_has_the_date_on_which_it_began(run):
+    before = datetime.date.today()
+    run(*TAVLA)
+    match = saves.load("match.json")
+    assert before <= match.notes.date <= datetime.date.today()
+    match.notes = replace(match.notes, date=datetime.date(2020, 1, 2))
+    saves.dump(match, "match.json")
+    assert run("play", "--resume", "match.json", typed=[FIRST] * 900).status == 0
+    assert saves.load("match.json").notes.date == datetime.date(2020, 1, 2)
     assert run("verify", "match.json").status == 0
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
@@ -144,7 +145,7 @@ def _held(file: File) -> str | None:
 def _in_folder(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[File]]:
     found: list[File] = []
     left_out: list[File] = []
-    for entry in sorted(path.rglob("*")):
+    for entry in sorted(path.rglob("*"), key=_natural_order):
         if _is_mac_metadata(entry):
             continue
         name = entry.relative_to(path)
@@ -172,7 +173,7 @@ def _in_archive(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[F
             members = archive.members()
         except (OSError, FormatError):
             return [path], []
-        for member in members:
+        for member in sorted(members, key=lambda member: _natural_order(member.name)):
             if _is_mac_metadata(member.name):
                 continue
             if _held(member) in wanted:
@@ -184,6 +185,14 @@ def _in_archive(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[F
         if files and isinstance(last := files[-1], Member):
             files[-1] = last._replace(is_last=True)
     return found, left_out
+
+
+def _natural_order(path: PurePath) -> list[tuple[list[str], str]]:
+    """A key that sorts ``match.json``, ``match-2.json`` and ``match-10.json`` in this order."""
+    return [
+        (re.sub("[0-9]+", lambda number: number[0].zfill(20), part).split("."), part)
+        for part in path.parts
+    ]
 
 
 def _without_backups(found: list[File], left_out: list[File]) -> list[File]:

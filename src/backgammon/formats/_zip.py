@@ -28,7 +28,7 @@ class Archive:
         self._opened: zipfile.ZipFile | None = None
 
     def members(self) -> list["Member"]:
-        """Its files, in the order of their names."""
+        """Its files."""
         with self.opened() as archive:
             entries = archive.infolist()
         if len(entries) > MAX_MEMBERS:
@@ -37,8 +37,7 @@ class Archive:
             raise FormatError(
                 f"too large for an archive: the limit is {MAX_UNPACKED:,} bytes when unpacked"
             )
-        members = (Member(self, entry) for entry in entries if not entry.filename.endswith("/"))
-        return sorted(members, key=lambda member: member.name.parts)
+        return [Member(self, entry) for entry in entries if not entry.filename.endswith("/")]
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[zipfile.ZipFile]:

@@ -1,6 +1,7 @@
 """``play``: a match in the terminal, from its options to its last game."""
 
 import contextlib
+import datetime
 import os
 import sys
 from argparse import Namespace
@@ -131,6 +132,7 @@ def _begin(arguments: Namespace, stack: contextlib.ExitStack) -> tuple[SavedMatc
     black = translate(_BOT_NAMES.get(settings.against, ""), settings.language) or DEFAULT_NAMES[1]
     names = arguments.names or (DEFAULT_NAMES[0], black)
     match = Match(length or None, variant=variant, players=map(printable, names))
+    match.notes = replace(match.notes, date=datetime.date.today())
     white, black = spoken_names(name.strip() for name in match.players)
     if white == black:
         raise BackgammonError(f"both players have the name {quote(white)}: change one in --names")
