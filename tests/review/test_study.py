@@ -7,7 +7,9 @@ import itertools
 import json
 import pickle
 import weakref
+import zipfile
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -110,6 +112,34 @@ def test_matches_are_in_the_order_of_their_dates_and_the_undated_last(blunders, 
     assert "no date are not shown: 1." in study.to_html()
     review = QUICK.review(sgf.load(tmp_path / "ccc.sgf"))
     assert coach.study([review], "south").matches[0].date.day == 2
+
+
+def test_a_time_of_day_is_dropped_from_a_date(blunders):
+    dated = [blunders(), blunders(seed="b")]
+    dated[0].notes = notes.Notes(date=datetime.datetime(2020, 1, 9, 19, 30))
+    dated[1].notes = notes.Notes(date=datetime.date(2020, 1, 2))
+    study = coach.study(dated, "south", coach=QUICK)
+    assert [str(match.date) for match in study.matches] == ["2020-01-02", "2020-01-09"]
+
+
+@pytest.mark.parametrize("folder", ["club", "club.zip"])
+def test_numbers_in_the_names_of_files_are_in_order_of_value(matches, tmp_path, folder):
+    names = ["match.mat", "match-2.mat", "match-10.mat", "round 2/b.mat", "round 10/a.mat"]
+    with zipfile.ZipFile(tmp_path / "club.zip", "w") as archive:
+        for name in sorted(names):
+            archive.writestr(name, mat.dumps(matches[0]))
+        archive.extractall(tmp_path / "club")
+    study = coach.study(tmp_path / folder, "south", coach=QUICK)
+    read = [study.matches[0].source, *(line.split(": ")[0] for line in study.skipped)]
+    assert [Path(each) for each in read] == [tmp_path / folder / name for name in names]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_two_equal_copies_the_one_with_a_date_is_used(blunders, step):
+    copies = [blunders(), blunders()]
+    copies[1].notes = notes.Notes(date=datetime.date(2020, 1, 2))
+    (used,) = coach.study(copies[::step], "south", coach=QUICK).matches
+    assert used.date == datetime.date(2020, 1, 2)
 
 
 def test_a_copy_counts_once_under_any_name_and_in_any_form(matches, reviews, tmp_path):

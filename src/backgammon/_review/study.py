@@ -83,6 +83,11 @@ class _Counted:
     unanalysed: int = 0
     by_plan: defaultdict[str, Tally] = dataclasses.field(default_factory=lambda: defaultdict(Tally))
 
+    @property
+    def preference(self) -> tuple[int, int, bool]:
+        """Of two copies, the study uses the fuller one, or else the one with a date."""
+        return *self.fullness, self.match.date is not None
+
 
 def _judge(thresholds: Thresholds, chunk: _Chunk) -> tuple[int, list[Decision]]:
     return chunk.match, judge(chunk.analyst, thresholds, chunk.questions) if chunk.analyst else []
@@ -259,10 +264,10 @@ class StudyBuilder:
         yield from (_Chunk(number, analyst, chunk) for chunk in in_chunks(asked))
 
     def _replaces_its_copies(self, this: _Counted, moves: Moves) -> bool:
-        """Skips the earlier copies and parts of a match if it is fuller, or else the match."""
+        """Skips the earlier copies and parts of a match if it is preferred, or else the match."""
         copies = self._copies.of(moves)
         for number in copies:
-            if self._counted[number].fullness >= this.fullness:
+            if self._counted[number].preference >= this.preference:
                 self._skip_copy(this, self._counted[number])
                 return False
         for number in copies:

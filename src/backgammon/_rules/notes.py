@@ -60,7 +60,7 @@ class Notes:
     place: str = ""
     """The town, the club or the site."""
     date: datetime.date | None = None
-    """The day of play."""
+    """The day of play. Of a ``datetime``, only the day is kept."""
     annotator: str = ""
     """Who recorded or commented on it."""
     comment: str = ""
@@ -79,6 +79,10 @@ class Notes:
     """For each oddity of the file: its game's number, or 0 for the header, and its text."""
     cut_short: tuple[int, ...] = field(default=(), compare=False, repr=False)
     """The numbers of the games whose file has more moves, which could not be replayed."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.date, datetime.datetime):
+            object.__setattr__(self, "date", self.date.date())
 
     def __deepcopy__(self, memo: object) -> Self:
         # Notes never change, and analysis takes far longer to copy than its game.
