@@ -75,7 +75,7 @@ def test_hint_takes_the_score_and_the_cube_as_flags(run):
         (["--length", "1", "--cube", "2"], "match has no cube"),
         (["--length", "3", "--score", "2", "0", "--crawford", "--cube", "2"], "game has no cube"),
         (["--cube", "3", "--owner", "mover"], "1, 2, 4"),
-        (["--length", "3", "--score", "3", "0"], "3 points"),
+        (["--length", "3", "--score", "3", "0"], "3-point match is over"),
         (["--truncate", "5"], "--rollout"),
         (["--level", "club", "--plies", "1"], "not allowed"),
     ],
@@ -163,3 +163,18 @@ def test_a_crawford_game_stays_one_where_the_new_stakes_allow(run, options, is_c
     xgid = "XGID=-b----E-C---eE---c-e----B-:0:0:-1:31:6:2:1:7:10"
     status, out, _ = run("hint", xgid, "--plies", 0, *options.split())
     assert (status, "Crawford" in out.replace("post-Crawford", "")) == (0, is_crawford)
+
+
+def test_a_score_that_ends_the_match_is_refused_with_its_source(run):
+    at_6_2 = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:6:2:0:7:10"
+    assert (
+        "at 6-2, a 1-point match is over: give --score" in run("hint", at_6_2, "--length", "1").err
+    )
+    err = run("hint", at_6_2, "--length", "1", "--score", "0", "1").err
+    assert err.endswith("at 0-1, a 1-point match is over\n")
+
+
+def test_no_roll_is_the_best_if_all_are_equal(run):
+    out = run("hint", "XGID=-A----------------------a-:0:0:1:00:0:0:0:1:10", "--rolls").out
+    assert "Every roll has the same equity." in out
+    assert "best roll" not in out

@@ -152,6 +152,8 @@ def _temperature_map(equities: dict[Dice, float], name: str) -> str:
     worst, *_, best = sorted(equities, key=equities.__getitem__)
     average = decimal(rolls.average(equities), signed=True)
     summary = f"The average is {average}. The best roll is {best}, and the worst is {worst}."
+    if figures[best] == figures[worst]:
+        summary = "Every roll has the same equity."
     return f"The equity for {name} after each roll:\n{Table(('', *'123456'), rows, summary)}"
 
 
@@ -166,6 +168,10 @@ def _with_stakes(state: GameState, arguments: Namespace) -> GameState:
         mover, opponent = arguments.score
         score = (mover, opponent) if state.turn is Player.WHITE else (opponent, mover)
     if length is not None:
+        if max(score) >= length:
+            first, second = score[state.turn], score[state.turn.opponent]
+            advice = "" if arguments.score else ": give --score to replace the position's score"
+            raise BackgammonError(f"at {first}-{second}, a {length}-point match is over{advice}")
         variant = for_match(variant)
     is_same_game = (length, score) == (state.match_length, state.score)
     has_cube = arguments.owner is not None or (arguments.cube or 1) > 1
