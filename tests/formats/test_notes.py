@@ -208,3 +208,22 @@ def test_undo_keeps_the_comment_that_the_position_had_before_the_play(is_in_matc
         assert game.at(count).notes == before
         game.undo()
         assert game.notes == before
+
+
+def test_sgf_keeps_the_luck_of_a_roll_before_a_resignation():
+    game = bg.Game(first=bg.Player.WHITE)
+    game.roll(thrown=(3, 1))
+    game.resign(by=bg.Player.WHITE)
+    game.accept()
+    game.notes = Notes(decisions=(Note(1, 1, luck=0.25),))
+    assert [note.luck for note in sgf.loads(sgf.dumps(game)).notes.decisions] == [0.25]
+
+
+def test_sgf_keeps_the_result_of_a_state_that_ended_by_a_drop():
+    game = bg.Game.from_state(bg.GameState(bg.Position.start()))
+    game.double()
+    game.drop()
+    names = "north", "south"
+    for record in game.state, bg.Game.from_state(game.state, players=names):
+        result = sgf.loads(sgf.dumps(record, Notes(players=names))).result
+        assert (result.winner, result.points) == (bg.Player.WHITE, 1)

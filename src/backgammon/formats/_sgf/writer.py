@@ -35,7 +35,10 @@ _RATINGS = {tag: name for name, tag in RATINGS.items()}
 def write(loaded: Match | Game | GameState, notes: Notes) -> Iterator[str]:
     """A tree for each game."""
     noted = by_decision(notes)
-    if isinstance(loaded, Game) and _is_a_position(loaded, notes):
+    if isinstance(loaded, GameState) and loaded.result and not loaded.position.is_over:
+        # Only a game has a place for a result that the board does not show.
+        loaded = Game.from_state(loaded, players=notes.players)
+    elif isinstance(loaded, Game) and _is_a_position(loaded, notes):
         notes = replace(notes, players=loaded.players)
         loaded = loaded.state
     if isinstance(loaded, GameState):
@@ -69,7 +72,7 @@ def _is_a_position(game: Game, notes: Notes) -> bool:
 
     In a game, SGF has a place for analysis only on an action that was made.
     """
-    return not record_of(game).count and bool(
+    return not (record_of(game).count or game.is_over) and bool(
         notes.players or any(note.candidates or note.cube for note in notes.decisions)
     )
 
@@ -146,7 +149,7 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
     yield from _offers(start)
     # A roll waits for its play, with the analysis of the cube before it.
     roller, dice, no_double = start.turn, "".join(map(str, start.dice or ())), ""
-    # The comments on events between a roll and its play, which have no nodes, wait too.
+    # The comments and luck on events between a roll and its play, which have no nodes, wait too.
     waiting: list[Note] = []
     turns = spell_turns(record, points.MOVES, "", every_roll=bool(notes))
     for index, side, thrown, moves in [*turns, (record.count, 0, "", None)]:
@@ -163,7 +166,7 @@ def _game(game: Game, notes: dict[int, Note]) -> Iterator[str]:
         if dice and isinstance(event, events.Played | events.PositionSet | None):
             note, waiting = merged([*waiting, note]), []
         elif dice:
-            waiting += [Note(1, index, note.comment)] if note.comment else []
+            waiting += [Note(1, index, note.comment, luck=note.luck)] if index in notes else []
             continue
         if event and type(event) in _CUBE_WORDS:
             action = f"{COLOURS[side]}[{_CUBE_WORDS[type(event)]}]"
