@@ -132,7 +132,7 @@ def write_notes(
         if value := getattr(notes, field):
             yield tag_line(name, _printable(value))
     if notes.date:
-        yield tag_line("EventDate", notes.date.isoformat()[:10].replace("-", "."))
+        yield tag_line("EventDate", notes.date.isoformat().replace("-", "."))
     for name, value in tags_to_write(notes, variant, functools.partial(_fits, notes)):
         yield tag_line(name, _printable(value))
     for line in map(_printable, notes.comment.splitlines()):

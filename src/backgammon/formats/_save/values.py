@@ -189,7 +189,7 @@ def write(value: Any) -> Any:
         case dict():  # Tags, as users may well give them.
             return write(tuple(value.items()))
         case datetime.date():
-            return value.isoformat()[:10]
+            return value.isoformat()
         case numbers.Real():
             return int(value) if isinstance(value, numbers.Integral) else plain_number(float(value))
     return str(value)

@@ -98,7 +98,7 @@ def _root(
                 root += prop(own_name, value)
             else:
                 others.append(f"{name}:{value}")
-        root += prop("DT", notes.date.isoformat()[:10]) if notes.date else ""
+        root += prop("DT", notes.date.isoformat()) if notes.date else ""
         facts = {name: getattr(notes, field) for name, field in FACTS.items()}
         root += "".join(prop(name, fact) for name, fact in facts.items() if fact)
         own = rulings.variant_tags(variant, length, notes)
