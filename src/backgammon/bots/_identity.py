@@ -60,7 +60,7 @@ def _parts(bot: Bot) -> dict[str, str]:
     """Digests of the user's code, and of each variable that it reads."""
     reach, found = Reach(bot, ITEMS_NOTED), collections.defaultdict(list)
     text_of = Texts(reach).of
-    found["its repr"] = [text_of(bot)]
+    found["its repr or data"] = [text_of(bot)]
     for (_, name), variable, value in reach.slots(reach.keys):
         found[variable].append(f"{text_of(name)}: {text_of(value)}")
     for variable, part in reach.parts:
