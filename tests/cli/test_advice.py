@@ -178,3 +178,13 @@ def test_no_roll_is_the_best_if_all_are_equal(run):
     out = run("hint", "XGID=-A----------------------a-:0:0:1:00:0:0:0:1:10", "--rolls").out
     assert "Every roll has the same equity." in out
     assert "best roll" not in out
+
+
+@pytest.mark.parametrize(("win", "answer"), [(1, "Reject"), (2, "Accept")])
+def test_hint_answers_a_resignation(run, win, answer):
+    # White is sure to lose a gammon, and cannot lose a backgammon.
+    game = bg.Game.from_state(xgid.loads("XGID=--------O---------------a-:0:0:1:00:0:0:0:0:10"))
+    game.resign(bg.Win(win))
+    position = formats.gnubg.dumps(game.state)
+    assert f"{answer} the resignation" in run("hint", position).out
+    assert "leave out --rollout" in run("hint", position, "--rollout", "2").err

@@ -524,3 +524,18 @@ def test_verify_is_not_suggested_without_fair_dice(run):
     saves.dump(match, "match.json")
     out = run("play", "--resume", "match.json", typed=["1/off"]).out
     assert out.endswith("The match is saved in match.json.\n")
+
+
+@pytest.mark.parametrize("before", [[], [FIRST]], ids=["rolled", "not rolled"])
+def test_a_hint_answers_a_resignation(run, known_dice, before):
+    typed = [*before, "resign backgammon", "hint", "quit"]
+    out = run(*TWO, typed=typed).out
+    assert "Equity" not in out
+    assert "Accept the resignation." in out
+
+
+def test_the_review_of_a_game_has_its_number_in_the_match(run, known_dice):
+    out = run("play", "--length", "7", typed=["resign gammon", "n", "resign gammon", "y"]).out
+    page = Path("match-game-2.html").read_text(encoding="utf-8")
+    for text in out.partition("Game 2.")[2].partition("Game 3.")[0], page:
+        assert set(re.findall(r"Game (\d)", text)) == {"2"}

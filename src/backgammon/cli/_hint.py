@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from backgammon import draw
 from backgammon._base.errors import BackgammonError
-from backgammon._base.messages import translate
+from backgammon._base.messages import Message, translate
 from backgammon._board.dice import Dice
 from backgammon._board.position import Play
 from backgammon._display import rolls
@@ -103,7 +103,11 @@ def run(arguments: Namespace) -> int:
         else:
             print(f"{_board(state)}\n\n{_temperature_map(equities, COLOURS[state.turn])}")
         return OK
-    is_due = state.dice is not None or state.is_over or offers_made(state)
+    if state.resignation and arguments.rollout is not None:
+        raise BackgammonError(
+            "the answer to a resignation cannot be rolled out: leave out --rollout"
+        )
+    is_due = state.dice is not None or state.is_over or offers_made(state) or state.resignation
     if not is_due and (why := why_no_double(state)):
         raise BackgammonError(f"add a roll, such as 3-1: there is no cube decision, as {why}")
     if arguments.rollout is not None and offers_made(state) > 1:
@@ -120,7 +124,11 @@ def run(arguments: Namespace) -> int:
 def advise(
     state: GameState, coach: Coach, top: int = 5, language: str = "en", *, verdict: bool = True
 ) -> str:
-    """The best plays if there are dice, and otherwise the cube decision."""
+    """The answer to a resignation, the best plays if there are dice, or else the cube decision."""
+    if state.resignation:
+        if coach.accepts(state):
+            return translate(Message("Accept the resignation."), language)
+        return translate(Message("Reject the resignation: playing on is worth more."), language)
     if state.dice is not None:
         return str(tables.plays(coach.rank(state)[:top], language=language))
     advice, doubler = coach.cube(state), translate(COLOURS[state.turn], language)

@@ -237,8 +237,16 @@ def _announce(game: Game, saved: SavedMatch) -> None:
 
 
 def _review(game: Game, saved: SavedMatch) -> None:
-    page = saved.path.with_name(f"{saved.path.stem}-game-{len(saved.match.games)}.html")
-    publish(Coach().review(game), page, saved.settings.language)
+    number, review = len(saved.match.games), Coach().review(game)
+    # The review of a single game calls it game 1.
+    review = replace(
+        review,
+        games=(replace(review.games[0], number=number),),
+        decisions=tuple(replace(each, game=number) for each in review.decisions),
+        resignations=tuple(replace(each, game=number) for each in review.resignations),
+    )
+    page = saved.path.with_name(f"{saved.path.stem}-game-{number}.html")
+    publish(review, page, saved.settings.language)
 
 
 def _agrees(question: str, saved: SavedMatch) -> bool:
