@@ -9,6 +9,7 @@ import pickle
 import weakref
 import zipfile
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -311,3 +312,26 @@ def test_a_report_does_not_show_the_folder_of_the_files(tmp_path, monkeypatch, i
     study = coach.study(tmp_path.name if is_relative else tmp_path, "north", coach=coach.Coach(0))
     for report in study.to_html(), study.to_text(), study.to_html(language="tr"):
         assert (tmp_path.name in report, "b.mat" in report) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("players", "name", "side"),
+    [
+        (("White", "Koç"), "Beyaz", 0),
+        (("north", "Black"), "SİYAH", 1),
+        (("White", "beyaz"), "Beyaz", 1),
+    ],
+)
+def test_a_default_name_is_found_as_it_is_shown_in_turkish(players, name, side):
+    assert coach.study([bg.Game(players=players)], name).matches[0].side == side
+
+
+def test_the_grade_goes_by_the_rating_as_it_is_shown():
+    study = coach.study([bg.Game()], "White")
+    for loss, grade in (0.988, "world class"), (0.992, "expert"):
+        assert replace(study, rated_plays=coach.Tally(decisions=100, loss=loss)).grade == grade
+
+
+def test_cube_decisions_alone_give_an_error_rate():
+    study = replace(coach.study([bg.Game()], "White"), decisions=1, error_rate=333.7)
+    assert "333.7" in study.to_text()

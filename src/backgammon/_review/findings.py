@@ -31,7 +31,7 @@ from backgammon._rules.scoring import Result
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 
-# The bands of eXtreme Gammon: each grade is for the ratings below its limit.
+# The bands of eXtreme Gammon: each grade is for the ratings shown as below its limit.
 GRADES = (
     (2.5, Message("world champion")),
     (5.0, Message("world class")),
@@ -169,7 +169,7 @@ class PlayerSummary:
         """The rating as a word, such as "expert". None if no play is rated."""
         if not has_rating(self):
             return None
-        return next(str(grade) for limit, grade in GRADES if self.rating < limit)
+        return next(str(grade) for limit, grade in GRADES if round(self.rating, 1) < limit)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

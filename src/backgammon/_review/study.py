@@ -16,7 +16,7 @@ from backgammon import formats
 from backgammon._analysis.rating import SCALE
 from backgammon._base.errors import BackgammonError, quote
 from backgammon._base.files import check_not_text
-from backgammon._base.messages import Message
+from backgammon._base.messages import LANGUAGES, Message, translate
 from backgammon._base.statistics import mean_and_margin
 from backgammon._base.work import run_chunks
 from backgammon._board.position import Play
@@ -48,7 +48,7 @@ from backgammon._review.judging import (
 from backgammon._review.words import PLAYS_ONLY, FileNotice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon._rules.player import Player
+from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import Variant
 from backgammon.formats._folders import File, as_many, files_in, is_folder, load_file, why_left_out
@@ -357,10 +357,13 @@ def _oddity(path: str, problem: formats.mat.Problem) -> FileNotice:
 
 
 def _sides_of(name: str, players: tuple[str, str]) -> list[Player]:
-    """The players with exactly this name, or else with this name ignoring case."""
-    for spelling in (str, _folded, _folded_in_turkish):
-        if sides := [side for side in Player if spelling(players[side]) == spelling(name)]:
-            return sides
+    """The players with exactly this name, or else ignoring case, or else in another language."""
+    spoken = [c if own == c else own for own, c in zip(players, COLOURS, strict=True)]
+    for language in LANGUAGES:
+        shown = [translate(each, language) for each in spoken]
+        for spelling in (str, _folded, _folded_in_turkish):
+            if sides := [side for side in Player if spelling(shown[side]) == spelling(name)]:
+                return sides
     return []
 
 

@@ -149,7 +149,7 @@ def totals(players: Sequence[PlayerSummary], names: Sequence[str], language: str
         Message("PR of the cube"): lambda p: rating(p.rated_cube),
         Message("Rated plays"): lambda p: str(p.rated_plays.decisions),
         Message("Rated cube decisions"): lambda p: str(p.rated_cube.decisions or NOTHING),
-        Message("Error rate"): lambda p: decimal(p.error_rate, 1) if has_rating(p) else NOTHING,
+        Message("Error rate"): lambda p: decimal(p.error_rate, 1) if p.decisions else NOTHING,
         Message("Doubtful"): lambda p: str(p.doubtful),
         Message("Bad"): lambda p: str(p.bad),
         Message("Very bad"): lambda p: str(p.very_bad),
