@@ -262,3 +262,16 @@ def test_the_details_of_a_rollout_may_be_several_paragraphs():
 
 def test_the_details_of_a_rollout_are_named_as_left_out():
     assert "the details of rollouts" in formats.load(io.StringIO(CUBE)).notes.left_out
+
+
+@pytest.mark.parametrize("line", ["X to play 31", "Score is X:0 O:2 7 pt.(s) match."])
+def test_words_that_are_added_to_a_heading_stay_in_the_note(line):
+    state = formats.load(io.StringIO(PLAY.replace(line, f"{line} - from the final")), pytest.fail)
+    (note,) = state.notes.decisions
+    assert (note.comment, len(note.candidates)) == (f"{line} - from the final\n\n{NOTE}", 3)
+
+
+def test_a_note_that_begins_like_a_footnote_is_kept():
+    text = PLAY.replace("X should make", "1296 Games rolled is too few.\nX should make")
+    (note,) = formats.load(io.StringIO(text), pytest.fail).notes.decisions
+    assert note.comment == f"1296 Games rolled is too few.\n{NOTE}"
