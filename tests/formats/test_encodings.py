@@ -158,3 +158,12 @@ def test_two_spellings_of_an_accent_are_one_name(kind):
         text = TEXTS[kind].replace("north", "Jos\xe9", count).replace("north", "Jose\u0301")
         match = load(text.encode())
         assert (summary(match)[2:], match.notes.tags) == (summary(LONG)[2:], ())
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_comment_that_is_cut_within_a_character_does_not_garble_the_names(encoding):
+    text = sgf.dumps(random_match(0, 1, players=("Şükrü", "Çağrı")))
+    content = text.encode().replace(b"PW[", b"GC[It isn\xe2\n]PW[", 1)
+    with pytest.warns(UnicodeWarning, match="marked as UTF-8"):
+        match = formats.load(io.BytesIO(content), encoding=encoding)
+    assert (match.players, match.notes.comment.strip()) == (("Şükrü", "Çağrı"), "It isn\ufffd")

@@ -66,7 +66,7 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
         return str(best), ""
     if codecs.BOM_UTF8 in content and len(_MATCH_LENGTH.findall(content)) > 1:
         raise FormatError("it is joined from files in different encodings: read them one by one")
-    if content.startswith(codecs.BOM_UTF8):
+    if content.startswith(codecs.BOM_UTF8) or _is_cut_sgf(content, encoding):
         why = "the file is marked as UTF-8, but some of its bytes are not; they are read as U+FFFD"
         return content.decode("utf-8-sig", "replace"), why
     if encoding is None and best is None:
@@ -80,6 +80,14 @@ def decode(content: str | bytes, encoding: str | None = None) -> tuple[str | Non
         return content.decode(encoding), ""
     except ValueError as error:
         raise FormatError(f"the file is not in {quote(encoding)}: {error}") from None
+
+
+def _is_cut_sgf(content: bytes, encoding: str | None) -> bool:
+    """Whether SGF is in UTF-8, as it says, but for characters that were cut at a value's end."""
+    if b"CA[UTF-8]" not in content[:1_000] or codecs.lookup(encoding or "utf-8").name != "utf-8":
+        return False
+    text = re.sub(r"\ufffd(?=\n?\]|\n)", "", content.decode(errors="replace"))
+    return not text.isascii() and "\ufffd" not in text
 
 
 def _without_half_a_character(found: re.Match[bytes]) -> bytes:
