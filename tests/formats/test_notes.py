@@ -119,6 +119,14 @@ def test_a_game_of_a_match_refuses_notes_that_no_file_would_keep():
     assert json.loads(json.dumps(match)).game.notes == game.notes
 
 
+def test_a_game_of_a_match_takes_notes_with_only_decisions_and_keeps_the_event():
+    match = bg.Match(5)
+    match.notes, decisions = Notes(event="Final"), (Note(1, 0, "Kept."),)
+    game = match.new_game()
+    game.notes = Notes(decisions=decisions)
+    assert game.notes == match.notes == Notes(event="Final", decisions=decisions)
+
+
 def test_a_rating_stays_with_its_player_when_player_1_is_on_the_right():
     tags = '; [Player 1 "south"]\n; [Player 2 "north"]\n; [Player 1 Elo "1700"]\n'
     assert mat.loads(tags + SAMPLE).notes.tags == (("Player 2 Elo", "1700"),)

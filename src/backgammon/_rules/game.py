@@ -17,7 +17,7 @@ from backgammon._rules.cube import Cube
 from backgammon._rules.dice_sources import DiceSource
 from backgammon._rules.dice_stream import as_stream
 from backgammon._rules.fair_dice import DiceReport, PlayerSeeds, check_player_seed, verify_dice
-from backgammon._rules.notes import Note, Notes, cut_at, with_comment
+from backgammon._rules.notes import NO_NOTES, Note, Notes, cut_at, with_comment
 from backgammon._rules.plain import read_request
 from backgammon._rules.player import COLOURS, DEFAULT_NAMES, Player, as_names, as_player
 from backgammon._rules.record import Record
@@ -100,6 +100,8 @@ class Game:
     @notes.setter
     def notes(self, notes: Notes) -> None:
         check_type("notes", notes, Notes)
+        if self._is_in_match and replace(notes, decisions=()) == NO_NOTES:
+            notes = replace(self._notes, decisions=notes.decisions)
         if self._is_in_match and replace(notes, decisions=self._notes.decisions) != self._notes:
             why = (
                 "a game of a match has its own notes only on decisions: set the rest in match.notes"
