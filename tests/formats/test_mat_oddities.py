@@ -212,3 +212,35 @@ def test_an_error_from_on_problem_reaches_the_caller_unchanged():
 
     with pytest.raises(bg.IllegalActionError, match="not a legal play"):
         mat.loads(transcript(("31: 13/7", "")), refuse)
+
+
+@pytest.mark.parametrize(
+    ("scores", "tag", "crawford"),
+    [
+        ([(4, 2), (4, 3)], "", [True, False]),
+        ([(0, 4), (1, 4), (1, 4), (2, 4)], "", [True, False, False, False]),
+        ([(4, 2), (4, 2), (4, 3)], "", [True, True, False]),
+        ([(3, 1), (4, 1), (4, 2)], "", [False, True, False]),
+        ([(4, 2), (4, 3)], '; [CrawfordGame "On"]\n', [True, True]),
+    ],
+)
+def test_a_crawford_game_with_no_result_is_over_once_the_trailer_has_gained(scores, tag, crawford):
+    text = "5 point match\n" + "".join(
+        f" Game {number}\n north : {white:<20} south : {black}\n  1) 31: 8/5 6/5\n"
+        for number, (white, black) in enumerate(scores, 1)
+    )
+    match, _ = read(text + tag)
+    assert [game.state.is_crawford for game in match.games] == crawford
+    for module in (mat, formats.sgf, formats.json):
+        assert summary(module.loads(module.dumps(match))) == summary(match)
+
+
+@pytest.mark.parametrize(
+    ("program", "score", "is_crawford"),
+    [("GNU Backgammon", 3, False), ("GNU Backgammon", 2, False), ("X", 3, False), ("X", 2, True)],
+)
+def test_an_sgf_game_after_a_crawford_game_with_no_result(program, score, is_crawford):
+    game = "(;GM[6]AP[{}:1]MI[length:5][game:{}][ws:4][bs:{}]RU[{}];W[31qtst])"
+    text = game.format(program, 0, 2, "Crawford:CrawfordGame")
+    match = formats.sgf.loads(text + game.format(program, 1, score, "Crawford"), [].append)
+    assert [game.state.is_crawford for game in match.games] == [True, is_crawford]

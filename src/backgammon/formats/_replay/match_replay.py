@@ -160,8 +160,11 @@ class _MatchReplay:
                     f" {_shown(summed)}; the written score stands",
                 )
             # One ruling may have set both the score and the Crawford game.
+            is_crawford = switch(written.tags, "CrawfordGame")
+            if is_crawford is None and rules.is_past_crawford(match, score):
+                is_crawford = False
             try:
-                match.set_score(score, is_crawford=switch(written.tags, "CrawfordGame"))
+                match.set_score(score, is_crawford=is_crawford)
             except BackgammonError:
                 match.set_score(score)
         # A 1-point match has no Crawford game, though some programs flag its only one.

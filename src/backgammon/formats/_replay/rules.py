@@ -4,6 +4,7 @@ import dataclasses
 
 from backgammon._native.step_rules import is_crawford_next
 from backgammon._rules.cube import CENTRED
+from backgammon._rules.match import Match
 from backgammon._rules.variant import BACKGAMMON, Variant, describe
 from backgammon.formats._replay.tags import ON_OFF, looks_like_galaxy_money, switch
 from backgammon.formats._replay.written import Tag, WrittenGame, WrittenMatch
@@ -31,6 +32,19 @@ def begins_with_crawford(written: WrittenMatch, first: WrittenGame, variant: Var
     if not is_crawford_next(variant.crawford, written.length or None, first.score or (0, 0)):
         return False
     return switch(first.tags, "CrawfordGame") is not False and cube_turned_at(first) is None
+
+
+def is_past_crawford(match: Match, score: tuple[int, int]) -> bool:
+    """Whether the last game was at match point, and the trailer has gained since.
+
+    That game was then played to its end, even if the file has no result for it.
+    """
+    if not match.games:
+        return False
+    (trailed, now_trails), (led, now_leads) = sorted(
+        zip(match.games[-1].state.score, score, strict=True)
+    )
+    return led + 1 == now_leads + 1 == match.length and now_trails > trailed
 
 
 def cube_turned_at(game: WrittenGame) -> int | None:

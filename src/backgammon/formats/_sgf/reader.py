@@ -264,7 +264,8 @@ def _read_game(
     is_crawford = "crawfordgame" in _rules(root)
     # GNU Backgammon and this library mark the Crawford game. Other programs may not.
     would_say = root.text("AP").startswith("GNU Backgammon") or is_ours
-    if is_crawford or (would_say and "RU" in root.properties and not written.games):
+    follows_a_result = written.games and written.games[-1].outcome
+    if is_crawford or (would_say and "RU" in root.properties and not follows_a_result):
         game.tags.setdefault("crawfordgame", Tag(root.line, ON_OFF[is_crawford]))
     said = root.text("RE").strip().upper()
     if (result := _RESULT.match(_CHESS_RESULTS.get(said, said))) and result[2] != "0":
