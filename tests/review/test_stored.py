@@ -317,3 +317,10 @@ def test_a_play_stays_rated_in_its_file_if_only_the_worst_plays_differ():
     )
     game.play("7/6 3/2(2) 1/off")
     assert [review.decisions[0].is_rated for review in reviewed_twice(game)] == [True, True]
+
+
+def test_exported_totals_have_luck_only_if_the_file_has(first_game_only):
+    for record, has_luck in (opening(1, 0.2, 0.1), False), (first_game_only, True):
+        study = coach.study([record], record.players[0], stored=True)
+        for totals in (*coach.stored_review(record).to_dict()["totals"], study.to_dict()):
+            assert [totals[key] is not None for key in ("luck", "match_luck")] == [has_luck] * 2

@@ -335,3 +335,25 @@ def test_the_grade_goes_by_the_rating_as_it_is_shown():
 def test_cube_decisions_alone_give_an_error_rate():
     study = replace(coach.study([bg.Game()], "White"), decisions=1, error_rate=333.7)
     assert "333.7" in study.to_text()
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(blunders, tmp_path):
+    names = {"w1/club/m.json": "", "w2/club/m.json": "a", "w2/other.json": "bb"}
+    for name, seed in names.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(saves.dumps(blunders(seed=seed)))
+    study = coach.study([tmp_path / name for name in names], "south", coach=QUICK)
+    for report in study.to_text(), study.to_html():
+        assert ["w1/club/m.json" in report, "w2/club/m.json" in report] == [True, True]
+        assert ["other.json" in report, "w2/other.json" in report] == [True, False]
+        assert tmp_path.name not in report
+
+
+def test_of_equal_copies_the_one_with_a_rejected_resignation_is_used():
+    copies = [bg.Game(dice=bg.ScriptedDice([3, 1]), first=bg.Player.WHITE) for _ in range(2)]
+    for game in copies:
+        game.roll()
+        game.play("8/5 6/5")
+    copies[1].resign(bg.Win.GAMMON, by=bg.Player.BLACK)
+    copies[1].reject()
+    assert [match.source for match in coach.study(copies, "White", coach=QUICK).matches] == ["#2"]

@@ -52,7 +52,7 @@ def of_review(review: Review) -> dict[str, Any]:
         "analysed_by": review.analysed_by,
         "unanalysed": review.unanalysed,
         "thresholds": dataclasses.asdict(review.thresholds),
-        "totals": [_player(player) for player in review.totals],
+        "totals": [_player(player, has_luck=_has_luck(review)) for player in review.totals],
         "games": [_game(game) for game in review.games],
         "decisions": _decisions(review),
         "oddities": [problem for _, problem in review.oddities],
@@ -60,7 +60,8 @@ def of_review(review: Review) -> dict[str, Any]:
 
 
 def of_study(study: Study) -> dict[str, Any]:
-    return _player(study) | {
+    has_luck = study.luck != 0 or not all(match.analysed_by for match in study.matches)
+    return _player(study, has_luck=has_luck) | {
         "margin": study.margin if math.isfinite(study.margin) else None,
         "plies": study.plies,
         "thresholds": dataclasses.asdict(study.thresholds),
@@ -136,9 +137,11 @@ def _csv(columns: str, rows: Iterable[Mapping[str, Any]]) -> str:
     return file.getvalue()
 
 
-def _player(player: PlayerSummary) -> dict[str, Any]:
+def _player(player: PlayerSummary, *, has_luck: bool) -> dict[str, Any]:
     names = [field.name for field in dataclasses.fields(PlayerSummary)]
     return {name: getattr(player, name) for name in names} | {
+        "luck": player.luck if has_luck else None,
+        "match_luck": player.match_luck if has_luck else None,
         "rating": _rating(player),
         "grade": player.grade,
         "play_rating": _rating(player.rated_plays),
@@ -161,9 +164,13 @@ def _tallies(tallies: Mapping[str, Tally]) -> dict[str, Any]:
     return {kind: _tally(tally) for kind, tally in tallies.items()}
 
 
-def _decisions(review: Review) -> list[dict[str, Any]]:
+def _has_luck(review: Review) -> bool:
     # A program may have stored its analysis without the luck.
-    has_luck = not review.analysed_by or any(decision.luck for decision in review.decisions)
+    return not review.analysed_by or any(decision.luck for decision in review.decisions)
+
+
+def _decisions(review: Review) -> list[dict[str, Any]]:
+    has_luck = _has_luck(review)
     return [_decision(decision, has_luck=has_luck) for decision in all_decisions(review)]
 
 

@@ -37,7 +37,7 @@ from backgammon._review.words import (
     fence,
     id_of,
     illegal_legs,
-    label,
+    labeller,
     matches,
     troubles,
     worst,
@@ -72,6 +72,7 @@ def of_study(study: Study, language: str) -> str:
     dated = [match for match in rated if match.date]
     # Matches with no date cannot be placed in a graph of dated ones.
     shown = dated if len(dated) > 1 else rated
+    label = labeller(study.matches)
     return _render(
         "study.html",
         language,

@@ -80,13 +80,15 @@ class _Counted:
     plies: int
     oddities: list[FileNotice]
     totals: Totals
+    rejections: int = 0
+    """How many rejected resignations it has. Some formats leave them out."""
     unanalysed: int = 0
     by_plan: defaultdict[str, Tally] = dataclasses.field(default_factory=lambda: defaultdict(Tally))
 
     @property
-    def preference(self) -> tuple[int, int, bool]:
-        """Of two copies, the study uses the fuller one, or else the one with a date."""
-        return *self.fullness, self.match.date is not None
+    def preference(self) -> tuple[int, int, bool, int]:
+        """Of two copies, the study uses the fuller, then the dated, then that with rejections."""
+        return *self.fullness, self.match.date is not None, self.rejections
 
 
 def _judge(thresholds: Thresholds, chunk: _Chunk) -> tuple[int, list[Decision]]:
@@ -244,6 +246,7 @@ class StudyBuilder:
         fullness = moves.own - sum(map(lacks_analysis, judged)), len(moves)
         remarks = [*oddities, *[FileNotice.on(source, PLAYS_ONLY)] * plays_only]
         this = _Counted(match, label, fullness, plies, remarks, Totals(is_for_money=not length))
+        this.rejections = sum(choice.made is ResignAction.REJECT for choice in choices)
         number = next(self._numbers)
         if not self._replaces_its_copies(this, moves):
             return

@@ -8,7 +8,7 @@ from backgammon._base.messages import Message
 from backgammon._review import tables
 from backgammon._review.decision import Decision
 from backgammon._review.findings import GameSummary, Review, Study
-from backgammon._review.words import RECENT, Words, about, id_of, label, matches, troubles, worst
+from backgammon._review.words import RECENT, Words, about, id_of, labeller, matches, troubles, worst
 from backgammon._rules.fair_dice import verify_dice
 
 
@@ -54,6 +54,7 @@ def of_study(study: Study, language: str, *, summary: bool) -> str:
     parts += [_listed(*each) for each in troubles(study, language).items()]
     if study.worst:
         asked, answers = [words.say(Message("Quiz"))], [words.say(Message("Answers"))]
+        label = labeller(study.matches)
         for number, (match, decision) in enumerate(study.worst, 1):
             words = Words(match.players, language)
             asked.append(

@@ -6,7 +6,8 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
 from typing import Self, cast
 
 from backgammon._base.errors import FormatError
@@ -371,6 +372,7 @@ def troubles(study: Study, language: str) -> dict[str, list[str]]:
 
 
 def matches(studied: Sequence[StudiedMatch], language: str) -> Table:
+    label = labeller(studied)
     rows = [
         Row((label(m), shorten(m.opponent, 20), str(m.decisions), tables.rating(m)))
         for m in studied
@@ -379,10 +381,19 @@ def matches(studied: Sequence[StudiedMatch], language: str) -> Table:
     return tables.translated(Table(head, rows), language)
 
 
-def label(match: StudiedMatch) -> str:
-    source = shorten(os.path.basename(match.source), 40)
-    source += f" #{match.number}" if match.number else ""
-    return f"{match.date} {source}" if match.date else source
+def labeller(studied: Sequence[StudiedMatch]) -> Callable[[StudiedMatch], str]:
+    """Names a match by its date and file, with as many folders as tell the file from the others."""
+    paths = {PurePath(match.source).parts for match in studied}
+    ends = Counter(path[start:] for path in paths for start in range(len(path)))
+
+    def label(match: StudiedMatch) -> str:
+        path = PurePath(match.source).parts
+        start = max((start for start in range(len(path)) if ends[path[start:]] == 1), default=0)
+        source = PurePath(*(shorten(part, 40) for part in path[start:])).as_posix()
+        source += f" #{match.number}" if match.number else ""
+        return f"{match.date} {source}" if match.date else source
+
+    return label
 
 
 def _level(level: str) -> str:
