@@ -30,7 +30,7 @@ import pytest
 import backgammon as bg
 from backgammon import bots, coach
 from backgammon._base.processes import WorkerPool
-from backgammon.bots import _identity
+from backgammon.bots import _identity, _texts
 from backgammon.bots._settings import Settings
 from memories import KINDS, Instrumented, ThroughAliases
 from sparring import SHORT, SPRINT, Gambler, KillsItsWorker, Racer, arbitrary
@@ -786,6 +786,46 @@ def test_a_duel_checks_the_games_of_2_0_between_its_bots(tmp_path, without_luck)
         bots.duel(Edited(), named["random"], names=("racer", "random"), games=2, **options)
     bots.duel(named["racer"], named["random"], names=("racer", "random"), games=2, **options)
     assert bots.league(named, games=8, **options).stored == 18
+
+
+@pytest.mark.parametrize(
+    ("make", "has_changed"),
+    [
+        (lambda own: coach.Coach(0), True),
+        (lambda own: bots.GreedyBot(coach.evaluate), True),
+        (lambda own: Wraps(coach.Coach(0)), True),
+        (lambda own: coach.Coach.at_level("club", evaluator=own), True),
+        (lambda own: coach.Coach(0, evaluator=own), False),
+    ],
+)
+def test_a_bot_that_3_0_has_changed_adds_no_games_under_its_old_name(
+    tmp_path, without_luck, make, has_changed
+):
+    named, options = without_luck[0], without_luck[1] | {"store": tmp_path}
+    bot = make(named["net"]._evaluator)
+    with database(tmp_path) as opened:
+        label = min(_texts.labels_of_format_1(bot))
+        opened.execute("UPDATE bots SET value = ? WHERE name = 'racer'", [label])
+    for run in (
+        lambda: bots.league({"racer": bot, "new": Racer()}, games=2, **options),
+        lambda: bots.duel(bot, Racer(), names=("racer", "new"), games=2, **options),
+    ):
+        with refused("'racer'") if has_changed else contextlib.nullcontext():
+            run()
+    assert bots.league(named | {"racer": bot}, games=6, **options).stored == 18
+    bots.league({"renamed": bot, "random": named["random"]}, games=2, **options)
+
+
+def test_the_rarest_results_of_2_0_are_played_again(tmp_path):
+    named, options = {"a": Racer(), "b": bots.RandomBot()}, {"variant": SHORT, "store": tmp_path}
+    bots.league(named, games=80, **options)
+    with database(tmp_path) as opened:
+        opened.execute("UPDATE games SET result = json_set(result, '$.record', NULL)")
+    assert bots.league(named, games=82, **options).stored == 80
+    with database(tmp_path) as opened:
+        opened.execute("UPDATE games SET result = json_set(result, '$.wins[0]', 9) WHERE number=70")
+    with refused("other results"):
+        bots.league(named, games=84, **options)
 
 
 class Edited(bots.RandomBot):

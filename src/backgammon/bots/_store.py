@@ -83,7 +83,8 @@ class Store:
             # A duel's games are all new, and would tie the name to a bot that may have changed.
             wanted = league_games or sys.maxsize
             with self._reading_games():
-                old_games, has_new = _old_games.to_replay(self._database, [*bots], wanted)
+                old_games, has_new, has_gaps = _old_games.to_replay(self._database, [*bots], wanted)
+                with_old_games = [name for name in with_games if self._has_old_games(name)]
             self._database.rollback()
 
         def observe(*asked: Bot) -> list[dict[str, Any]]:
@@ -105,7 +106,9 @@ class Store:
                     (seen[name],) = observe(bots[name])
         able = {name for name in bots if "error" not in seen[name]}
         old_games = {pair: results for pair, results in old_games.items() if able.issuperset(pair)}
-        if change := _old_games.change(old_games, settings, bots, executor):
+        if (has_new or has_gaps) and (
+            change := _old_games.change(old_games, settings, bots, executor, with_old_games)
+        ):
             if has_new:
                 raise self._refusal(*change)
             self.is_only_read = True
@@ -281,6 +284,11 @@ class Store:
         values = {"name": name, "old": counts_old}
         found = (self._database.execute(query.format(t), values) for t in (_GAMES, _DUELS))
         return any(rows.fetchall() for rows in found)
+
+    def _has_old_games(self, name: str) -> bool:
+        query = f"""SELECT 1 FROM {_GAMES} WHERE ? IN (first, second)
+            AND was_played(result) AND is_old(result) LIMIT 1"""
+        return bool(self._database.execute(query, [name]).fetchall())
 
     def _read(self, table: str) -> dict[str, str]:
         return dict(self._database.execute(f"SELECT name, value FROM {table}"))
