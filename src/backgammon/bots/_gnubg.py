@@ -277,7 +277,7 @@ def _check(state: GameState) -> None:
     elif variant.cube and not variant.backgammons:
         rules = "games with a cube but no backgammons"
     elif variant.cube and (variant.cube_limit or _HARMLESS_LIMIT) < _HARMLESS_LIMIT:
-        rules = "games with a cube_limit"
+        rules = f"games with a cube_limit below {_HARMLESS_LIMIT:,}"
     elif variant.cube and not variant.crawford and (state.match_length or 0) > 1:
         rules = "matches without the Crawford rule"
     else:

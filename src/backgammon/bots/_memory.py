@@ -67,7 +67,8 @@ class Seated(Traits):
             raise BotError(
                 f"it keeps memory in {self._shared_memory}, which a bot in another seat or game"
                 " uses too. Keep it in attributes that __init__ or reset makes. If the sharing is"
-                ' meant, declare keeps = "game"',
+                " meant, or it is only a scratch buffer such as one for out=, declare"
+                ' keeps = "game"',
                 code=CANNOT_PLAY,
             )
         return answer
