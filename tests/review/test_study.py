@@ -143,6 +143,16 @@ def test_of_two_equal_copies_the_one_with_a_date_is_used(blunders, step):
     assert used.date == datetime.date(2020, 1, 2)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_two_equal_copies_the_one_that_states_its_rules_is_used(step):
+    copies = [bg.Game(variant=bg.Variant(jacoby=x), dice=bg.RandomDice(1)) for x in (False, True)]
+    for game in copies * 8:
+        game.roll()
+        game.play(game.legal_plays()[0])
+    (used,) = coach.study(copies[::step], "White", coach=QUICK).matches
+    assert used.variant.jacoby
+
+
 def test_a_copy_counts_once_under_any_name_and_in_any_form(matches, reviews, tmp_path):
     (tmp_path / "old").mkdir()
     mat.dump(matches[0], tmp_path / "a.mat")

@@ -50,7 +50,7 @@ from backgammon._rules.game import Game
 from backgammon._rules.match import Match
 from backgammon._rules.player import COLOURS, Player
 from backgammon._rules.state import GameState
-from backgammon._rules.variant import Variant
+from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats._folders import File, as_many, files_in, is_folder, load_file, why_left_out
 
 Studied: TypeAlias = Review | Match | Game
@@ -86,9 +86,10 @@ class _Counted:
     by_plan: defaultdict[str, Tally] = dataclasses.field(default_factory=lambda: defaultdict(Tally))
 
     @property
-    def preference(self) -> tuple[int, int, bool, int]:
-        """Of two copies, the study uses the fuller, then the dated, then that with rejections."""
-        return *self.fullness, self.match.date is not None, self.rejections
+    def preference(self) -> tuple[int, ...]:
+        """Of two copies, the study uses the one that says more."""
+        has_rules, has_date = self.match.variant != BACKGAMMON, self.match.date is not None
+        return *self.fullness, has_rules, has_date, self.rejections
 
 
 def _judge(thresholds: Thresholds, chunk: _Chunk) -> tuple[int, list[Decision]]:
