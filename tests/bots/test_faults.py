@@ -308,6 +308,8 @@ def test_a_repr_that_raises_does_not_hide_a_failed_copy(options):
 def test_an_error_gives_the_line_in_the_file_of_the_bot():
     bot = Racer()
     bot.choose = lambda state: bg.Dice(7, 7)
+    # As cloudpickle leaves a function that it sends to another process.
+    bot.choose.__code__ = bot.choose.__code__.replace(co_filename="<dynamic-code>")
     with pytest.raises(bots.BotError) as caught:
         bots.duel(bot, Racer(), games=2)
     assert f"(test_faults.py, line {bot.choose.__code__.co_firstlineno})" in str(caught.value)

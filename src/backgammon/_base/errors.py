@@ -196,7 +196,8 @@ def place_of(error: BaseException) -> str:
     """For a message: the last line that ran in the first file that is not ours or Python's."""
     not_users = {"backgammon", *sys.stdlib_module_names}
     places = [
-        (frame.f_code.co_filename, line)
+        # Code that was sent to another process may have lost its own note of its file.
+        (frame.f_globals.get("__file__") or frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__", "").partition(".")[0] not in not_users
     ]

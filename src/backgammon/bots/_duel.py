@@ -176,7 +176,7 @@ def _wind_up(tallies: Sequence[DuelTally], error: BaseException) -> bool:
         mean = f" ({sum(rest) / len(rest):+.3f} points per game)" * (len(tallies) == 1)
         error.add_note(
             f"The figures leave out {len(rest):,} of the games that had ended{mean}, as short"
-            " games end first and would bias them. A store or a file of saved games has them."
+            " games end first and would bias them. Any store or file of saved games gets them."
         )
     if 0 < len(idle := [tally for tally in tallies if not tally.count]) < len(tallies):
         pairs = ", ".join(" against ".join(map(quote, tally.arena.players)) for tally in idle)

@@ -43,8 +43,8 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--starts",
         metavar="FILE",
-        help="play on from each position in this file, which brings its cube, score and rules; by"
-        " default --games is then two for each",
+        help="play on from each position in this file, with its cube, its score and any rules"
+        " that it states; by default --games is then two for each",
     )
     parser.add_argument(
         "--save",

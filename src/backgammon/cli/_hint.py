@@ -226,7 +226,8 @@ def _roll_out(state: GameState, coach: Coach, arguments: Namespace) -> str:
             for name, choice in choices.items()
         }
     length = f" of at most {arguments.truncate} turns" if arguments.truncate else ""
-    title = f"Rollout: {arguments.rollout:,} games{length}, at {arguments.rollout_plies} plies."
+    depth = "1 ply" if arguments.rollout_plies == 1 else f"{arguments.rollout_plies} plies"
+    title = f"Rollout: {arguments.rollout:,} games{length}, at {depth}."
     if state.dice is not None:
         results = dict(sorted(results.items(), key=lambda item: -item[1].equity))
     rows = [_row(name, result) for name, result in results.items()]
