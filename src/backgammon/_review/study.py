@@ -48,7 +48,7 @@ from backgammon._review.judging import (
 from backgammon._review.words import PLAYS_ONLY, FileNotice
 from backgammon._rules.game import Game
 from backgammon._rules.match import Match
-from backgammon._rules.player import COLOURS, Player
+from backgammon._rules.player import Player, spoken_names
 from backgammon._rules.state import GameState
 from backgammon._rules.variant import BACKGAMMON, Variant
 from backgammon.formats._folders import File, as_many, files_in, is_folder, load_file, why_left_out
@@ -362,9 +362,8 @@ def _oddity(path: str, problem: formats.mat.Problem) -> FileNotice:
 
 def _sides_of(name: str, players: tuple[str, str]) -> list[Player]:
     """The players with exactly this name, or else ignoring case, or else in another language."""
-    spoken = [c if own == c else own for own, c in zip(players, COLOURS, strict=True)]
     for language in LANGUAGES:
-        shown = [translate(each, language) for each in spoken]
+        shown = [translate(each, language) for each in spoken_names(players)]
         for spelling in (str, _folded, _folded_in_turkish):
             if sides := [side for side in Player if spelling(shown[side]) == spelling(name)]:
                 return sides

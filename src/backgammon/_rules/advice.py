@@ -119,7 +119,7 @@ class CubeAdvice:
     @property
     def answer(self) -> CubeAction:
         """The right answer: `TAKE`, `DROP` or `BEAVER` (`RACCOON` if it answers a beaver)."""
-        if self.equities.get(self._redouble, self.double_take) < min(self.double_take, 0):
+        if self.can_beaver and self.equities[self._redouble] < min(self.double_take, 0):
             return self._redouble
         return CubeAction.TAKE if self.double_take <= self.double_drop + TIE else CubeAction.DROP
 
