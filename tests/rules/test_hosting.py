@@ -52,7 +52,8 @@ def test_exactly_the_listed_actions_are_accepted_and_every_refusal_is_translated
 
 
 def test_the_table_of_refusals_has_the_codes_of_the_source_and_no_others():
-    package = Path(bg.__file__).parent
+    # An installed copy has no Cython source.
+    package = Path(__file__).parents[2] / "src" / "backgammon"
     places = "_base/errors", "_board/*", "_rules/*", "formats/_save/*", "_review/stored"
     files = [file for place in places for file in package.glob(f"{place}.py*") if file.is_file()]
     source = "\n".join(file.read_text("utf-8") for file in files)
