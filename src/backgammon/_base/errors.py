@@ -4,7 +4,6 @@ import contextlib
 import inspect
 import os
 import sys
-import traceback
 import warnings
 from collections.abc import Iterator
 
@@ -194,6 +193,8 @@ def quote(value: object, limit: int = 60) -> str:
 
 def place_of(error: BaseException) -> str:
     """For a message: the last line that ran in the first file that is not ours or Python's."""
+    import traceback  # Slow to import, and seldom needed.
+
     not_users = {"backgammon", *sys.stdlib_module_names}
     places = [
         # Code that was sent to another process may have lost its own note of its file.
