@@ -55,12 +55,13 @@ def misfit(
             return IllegalPlayError(why, Reason.WRONG_DISTANCE)
     if error := _cannot_start(row, max(legs)[0]):
         return error
-    if stuck and stuck[1] != OFF and unpack(row)[stuck[1]] > 0 >= unpack(stuck[0])[stuck[1]]:
-        move = f"{place(stuck[1])}/{place(stuck[2])}"
-        why = Message("the mover has no checker left to play {move}", move=move)
-        return IllegalPlayError(why, Reason.NO_CHECKER)
     if stuck:
-        return _refusal(*stuck)
+        later, source, target = stuck
+        if source != OFF and unpack(row)[source] > 0 >= unpack(later)[source]:
+            move = f"{place(source)}/{place(target)}"
+            why = Message("the mover has no checker left to play {move}", move=move)
+            return IllegalPlayError(why, Reason.NO_CHECKER)
+        return _refusal(later, source, target)
     written = " ".join(f"{place(source)}/{place(target)}" for source, target in legs[:8])
     left = ", ".join(map(str, dice)) or Message("none left")
     why = Message("{moves} does not fit the dice to play ({dice})", moves=written, dice=left)

@@ -122,7 +122,7 @@ def on_disk(file: File) -> Path:
     return file.archive.path if isinstance(file, Member) else file
 
 
-def _held(file: File) -> str | None:
+def _held(file: File, *, seeks_ids: bool = True) -> str | None:
     """`_GAMES` if its name or content shows games; else `_POSITIONS` or its kind."""
     stem, suffix = os.path.splitext(str(file).lower())
     if (_suffix(stem) if suffix in _COMPRESSED_SUFFIXES else suffix) in _SUFFIXES:
@@ -138,8 +138,12 @@ def _held(file: File) -> str | None:
     kind, text, _ = identify(head)
     if kind in (*READABLE, *UNREADABLE):
         return _GAMES
-    has_ids = kind is None and lists_positions(text[:_IDS_HEAD])
+    has_ids = seeks_ids and kind is None and lists_positions(text[:_IDS_HEAD])
     return _POSITIONS if has_ids or kind == SNOWIE else kind
+
+
+def _is_wanted(file: File, wanted: tuple[str, ...]) -> bool:
+    return _held(file, seeks_ids=_POSITIONS in wanted) in wanted
 
 
 def _in_folder(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[File]]:
@@ -154,7 +158,7 @@ def _in_folder(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[Fi
             inside, others = _in_archive(entry, wanted)
             found += inside
             left_out += others if inside else [entry]
-        elif entry.is_file() and _held(entry) in wanted:
+        elif entry.is_file() and _is_wanted(entry, wanted):
             found.append(entry)
         elif _suffix(entry) in _SUFFIXES and not (os.path.exists(entry) or _is_hidden(name)):
             found.append(entry)  # A broken link is reported as a match that cannot be read.
@@ -176,7 +180,7 @@ def _in_archive(path: Path, wanted: tuple[str, ...]) -> tuple[list[File], list[F
         for member in sorted(members, key=lambda member: _natural_order(member.name)):
             if _is_mac_metadata(member.name):
                 continue
-            if _held(member) in wanted:
+            if _is_wanted(member, wanted):
                 found.append(member)
             elif not _is_hidden(member.name):
                 left_out.append(member)

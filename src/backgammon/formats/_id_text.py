@@ -128,7 +128,8 @@ def _read_list(text: str, variant: Variant) -> list[GameState]:
     listed = [line for line in lines if line.ids]
     others = [line for line in lines if line.has_words]
     is_mistyped = bool(listed and others) and all(_is_mistyped(line.text) for line in others)
-    if len(listed) <= len(others) and not is_mistyped:
+    is_mostly_ids = len(listed) > len(others)
+    if not (is_mostly_ids or is_mistyped):
         return []
     found: list[_Read] = []
     for line in listed:
@@ -136,7 +137,7 @@ def _read_list(text: str, variant: Variant) -> list[GameState]:
             check_not_cut(line.text)
             found += _merged([(each, _read_found(each, variant)) for each in line.ids])
         except FormatError as error:
-            if len(listed) <= len(others):
+            if not is_mostly_ids:
                 return []  # A line break may have split the ID.
             raise FormatError(f"line {line.number}: {error}") from error
     # Programs print one position as several kinds of ID, each on a line of its own.
